@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "rules/document/node.h"
+#include "rules/document/source.h"
+
+namespace podberth {
+
+// Its message never quotes the document, which may be a Secret.
+class SyntaxError : public std::runtime_error {
+ public:
+  enum class Cause : std::uint8_t { Malformed, NotJsonData, OverLimit };
+
+  SyntaxError(std::size_t at, const std::string& message, Cause why = Cause::Malformed)
+      : std::runtime_error(message), offset(at), cause(why) {}
+  static SyntaxError tooDeep(std::size_t at);
+  static SyntaxError tooManyValues(std::size_t at);
+
+  InputError in(const Chunk& chunk) const;
+
+  std::size_t offset;
+  Cause cause;
+};
+
+// Asked for the collections near the top of a document, with the members read so far; the root's are at depth 1. One
+// that is skipped is checked for syntax and left empty, which saves building trees that no rule reads.
+using SkipFilter = std::function<bool(const Node& parent, std::string_view key, int depth)>;
+inline constexpr int kSkipDepth = 4;
+
+// One document each; all throw SyntaxError. An empty document is null.
+Node parseYaml(std::string_view text, const SkipFilter& skip = {});
+Node parseJson(std::string_view text, const SkipFilter& skip = {});
+// JSON if it is JSON and YAML otherwise, as kubectl decides.
+Node parseDocument(std::string_view text, const SkipFilter& skip = {});
+// Throws InputError.
+Node parseChunk(const Chunk& chunk);
+
+// Whether the text opens as JSON does, rather than as flow YAML.
+bool looksLikeJson(std::string_view text);
+
+}  // namespace podberth

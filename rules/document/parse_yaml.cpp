@@ -1,0 +1,243 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "rules/document/base64.h"
+#include "rules/document/limits.h"
+#include "rules/document/parse.h"
+#include "rules/document/text.h"
+#include "rules/document/yaml_events.h"
+#include "rules/document/yaml_scalar.h"
+
+namespace podberth {
+namespace {
+
+using Cause = SyntaxError::Cause;
+
+// Thrown when a skipped collection takes part in anchors, so that it is needed after all.
+struct CannotSkip : std::exception {};
+
+Node::Style styleOf(yaml_scalar_style_t style) {
+  switch (style) {
+    case YAML_SINGLE_QUOTED_SCALAR_STYLE: return Node::Style::SingleQuoted;
+    case YAML_DOUBLE_QUOTED_SCALAR_STYLE: return Node::Style::DoubleQuoted;
+    case YAML_LITERAL_SCALAR_STYLE:
+    case YAML_FOLDED_SCALAR_STYLE: return Node::Style::BlockScalar;
+    default: return Node::Style::Plain;
+  }
+}
+
+Node resolveTagged(std::string_view tag, std::string_view text, std::size_t at) {
+  constexpr std::string_view kStandard = "tag:yaml.org,2002:";
+  const std::string_view type = tag.starts_with(kStandard) ? tag.substr(kStandard.size()) : "";
+  std::optional<Node> value;
+  if (type == "binary") {
+    if (auto bytes = fromBase64(text)) value = Node(std::move(*bytes));
+  } else if (type == "int" || type == "float" || type == "bool" || type == "null") {
+    Node::Kind wanted = type == "bool" ? Node::Kind::Bool : Node::Kind::Number;
+    if (type == "null") wanted = Node::Kind::Null;
+    value = resolvePlain(text);
+    if (value && value->kind != wanted) value.reset();
+  } else {
+    value = Node(text);
+  }
+  if (!value) throw SyntaxError(at, fmt::format("the value does not fit its !!{} tag", type));
+  return std::move(*value);
+}
+
+class YamlReader {
+ public:
+  YamlReader(std::string_view text, const SkipFilter& skip) : text_(text), events_(text), skip_(skip) {}
+
+  Node document() {
+    events_.advance();
+    events_.advance();
+    if (events_.type() == YAML_STREAM_END_EVENT) return {};
+    events_.advance();
+    Node root = value(0);
+    events_.advance();
+    events_.advance();
+    if (events_.type() != YAML_STREAM_END_EVENT) {
+      throw SyntaxError(events_.span().begin, "a second document starts here, after a line end that is not LF or CRLF");
+    }
+    if (!referenced_.empty()) markReferenced(root);
+    return root;
+  }
+
+ private:
+  Node value(int depth) {
+    const Span span = events_.span();
+    if (depth > limits::kDepth) throw SyntaxError::tooDeep(span.begin);
+    if (++values_ > limits::kValues) throw SyntaxError::tooManyValues(span.begin);
+    if (events_.type() == YAML_ALIAS_EVENT) return alias(span, depth);
+    const std::string anchor(events_.anchor());
+    if (!anchor.empty()) anchors_.erase(anchor);
+    Node node = events_.type() == YAML_SCALAR_EVENT ? scalar(span) : collection(span, depth);
+    if (!anchor.empty()) {
+      charge(node, depth, span.begin);
+      anchors_[anchor] = node;
+    }
+    return node;
+  }
+
+  Node scalar(Span span) {
+    const auto& event = events_.current().data.scalar;
+    const std::string_view text = events_.scalar();
+    std::optional<Node> resolved;
+    if (event.tag != nullptr) {
+      resolved = resolveTagged(reinterpret_cast<const char*>(event.tag), text, span.begin);
+    } else if (event.style == YAML_PLAIN_SCALAR_STYLE) {
+      resolved = resolvePlain(text);
+    }
+    Node node = resolved ? std::move(*resolved) : Node(text);
+    if (node.kind == Node::Kind::Number && node.text.empty()) {
+      throw SyntaxError(span.begin, "infinity and NaN cannot be sent as JSON; quote the value", Cause::NotJsonData);
+    }
+    node.style = styleOf(event.style);
+    node.span = span;
+    if (node.style == Node::Style::BlockScalar) node.span.end = blockScalarEnd(span);
+    return node;
+  }
+
+  // libyaml's mark lies past the blank lines that follow. They belong to the value only under `|+`.
+  std::uint32_t blockScalarEnd(Span span) const {
+    const std::string_view written = text_.substr(0, span.end);
+    const bool keepsBlanks = events_.scalar().ends_with("\n\n") || events_.scalar() == "\n";
+    std::size_t end = written.find_last_not_of(" \t\r\n") + 1;
+    if (keepsBlanks) end = std::max(end, written.rfind('\n', written.size()) + 1) - (written.ends_with("\r\n") ? 2 : 1);
+    return static_cast<std::uint32_t>(std::max<std::size_t>(end, span.begin));
+  }
+
+  Node open(Span span) const {
+    const yaml_event_t& event = events_.current();
+    const bool isMap = event.type == YAML_MAPPING_START_EVENT;
+    const bool flow = isMap ? event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+                            : event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+    Node node = isMap ? Node::map() : Node::list();
+    node.style = flow ? Node::Style::Flow : Node::Style::Block;
+    node.span = span;
+    return node;
+  }
+
+  bool atClose() const { return events_.type() == YAML_MAPPING_END_EVENT || events_.type() == YAML_SEQUENCE_END_EVENT; }
+
+  Node collection(Span span, int depth) {
+    Node node = open(span);
+    for (events_.advance(); !atClose(); events_.advance()) {
+      // A block's own end mark lies past trailing comments, so its last child says where it ends.
+      node.span.end = node.isMap() ? member(node, depth + 1) : node.children.emplace_back(value(depth + 1)).span.end;
+    }
+    const Span close = events_.span();
+    if (node.style == Node::Style::Flow && close.end > close.begin) node.span.end = close.end;
+    if (node.isMap()) node.dropRepeatedKeys();
+    return node;
+  }
+
+  // Returns where the member ends.
+  std::uint32_t member(Node& map, int depth) {
+    Node key = value(depth);
+    if (key.isCollection() || key.isNull()) {
+      throw SyntaxError(key.span.begin, fmt::format("a key is {}, but JSON keys are text", kindName(key)),
+                        Cause::NotJsonData);
+    }
+    events_.advance();
+    const bool merges = key.text == "<<" && key.style == Node::Style::Plain;
+    const bool skips = skip_ && !merges && depth <= kSkipDepth && events_.type() != YAML_SCALAR_EVENT &&
+                       events_.type() != YAML_ALIAS_EVENT && skip_(map, key.text, depth);
+    Node child = skips ? skipped(depth) : value(depth);
+    const std::uint32_t end = std::max(child.span.end, key.span.end);
+    if (merges) {
+      merge(map, child);
+    } else {
+      child.key = std::move(key.text);
+      child.keySpan = key.span;
+      map.children.push_back(std::move(child));
+    }
+    return end;
+  }
+
+  // In `<<: [*a, *b]` the first wins, and of repeated keys the last does, so they are added backwards.
+  static void merge(Node& map, Node& from) {
+    const std::span<Node> sources = from.isList() ? std::span(from.children) : std::span(&from, 1);
+    for (std::size_t i = sources.size(); i-- > 0;) {
+      if (!sources[i].isMap()) throw SyntaxError(from.span.begin, "a merge key needs a map or a list of maps");
+      for (Node& member : sources[i].children) {
+        member.shared = member.merged = true;
+        map.children.push_back(std::move(member));
+      }
+    }
+  }
+
+  Node alias(Span span, int depth) {
+    const auto anchored = anchors_.find(events_.anchor());
+    if (anchored == anchors_.end()) {
+      throw SyntaxError(span.begin, "this alias names no anchor that is complete earlier in its document");
+    }
+    charge(anchored->second, depth, span.begin);
+    referenced_.emplace(anchored->second.span.begin, anchored->second.span.end);
+    Node copy = anchored->second;
+    copy.shared = true;
+    copy.span = span;
+    return copy;
+  }
+
+  // Counts a copy against the limits before it is made.
+  void charge(const Node& node, int depth, std::size_t at) {
+    if (depth > limits::kDepth) throw SyntaxError::tooDeep(at);
+    aliasedBytes_ += node.key.size() + node.text.size();
+    if (++aliasedValues_ > limits::kAliasedValues || aliasedBytes_ > limits::kAliasedBytes) {
+      throw SyntaxError(at,
+                        fmt::format("aliases expand past the limit of {} values or {} MiB", limits::kAliasedValues,
+                                    limits::kAliasedBytes / limits::kMebibyte),
+                        Cause::OverLimit);
+    }
+    for (const Node& child : node.children) charge(child, depth + 1, at);
+  }
+
+  void markReferenced(Node& node) const {
+    if (referenced_.contains({node.span.begin, node.span.end})) node.shared = true;
+    for (Node& child : node.children) markReferenced(child);
+  }
+
+  Node skipped(int depth) {
+    Node node = open(events_.span());
+    for (int level = 0;; events_.advance()) {
+      // A map that opens with a map is how an unrendered `{{ x }}` parses; the full reader reports it.
+      const bool opensMap = events_.type() == YAML_MAPPING_START_EVENT;
+      if (!events_.anchor().empty() || (opensMap && text_.substr(events_.span().begin).starts_with("{{"))) {
+        throw CannotSkip();
+      }
+      if (events_.type() == YAML_SCALAR_EVENT) {
+        node.skippedBytes += static_cast<std::uint32_t>(events_.scalar().size()) + 3;
+        node.span.end = events_.span().end;
+      } else if (!atClose()) {
+        node.skippedBytes += 2;
+        if (depth + ++level > limits::kDepth + 1) throw SyntaxError::tooDeep(events_.span().begin);
+      } else if (--level == 0) {
+        return node;
+      }
+    }
+  }
+
+  std::string_view text_;
+  YamlEvents events_;
+  const SkipFilter& skip_;
+  std::map<std::string, Node, std::less<>> anchors_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> referenced_;
+  std::size_t values_ = 0;
+  std::size_t aliasedValues_ = 0;
+  std::size_t aliasedBytes_ = 0;
+};
+
+}  // namespace
+
+Node parseYaml(std::string_view text, const SkipFilter& skip) {
+  try {
+    return YamlReader(text, skip).document();
+  } catch (const CannotSkip&) {
+    return parseYaml(text);
+  }
+}
+
+}  // namespace podberth

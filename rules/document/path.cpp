@@ -1,0 +1,126 @@
+#include "rules/document/path.h"
+
+#include "rules/document/text.h"
+
+namespace podberth {
+
+Path Path::operator/(std::string_view key) const {
+  Path child;
+  child.pointer_.reserve(pointer_.size() + key.size() + 1);
+  child.pointer_.append(pointer_).push_back('/');
+  if (!mentions(key, "/") && !mentions(key, "~")) {
+    child.pointer_ += key;
+    return child;
+  }
+  for (const char c : key) {
+    if (c == '~' || c == '/') {
+      child.pointer_ += c == '~' ? "~0" : "~1";
+    } else {
+      child.pointer_ += c;
+    }
+  }
+  return child;
+}
+
+Path Path::operator/(std::size_t index) const { return *this / std::to_string(index); }
+
+Path Path::operator/(const Path& rest) const {
+  Path joined = *this;
+  joined.pointer_ += rest.pointer_;
+  return joined;
+}
+
+bool Path::covers(const Path& other) const {
+  return other.pointer_.starts_with(pointer_) &&
+         (other.pointer_.size() == pointer_.size() || other.pointer_[pointer_.size()] == '/');
+}
+
+Path Path::parent() const {
+  Path above;
+  if (!isRoot()) above.pointer_ = pointer_.substr(0, pointer_.rfind('/'));
+  return above;
+}
+
+std::vector<std::string> Path::steps() const {
+  std::vector<std::string> found;
+  for (std::size_t i = 0; i < pointer_.size(); ++i) {
+    if (pointer_[i] == '/') {
+      found.emplace_back();
+    } else if (pointer_[i] == '~') {
+      found.back() += pointer_[++i] == '0' ? '~' : '/';
+    } else {
+      found.back() += pointer_[i];
+    }
+  }
+  return found;
+}
+
+std::string Path::dotted() const {
+  std::string text;
+  for (const std::string& step : steps()) {
+    if (parseInteger(step) || step.find_first_of("./") != std::string::npos) {
+      text.append("[").append(step).append("]");
+    } else {
+      text.append(text.empty() ? "" : ".").append(step);
+    }
+  }
+  return text;
+}
+
+std::vector<Field> Field::items() const {
+  std::vector<Field> fields;
+  fields.reserve(node_->items().size());
+  for (const Node& item : node_->items()) fields.emplace_back(item, path_ / fields.size());
+  return fields;
+}
+
+std::vector<Field> Field::members() const {
+  std::vector<Field> fields;
+  fields.reserve(node_->members().size());
+  for (const Node& member : node_->members()) fields.emplace_back(member, path_ / member.key);
+  return fields;
+}
+
+std::vector<Field> Field::select(std::string_view pattern) const {
+  if (!*this) return {};
+  if (pattern.empty()) return {*this};
+  const std::string_view step = pattern.substr(0, pattern.find('.'));
+  const std::string_view rest = pattern.substr(std::min(pattern.size(), step.size() + 1));
+  if (step != "*" && !step.ends_with("[]")) return (*this)[step].select(rest);
+  std::vector<Field> found;
+  for (const Field& child : step == "*" ? members() : (*this)[step.substr(0, step.size() - 2)].items()) {
+    for (Field& field : child.select(rest)) found.push_back(std::move(field));
+  }
+  return found;
+}
+
+Field Field::follow(std::string_view keys) const {
+  Field field = *this;
+  if (keys.empty()) return field;
+  for (const std::string_view key : split(keys, '.')) field = field[key];
+  return field;
+}
+
+const Node* childAt(const Node& parent, std::string_view step) {
+  if (!parent.isList()) return parent.find(step);
+  const std::int64_t index = parseInteger(step).value_or(-1);
+  if (index < 0 || static_cast<std::size_t>(index) >= parent.children.size()) return nullptr;
+  return &parent.children[static_cast<std::size_t>(index)];
+}
+
+Field nearestField(const Node& root, const Path& path) {
+  Field field(root);
+  for (const std::string& step : path.steps()) {
+    const Node* child = childAt(*field, step);
+    if (child == nullptr) break;
+    field = Field(*child, field.path() / step);
+  }
+  return field;
+}
+
+const Node& nodeAt(const Node& root, const Path& path) {
+  const Field field = nearestField(root, path);
+  return field.path() == path ? *field : Node::null();
+}
+
+}  // namespace podberth

@@ -1,0 +1,115 @@
+#include "rules/document/source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "rules/document/text.h"
+#include "rules/document/utf16.h"
+
+namespace podberth {
+namespace {
+
+constexpr std::string_view kUtf8Bom = "\xEF\xBB\xBF";
+constexpr std::string_view kLittleBom = "\xFF\xFE";
+constexpr std::string_view kBigBom = "\xFE\xFF";
+constexpr std::size_t kExcerptBefore = 60;
+constexpr std::size_t kExcerptAfter = 100;
+
+void own(Source& source, std::string text) {
+  auto storage = std::make_shared<const std::string>(std::move(text));
+  source.text = *storage;
+  source.storage = std::move(storage);
+  source.relieve = [] {};
+}
+
+}  // namespace
+
+SourcePtr makeSource(std::string name, std::string bytes) {
+  Source raw{.name = std::move(name)};
+  own(raw, std::move(bytes));
+  return decodeSource(std::move(raw));
+}
+
+SourcePtr decodeSource(Source raw) {
+  const auto refuse = [&](const std::string& why) {
+    return InputError(Location::ofFile(raw.name), why, "save it as UTF-8");
+  };
+  if (raw.text.starts_with(kUtf8Bom)) {
+    raw.encoding = Encoding::Utf8Bom;
+    raw.text.remove_prefix(kUtf8Bom.size());
+  } else if (raw.text.starts_with(kLittleBom) || raw.text.starts_with(kBigBom)) {
+    const bool bigEndian = raw.text.starts_with(kBigBom);
+    raw.encoding = bigEndian ? Encoding::Utf16Big : Encoding::Utf16Little;
+    auto decoded = fromUtf16(raw.text.substr(2), bigEndian);
+    if (!decoded) throw refuse("the file starts as UTF-16, but is cut short or damaged");
+    own(raw, std::move(*decoded));
+  }
+  if (contains(raw.text.substr(0, 4), '\0')) {
+    throw refuse("the file is binary, UTF-32, or UTF-16 with no byte order mark");
+  }
+  return std::make_shared<const Source>(std::move(raw));
+}
+
+std::string encode(std::string_view text, Encoding encoding) {
+  switch (encoding) {
+    case Encoding::Utf8Bom: return std::string(kUtf8Bom).append(text);
+    case Encoding::Utf16Little: return std::string(kLittleBom) + toUtf16(text, false);
+    case Encoding::Utf16Big: return std::string(kBigBom) + toUtf16(text, true);
+    case Encoding::Utf8: break;
+  }
+  return std::string(text);
+}
+
+void Source::relieveSometimes() const {
+  constexpr unsigned kCallsBetween = 512;
+  thread_local unsigned calls = 0;
+  if (++calls % kCallsBetween == 0) relieve();
+}
+
+Location Location::ofFile(std::string name) {
+  return {.source = std::make_shared<const Source>(Source{.name = std::move(name)})};
+}
+
+Location Chunk::locate(Span span, Span within) const {
+  const std::string_view all = text();
+  const std::size_t at = std::min<std::size_t>(span.begin, all.size());
+  const std::string_view before = all.substr(0, at);
+  const std::size_t lineStart = before.rfind('\n') + 1;
+  const std::size_t lineEnd = std::min(all.find_first_of("\r\n", at), all.size());
+
+  Location location{.source = source};
+  location.line = line + static_cast<std::uint32_t>(std::ranges::count(before, '\n'));
+  location.column = (lineStart == 0 ? column : 1) + static_cast<std::uint32_t>(codePoints(before.substr(lineStart)));
+
+  // An alias can lead outside the object; then only the field itself is known to be harmless.
+  if (span.begin < within.begin || span.begin > within.end) within = span;
+  const std::size_t lead = std::clamp<std::size_t>(within.begin, lineStart, at);
+  const bool onlyIndent = all.substr(lineStart, lead - lineStart).find_first_not_of(" \t-") == std::string_view::npos;
+  std::size_t from = onlyIndent ? lineStart : lead;
+  if (at - from > kExcerptBefore + kExcerptAfter) from = prefix(all, at - kExcerptBefore).size();
+  const std::string_view after =
+      prefix(all.substr(at, std::clamp<std::size_t>(within.end, at, lineEnd) - at), kExcerptAfter);
+  location.excerpt = all.substr(from, at - from + after.size());
+  location.caret = static_cast<std::uint32_t>(at - from);
+  const std::size_t marked = codePoints(after.substr(0, span.end - span.begin));
+  location.width = static_cast<std::uint32_t>(std::max<std::size_t>(marked, 1));
+  return location;
+}
+
+Location Chunk::locate(const Node& node, const Node& object) const {
+  const auto withKey = [](const Node& one) {
+    const bool keyed = one.keySpan.end > one.keySpan.begin;
+    return keyed ? Span{one.keySpan.begin, std::max(one.keySpan.end, one.span.end)} : one.span;
+  };
+  const bool keyOnly = node.keySpan.end > node.keySpan.begin && node.isCollection();
+  return locate(keyOnly ? node.keySpan : withKey(node), withKey(object));
+}
+
+std::string InputError::oneLine() const {
+  const std::string place =
+      location.source ? fmt::format("{}:{}:{}: ", location.file(), location.line, location.column) : "";
+  return fmt::format("{}{}{}{}", place, what(), help.empty() ? "" : "; ", help);
+}
+
+}  // namespace podberth

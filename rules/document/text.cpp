@@ -1,0 +1,158 @@
+#include "rules/document/text.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+#include <numeric>
+#include <span>
+
+namespace podberth {
+namespace {
+
+bool isContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+// Edit distance, ignoring case, in which swapping two neighbours is one step.
+std::size_t typingDistance(std::string_view from, std::string_view to) {
+  const std::string left = lowercase(from);
+  const std::string right = lowercase(to);
+  std::vector<std::size_t> older(right.size() + 1);
+  std::vector<std::size_t> old(older);
+  std::vector<std::size_t> row(older);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= left.size(); ++i) {
+    older.swap(old);
+    old.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= right.size(); ++j) {
+      row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (left[i - 1] == right[j - 1] ? 0 : 1)});
+      const bool swapped = i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1];
+      if (swapped) row[j] = std::min(row[j], older[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+bool isControl(std::string_view character) {
+  const auto lead = static_cast<unsigned char>(character[0]);
+  if (character.size() == 1) return lead < 0x20 || lead == 0x7F;
+  return lead == 0xC2 && static_cast<unsigned char>(character[1]) < 0xA0;
+}
+
+bool hasVariable(std::string_view text, std::string_view opening, std::string_view closings) {
+  const std::size_t start = text.find(opening);
+  if (start == std::string_view::npos) return false;
+  const std::string_view rest = text.substr(start + opening.size());
+  const auto* const end = std::ranges::find_if_not(rest, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+  return end != rest.begin() && end != rest.end() && contains(closings, *end);
+}
+
+}  // namespace
+
+std::string joinSome(const Strings& parts, std::size_t most) {
+  if (parts.size() <= most) return join(parts);
+  return fmt::format("{} and {} more", join(std::span(parts).first(most)), parts.size() - most);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Words split(std::string_view text, char separator) {
+  Words parts;
+  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    parts.push_back(text.substr(0, end));
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::optional<std::int64_t> parseInteger(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+bool isNearMiss(std::string_view written, std::string_view meant) {
+  const std::size_t allowed = meant.size() < 6 ? 1 : 2;
+  if (written == meant || written.size() > meant.size() + allowed || meant.size() > written.size() + allowed) {
+    return false;
+  }
+  return typingDistance(written, meant) <= allowed;
+}
+
+std::optional<std::string_view> nearest(std::string_view written, const Words& candidates) {
+  std::optional<std::string_view> best;
+  for (const std::string_view candidate : candidates) {
+    if (!isNearMiss(written, candidate)) continue;
+    if (!best || typingDistance(written, candidate) < typingDistance(written, *best)) best = candidate;
+  }
+  return best;
+}
+
+std::string suggestion(std::string_view written, const Words& candidates) {
+  if (const auto meant = nearest(written, candidates)) return fmt::format("did you mean {}?", *meant);
+  return "use one of " + joinSome({candidates.begin(), candidates.end()}, 20);
+}
+
+std::size_t utf8Length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  if (lead < 0xC2 || lead > 0xF4) return 0;
+  const std::size_t length = 2U + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
+  if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), isContinuation)) return 0;
+  const auto second = static_cast<unsigned char>(text[1]);
+  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
+  const bool outOfRange = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
+  return overlong || outOfRange ? 0 : length;
+}
+
+std::size_t codePoints(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, isContinuation));
+}
+
+std::string_view prefix(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return text;
+  while (bytes > 0 && isContinuation(text[bytes])) --bytes;
+  return text.substr(0, bytes);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t length = utf8Length(text);
+    const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
+    if (length > 0 && !isControl(character)) {
+      shown += character;
+    } else {
+      for (const char byte : character) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    }
+    text.remove_prefix(character.size());
+  }
+  return shown;
+}
+
+bool isPlaceholder(std::string_view text) {
+  if (text.find_first_of("{$") == std::string_view::npos) return false;
+  return (mentions(text, "{{") && mentions(text, "}}")) || hasVariable(text, "${", "}:=-") ||
+         hasVariable(text, "$(", ").");
+}
+
+}  // namespace podberth

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "rules/document/node.h"
+
+namespace podberth {
+
+// What kubectl makes of an unquoted scalar: YAML 1.1, less timestamps and base 60. Empty for a string.
+// Infinity and NaN come back as numbers with no text, since JSON cannot carry them.
+std::optional<Node> resolvePlain(std::string_view text);
+
+// Whether a string can stand unquoted, in block and flow style, for every common YAML reader.
+bool isSafePlain(std::string_view text);
+
+}  // namespace podberth
