@@ -1,0 +1,144 @@
+#include "rules/model/neighbours.h"
+
+#include <array>
+
+namespace podberth {
+namespace {
+
+constexpr std::int64_t kKedaDefaultMaximum = 100;
+
+Target readTarget(const Node& reference) {
+  return {reference["kind"].text.empty() ? "Deployment" : reference["kind"].text, reference["name"].text};
+}
+
+Scaler readScaler(Scaler::Type type, Target target, const Field& least, const Field& most) {
+  Scaler scaler{.type = type, .target = std::move(target), .most = readCount(*most), .mostPath = most.path()};
+  scaler.least = readCount(*least).value_or(type == Scaler::Type::Hpa ? 1 : 0);
+  const bool keda = type == Scaler::Type::KedaObject || type == Scaler::Type::KedaJob;
+  if (keda && !most) scaler.most = kKedaDefaultMaximum;
+  return scaler;
+}
+
+Scaler readScaledJob(const Field& spec, const std::string& name) {
+  Scaler scaler =
+      readScaler(Scaler::Type::KedaJob, {"ScaledJob", name}, spec["minReplicaCount"], spec["maxReplicaCount"]);
+  const Field strategy = spec["rolloutStrategy"]->text.empty() ? spec["rollout"]["strategy"] : spec["rolloutStrategy"];
+  scaler.sparesBusyPods = strategy->text == "gradual";
+  scaler.sparingPath = strategy.path();
+  return scaler;
+}
+
+Scaler readWpa(const Field& spec) {
+  const bool deployment = !spec["deploymentName"]->text.empty();
+  Target target{deployment ? "Deployment" : "ReplicaSet", spec[deployment ? "deploymentName" : "replicaSetName"]->text};
+  Scaler scaler = readScaler(Scaler::Type::Wpa, std::move(target), spec["minReplicas"], spec["maxReplicas"]);
+  const auto disruption = IntOrPercent::read(*spec["maxDisruption"]);
+  scaler.sparesBusyPods = disruption && disruption->value == 0;
+  scaler.sparingPath = spec["maxDisruption"].path();
+  if (const auto seconds = Quantity::parse(spec["secondsToProcessOneJob"]->text)) scaler.jobSeconds = seconds->units();
+  return scaler;
+}
+
+VerticalScaler readVpa(const Node& spec) {
+  VerticalScaler scaler{readTarget(spec["targetRef"]), spec["updatePolicy"]["updateMode"].text};
+  for (const Node& policy : spec["resourcePolicy"]["containerPolicies"].items()) {
+    const Node& controlled = policy["controlledResources"];
+    const bool leftAlone =
+        policy["mode"].text == "Off" || (controlled.isList() && !contains(controlled.strings(), kMemory));
+    const bool floor = amountOf(readResources(policy["minAllowed"]), kMemory).isPositive();
+    scaler.policies.push_back({policy["containerName"].text, leftAlone || floor});
+  }
+  return scaler;
+}
+
+LimitRange readLimitRange(const Node& spec) {
+  LimitRange range;
+  for (const Node& item : spec["limits"].items()) {
+    LimitRange::Bounds bounds{readResources(item["min"]), readResources(item["max"]),
+                              readResources(item["maxLimitRequestRatio"])};
+    if (item["type"].text == "Pod") range.pod = bounds;
+    if (item["type"].text != "Container") continue;
+    // The API server fills a LimitRange's own gaps in this order.
+    range.defaultLimits = readResources(item["default"]);
+    range.defaultLimits.insert(bounds.most.begin(), bounds.most.end());
+    range.defaultRequests = readResources(item["defaultRequest"]);
+    range.defaultRequests.insert(range.defaultLimits.begin(), range.defaultLimits.end());
+    range.defaultRequests.insert(bounds.least.begin(), bounds.least.end());
+    range.container = std::move(bounds);
+  }
+  return range;
+}
+
+Quota readQuota(const Node& spec) {
+  Quota quota{readResources(spec["hard"])};
+  for (const Node& scope : spec["scopes"].items()) quota.scopes.push_back({scope.text, Operator::Exists});
+  for (const Node& expression : spec["scopeSelector"]["matchExpressions"].items()) {
+    quota.scopes.emplace_back(Requirement::read(expression)).key = expression["scopeName"].text;
+  }
+  return quota;
+}
+
+RuntimeClass readRuntimeClass(const Node& object) {
+  RuntimeClass runtime{readResources(object["overhead"]["podFixed"]), readLabels(object["scheduling"]["nodeSelector"])};
+  for (const Node& toleration : object["scheduling"]["tolerations"].items()) {
+    runtime.tolerations.push_back(Toleration::read(Field(toleration)));
+  }
+  return runtime;
+}
+
+DisruptionBudget readDisruptionBudget(const Node& spec, std::string_view apiVersion) {
+  DisruptionBudget budget{LabelSelector::read(spec["selector"]), IntOrPercent::read(spec["minAvailable"]),
+                          IntOrPercent::read(spec["maxUnavailable"])};
+  if (apiVersion == "policy/v1beta1" && budget.selector && budget.selector->requirements.empty())
+    budget.selector.reset();
+  return budget;
+}
+
+}  // namespace
+
+std::int64_t DisruptionBudget::disruptionsAllowed(std::int64_t pods) const {
+  if (maxUnavailable) return std::min(pods, maxUnavailable->roundedUp(pods));
+  // With neither field the controller expects no pods, and so allows nothing.
+  return minAvailable ? std::max<std::int64_t>(0, pods - minAvailable->roundedUp(pods)) : 0;
+}
+
+bool VerticalScaler::mayShrinkMemory(std::string_view container) const {
+  auto policy = std::ranges::find(policies, container, &ContainerPolicy::container);
+  if (policy == policies.end())
+    policy = std::ranges::find(policies, std::string_view("*"), &ContainerPolicy::container);
+  return updateMode != "Off" && (policy == policies.end() || !policy->guardsMemory);
+}
+
+bool isNeighbourKind(std::string_view kind) {
+  constexpr auto kKinds = std::to_array<std::string_view>(
+      {"Node", "PodDisruptionBudget", "HorizontalPodAutoscaler", "ScaledObject", "ScaledJob", "WorkerPodAutoScaler",
+       "VerticalPodAutoscaler", "LimitRange", "ResourceQuota", "RuntimeClass"});
+  return contains(kKinds, kind);
+}
+
+std::optional<Neighbour> readNeighbour(const Node& object, std::string_view apiVersion, std::string_view kind,
+                                       const Chunk& chunk) {
+  if (!isNeighbourKind(kind)) return std::nullopt;
+  const Field spec = Field(object)["spec"];
+  const auto is = [&](std::string_view group, std::string_view name) {
+    return kind == name && apiVersion.starts_with(group);
+  };
+  if (is("v1", "Node")) return readNode(object, chunk);
+  if (is("v1", "LimitRange")) return readLimitRange(*spec);
+  if (is("v1", "ResourceQuota")) return readQuota(*spec);
+  if (is("policy/", "PodDisruptionBudget")) return readDisruptionBudget(*spec, apiVersion);
+  if (is("node.k8s.io/", "RuntimeClass")) return readRuntimeClass(object);
+  if (is("autoscaling.k8s.io/", "VerticalPodAutoscaler")) return readVpa(*spec);
+  if (is("k8s.practo.dev/", "WorkerPodAutoScaler")) return readWpa(spec);
+  if (is("keda.sh/", "ScaledJob")) return readScaledJob(spec, object["metadata"]["name"].text);
+  if (is("keda.sh/", "ScaledObject")) {
+    return readScaler(Scaler::Type::KedaObject, readTarget(*spec["scaleTargetRef"]), spec["minReplicaCount"],
+                      spec["maxReplicaCount"]);
+  }
+  if (is("autoscaling/", "HorizontalPodAutoscaler")) {
+    return readScaler(Scaler::Type::Hpa, readTarget(*spec["scaleTargetRef"]), spec["minReplicas"], spec["maxReplicas"]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace podberth

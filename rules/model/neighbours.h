@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "rules/model/pool.h"
+
+// The objects that hold no pod, yet decide what happens to one.
+namespace podberth {
+
+struct Target {
+  std::string kind;
+  std::string name;
+};
+
+struct DisruptionBudget {
+  std::optional<LabelSelector> selector;
+  std::optional<IntOrPercent> minAvailable;
+  std::optional<IntOrPercent> maxUnavailable;
+
+  // With that many pods, all healthy, as the disruption controller counts.
+  std::int64_t disruptionsAllowed(std::int64_t pods) const;
+};
+
+struct Scaler {
+  enum class Type : std::uint8_t { Hpa, KedaObject, KedaJob, Wpa };
+
+  Type type = Type::Hpa;
+  Target target;
+  std::int64_t least = 0;
+  std::optional<std::int64_t> most;
+  Path mostPath;
+  bool sparesBusyPods = false;  // WPA's maxDisruption of 0, or KEDA's gradual rollout
+  Path sparingPath;
+  std::optional<std::int64_t> jobSeconds;
+};
+
+struct VerticalScaler {
+  struct ContainerPolicy {
+    std::string container;      // or "*"
+    bool guardsMemory = false;  // a floor, or memory left alone
+  };
+
+  Target target;
+  std::string updateMode;
+  std::vector<ContainerPolicy> policies;
+
+  bool evicts() const { return updateMode != "Off" && updateMode != "Initial" && updateMode != "InPlace"; }
+  bool mayShrinkMemory(std::string_view container) const;
+};
+
+struct LimitRange {
+  struct Bounds {
+    Resources least;
+    Resources most;
+    Resources mostRatio;
+  };
+
+  Resources defaultLimits;
+  Resources defaultRequests;
+  Bounds container;
+  Bounds pod;
+};
+
+struct Quota {
+  Resources hard;
+  Requirements scopes;  // keyed by scope name
+};
+
+struct RuntimeClass {
+  Resources overhead;
+  Labels nodeSelector;
+  std::vector<Toleration> tolerations;
+};
+
+using Neighbour = std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, Pool>;
+
+bool isNeighbourKind(std::string_view kind);
+std::optional<Neighbour> readNeighbour(const Node& object, std::string_view apiVersion, std::string_view kind,
+                                       const Chunk& chunk);
+
+}  // namespace podberth

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/model/neighbours.h"
+#include "rules/model/pod.h"
+#include "rules/model/policy.h"
+
+namespace podberth {
+
+struct Object;
+
+struct Replicas {
+  std::int64_t least = 1;
+  std::int64_t most = 1;
+  const Object* scaler = nullptr;
+};
+
+struct RollingUpdate {
+  IntOrPercent maxUnavailable{25, true};
+  IntOrPercent maxSurge{25, true};
+};
+
+// One pod template of an object. It keeps paths, never the tree, so that the tree can be dropped.
+struct Workload {
+  enum class ClassFrom : std::uint8_t { Nowhere, PodLabel, ObjectLabel, Assignment };
+
+  const Object* object = nullptr;
+  const TemplateSite* site = nullptr;
+  Path path;
+  Path metadataPath;  // the parent of the pod's labels and annotations
+  Labels labels;
+  Labels evictionHints;
+  Lifetime lifetime = Lifetime::Service;
+
+  std::string className;
+  ClassFrom classFrom = ClassFrom::Nowhere;
+  const WorkloadClass* workloadClass = nullptr;  // null if it has none, or one that is not declared
+
+  PodPtr declared;
+  PodPtr pod;  // as the cluster will see it; the inventory sets this and `replicas`
+  Replicas declaredReplicas;
+  Replicas replicas;
+  std::optional<RollingUpdate> rollingUpdate;
+
+  std::string boundNode;  // where the scheduler has put a stored Pod
+  bool suspended = false;
+  bool editable = true;    // false inside a JSON string
+  bool undecided = false;  // placeholders or a patch at run time hide its placement
+
+  bool isDaemon() const { return lifetime == Lifetime::Daemon; }
+  bool canExpress(std::string_view field) const { return !contains(site->lacks, field); }
+  // Its class, unless its namespace may not claim it.
+  const WorkloadClass* grantedClass() const;
+  Path classLabelPath(const Policy& policy) const;
+};
+
+// A comment or an annotation that silences one rule for the fields below `scope`.
+struct Ignore {
+  std::string rule;
+  Path scope;
+  Location location;
+};
+
+struct Object {
+  Object() = default;
+  Object(const Object&) = delete;  // workloads point back to it
+  Object& operator=(const Object&) = delete;
+  ~Object() = default;
+
+  std::string apiVersion;
+  std::string kind;
+  std::string inNamespace;  // empty if the manifest names none
+  std::string name;
+  Labels labels;        // a Pod's are its workload's
+  Target owner;         // its controller, if any
+  bool stored = false;  // it was read back from a cluster
+  std::vector<Workload> workloads;
+  std::unique_ptr<const Neighbour> neighbour;
+  std::vector<Ignore> ignores;
+  std::size_t origin = 0;  // for the front end, to find the object's text again
+
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(neighbour.get());
+  }
+  std::string_view effectiveNamespace() const {
+    return inNamespace.empty() ? "default" : std::string_view(inNamespace);
+  }
+  // "Deployment shop/api".
+  std::string title() const;
+};
+
+bool matches(const Match& match, const Object& object, const Workload* workload);
+// For what is no object, such as a pool.
+bool matches(const Match& match, std::string_view kind, std::string_view name);
+
+}  // namespace podberth

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "rules/document/path.h"
+#include "rules/model/quantity.h"
+#include "rules/model/selector.h"
+#include "rules/model/taint.h"
+
+namespace podberth {
+
+inline constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+inline constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+inline constexpr std::int64_t kDefaultGraceSeconds = 30;
+
+// A node selector term. Its conditions are ANDed, and with none it matches no node.
+struct Term {
+  Requirements labels;
+  Requirements fields;
+  Path path;
+
+  bool operator==(const Term&) const = default;
+  bool isEmpty() const { return labels.empty() && fields.empty(); }
+};
+
+struct Preference {
+  std::int64_t weight = 0;
+  Term term;
+
+  bool operator==(const Preference&) const = default;
+};
+
+// A required pod anti-affinity that reaches the pod's own namespace.
+struct AntiAffinity {
+  std::string topologyKey;
+  LabelSelector selector;
+  bool perRevision = false;  // matchLabelKeys keeps the pods of an old and a new rollout apart
+  Path path;
+
+  bool operator==(const AntiAffinity&) const = default;
+};
+
+struct Container {
+  enum class Role : std::uint8_t { App, Init, Sidecar };
+
+  std::string name;
+  Role role = Role::App;
+  bool sizedAtRunTime = false;  // an operator will set requests and limits, equal
+  Resources requests;
+  Resources limits;
+  Path resourcesPath;
+
+  bool operator==(const Container&) const = default;
+};
+
+// What decides where a pod can run. Each path is where the field is written, or would be.
+struct Pod {
+  Path specPath;
+  std::vector<Toleration> tolerations;
+  Path tolerationsPath;
+  Labels nodeSelector;
+  Path nodeSelectorPath;
+  std::optional<std::vector<Term>> required;  // ORed
+  std::vector<Preference> preferred;
+  Path nodeAffinityPath;
+  std::vector<AntiAffinity> antiAffinity;
+  std::string nodeName;  // only if set by hand
+
+  std::vector<Container> containers;  // init containers first, in order
+  Resources requests;                 // pod-level
+  Resources limits;                   // pod-level
+  Resources overhead;
+
+  std::string runtimeClass;  // cleared once that class has been applied
+  std::string priorityClass;
+  std::int64_t graceSeconds = kDefaultGraceSeconds;
+  bool hasDeadline = false;
+  Strings localVolumes;  // hostPath and disk-backed emptyDir
+  Strings unchecked;     // whatever else the scheduler weighs that no manifest can settle
+
+  bool operator==(const Pod&) const = default;
+  bool hasPodLevelResources() const { return !requests.empty() || !limits.empty(); }
+};
+using PodPtr = std::shared_ptr<const Pod>;
+
+// Hands out one shared copy of equal pods, which keeps a cluster dump small. Safe across threads.
+class PodTable {
+ public:
+  PodPtr intern(PodPtr pod);
+
+ private:
+  std::mutex mutex_;
+  std::unordered_multimap<std::size_t, PodPtr> pods_;
+};
+
+// Equal for pods whose tolerations, selectors, affinities and node name are equal, wherever they are written.
+std::string placementKey(const Pod& pod);
+
+}  // namespace podberth

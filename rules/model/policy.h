@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/document/source.h"
+#include "rules/model/pattern.h"
+#include "rules/model/pool.h"
+#include "rules/model/template_site.h"
+
+namespace podberth {
+
+enum class Severity : std::uint8_t { Off, Note, Warning, Error };
+enum class Autoscaler : std::uint8_t { Unspecified, ClusterAutoscaler, Karpenter, None };
+
+std::string_view nameOf(Severity severity);
+
+// Picks objects; every part that is given must match.
+struct Match {
+  std::optional<Pattern> inNamespace;
+  std::optional<Pattern> kind;
+  std::optional<Pattern> name;
+  std::optional<Pattern> className;
+  std::vector<std::pair<std::string, Pattern>> labels;
+};
+
+struct WorkloadClass {
+  enum class Affinity : std::uint8_t { None, Preferred, Required };
+
+  std::string name;
+  Labels nodeLabels;
+  std::vector<Taint> taints;
+  Affinity affinity = Affinity::Preferred;
+  bool guaranteed = false;
+  bool evictable = true;
+  bool standingNode = false;
+  std::optional<std::int64_t> jobSeconds;
+  std::optional<std::vector<Pattern>> namespaces;
+  Strings mayShare;
+  Strings includes;  // classes of node that count as its own
+  std::vector<Match> assign;
+
+  bool admits(std::string_view inNamespace) const;
+  // Whether nodes with these labels are its own, leaving `includes` aside.
+  bool labels(const Labels& node) const;
+};
+
+struct Budget {
+  std::string name;
+  Match match;
+  Resources most;  // of pods, cpu and memory
+};
+
+struct Waiver {
+  std::string rule;
+  Match match;
+  std::string reason;
+  std::string until;     // YYYY-MM-DD, the last day on which it holds; empty for no end
+  bool builtIn = false;  // a profile's, so never reported as stale
+  Location location;
+};
+
+struct RuleSetting {
+  std::optional<Severity> severity;
+  std::optional<bool> fix;  // true opts in to an unsafe fix, and false turns any fix off
+};
+
+struct Policy {
+  static constexpr std::size_t kDefaultMaxObjectBytes = std::size_t{128} * 1024;
+
+  std::string classLabel = "podberth.io/class";
+  std::string offValue;      // requiring classLabel In [offValue] switches a workload off
+  Requirements systemNodes;  // a node that meets any one is a system node
+  Autoscaler autoscaler = Autoscaler::Unspecified;
+  Provider provider = Provider::None;
+  bool autopilot = false;
+  bool autopilotBursting = false;
+  std::size_t maxObjectBytes = kDefaultMaxObjectBytes;
+  std::vector<WorkloadClass> classes;
+  std::vector<Pool> pools;
+  std::vector<Pool> nodes;  // the Nodes behind pools that came from a dump
+  bool poolsGiven = false;  // true even if every pool has been taken away
+  Strings withoutPools;     // taken away for a what-if
+  std::vector<Budget> budgets;
+  std::map<std::string, RuleSetting, std::less<>> rules;
+  std::vector<Waiver> waivers;
+  Strings selfWaivers;  // rules that an object may waive with an annotation
+  std::vector<TemplateSite> sites;
+  std::vector<Pattern> exclude;
+
+  const WorkloadClass* findClass(std::string_view name) const;
+  Words classNames() const;
+  // The class, then those that it includes.
+  std::vector<const WorkloadClass*> ownClasses(const WorkloadClass& one) const;
+  // Those, then the ones that it may share.
+  std::vector<const WorkloadClass*> allowedClasses(const WorkloadClass& one) const;
+  bool isSystemNode(const Labels& node) const;
+};
+
+}  // namespace podberth

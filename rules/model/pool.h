@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/document/source.h"
+#include "rules/model/provider.h"
+#include "rules/model/quantity.h"
+#include "rules/model/selector.h"
+#include "rules/model/taint.h"
+
+namespace podberth {
+
+struct NodeName {
+  std::string name;
+  std::optional<std::string> hostname;  // the label
+};
+
+// Nodes that look alike to the scheduler.
+struct NodeShape {
+  enum class Size : std::uint8_t {
+    Unknown,
+    Capacity,  // of the machine type: the kubelet keeps back a share that no file states
+    Declared,  // allocatable, with perhaps some standard resources left out
+    Complete,  // allocatable, from a real Node
+  };
+
+  Labels labels;
+  Requirements possibleLabels;  // chosen for each node within these bounds: zones, Karpenter's requirements
+  std::vector<Taint> taints;
+  Resources size;
+  Size sizeKind = Size::Unknown;
+  Provider provider = Provider::None;
+  bool labelsUnknown = false;  // it may have any label besides those listed
+  bool cordoned = false;
+  bool spot = false;
+  std::vector<NodeName> nodes;  // for real Nodes, whose labels are all known
+
+  bool isObserved() const { return !nodes.empty(); }
+};
+
+struct DeclaredTaint {
+  Taint taint;
+  Location location;
+  Path path;
+};
+
+struct Pool {
+  std::string name;
+  std::string kind = "node pool";  // of whatever declares it
+  std::vector<NodeShape> shapes;   // never empty
+  std::optional<std::int64_t> minNodes;
+  std::optional<std::int64_t> maxNodes;
+  Resources ceiling;  // a limit on the whole pool, as Karpenter has
+  Location location;
+  Location minNodesLocation;
+  std::vector<DeclaredTaint> declaredTaints;
+
+  // Node dumps show today's size, not how far an autoscaler may go.
+  bool isObserved() const { return shapes.front().isObserved(); }
+  bool hasSpot() const;
+  // What all its nodes share.
+  Labels commonLabels() const;
+  std::vector<Taint> commonTaints() const;
+  // A taint that was not written for it, such as a provider's.
+  void addTaint(const Taint& taint);
+};
+
+// Throws InputError unless the pool that a what-if takes away is one of those known.
+void requirePool(const Words& known, const std::string& name);
+
+// A Node object, as a pool of one.
+Pool readNode(const Node& node, const Chunk& chunk);
+// Gathers Nodes by their provider's pool label. One without such a label stays a pool of its own.
+std::vector<Pool> groupNodes(const std::vector<const Pool*>& nodes);
+// Folds pools of Nodes that differ only in name into one, so that 5,000 unlabelled Nodes cost what a few pools do.
+std::vector<Pool> foldAlike(const std::vector<Pool>& pools);
+
+}  // namespace podberth

@@ -1,0 +1,59 @@
+#include "rules/model/provider.h"
+
+namespace podberth {
+
+const Words& poolNameLabels() {
+  static const Words kLabels{
+      "karpenter.sh/nodepool",           "karpenter.sh/provisioner-name", "agentpool",
+      "kubernetes.azure.com/agentpool",  "eks.amazonaws.com/nodegroup",   "alpha.eksctl.io/nodegroup-name",
+      "cloud.google.com/gke-nodepool",   "kops.k8s.io/instancegroup",     "doks.digitalocean.com/node-pool",
+      "hypershift.openshift.io/nodePool"};
+  return kLabels;
+}
+
+const Labels& spotLabels() {
+  static const Labels kLabels{{std::string(kAksPriorityLabel), "spot"},
+                              {std::string(kEksCapacityLabel), "SPOT"},
+                              {std::string(kGkeSpotLabel), "true"},
+                              {std::string(kGkePreemptibleLabel), "true"},
+                              {std::string(kKarpenterCapacityLabel), "spot"},
+                              {"kubernetes.azure.com/priority", "spot"},
+                              {"cloud.google.com/gke-provisioning", "spot"},
+                              {"node-lifecycle", "spot"},
+                              {"machine.openshift.io/interruptible-instance", ""}};
+  return kLabels;
+}
+
+bool isSpot(const Labels& nodeLabels) {
+  return std::ranges::any_of(spotLabels(),
+                             [&](const auto& spot) { return hasLabel(nodeLabels, spot.first, spot.second); });
+}
+
+Provider providerOf(const Labels& nodeLabels) {
+  if (nodeLabels.contains("kubernetes.azure.com/cluster")) return Provider::Aks;
+  if (nodeLabels.contains("cloud.google.com/gke-nodepool")) return Provider::Gke;
+  const bool eks =
+      nodeLabels.contains("eks.amazonaws.com/nodegroup") || nodeLabels.contains("alpha.eksctl.io/cluster-name");
+  return eks ? Provider::Eks : Provider::None;
+}
+
+bool mayBeUnlisted(std::string_view key, Provider provider) {
+  // Importers settle these, so their absence is known.
+  if (key == kAksModeLabel || key == kGkeAcceleratorLabel || spotLabels().contains(key)) return false;
+  if (contains(poolNameLabels(), key)) return provider == Provider::None;
+  const std::string_view domain = key.substr(0, key.find('/'));
+  // The kubelet, the cloud's controller, storage drivers and feature discovery label every node.
+  static const Words kEverywhere{
+      "kubernetes.io",      "beta.kubernetes.io",         "failure-domain.beta.kubernetes.io",
+      "node.kubernetes.io", "feature.node.kubernetes.io", "nvidia.com",
+      "node.openshift.io"};
+  if (contains(kEverywhere, domain) || domain.starts_with("topology.")) return key != domain;
+  const auto may = [&](Provider one) { return provider == one || provider == Provider::None; };
+  if (domain == "kubernetes.azure.com" || domain == "karpenter.azure.com") return may(Provider::Aks);
+  if (domain == "eks.amazonaws.com" || domain == "alpha.eksctl.io" || domain == "karpenter.k8s.aws") {
+    return may(Provider::Eks);
+  }
+  return (domain == "cloud.google.com" || domain.ends_with(".gke.io")) && may(Provider::Gke);
+}
+
+}  // namespace podberth

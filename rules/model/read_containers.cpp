@@ -1,0 +1,99 @@
+#include "rules/model/read_pod.h"
+
+namespace podberth {
+namespace {
+
+void readSize(const Field& resources, Container& container) {
+  container.requests = readResources((*resources)["requests"]);
+  container.limits = readResources((*resources)["limits"]);
+  container.resourcesPath = resources.path();
+}
+
+void addContainer(const Field& field, Container::Role role, Pod& pod) {
+  if (role == Container::Role::Init && (*field)["restartPolicy"].text == "Always") role = Container::Role::Sidecar;
+  const std::string& name = (*field)["name"].text;
+  readSize(field["resources"],
+           pod.containers.emplace_back(Container{.name = name.empty() ? "main" : name, .role = role}));
+  const auto onHost = [](const Node& port) { return port["hostPort"].integer().value_or(0) > 0; };
+  if (std::ranges::any_of((*field)["ports"].items(), onHost)) addUnique<std::string>(pod.unchecked, "free host ports");
+}
+
+// A JVM size, in which 512m is 512 MiB, as is a bare 512.
+std::optional<std::int64_t> jvmMebibytes(std::string_view written) {
+  std::string text = lowercase(written);
+  if (text.ends_with('b')) text.pop_back();
+  if (text.ends_with('i')) text.pop_back();
+  const std::size_t unit = text.empty() ? std::string::npos : std::string_view("kmgt").find(text.back());
+  if (unit != std::string::npos) text.pop_back();
+  const auto number = parseInteger(text);
+  if (!number) return std::nullopt;
+  return unit == std::string::npos ? asCount(*number) : (asCount(*number) << (10 * unit)) / 1024;
+}
+
+// Spark asks for its cores, and for its heap plus an overhead of at least a tenth.
+Container sparkContainer(const Field& role) {
+  constexpr std::int64_t kDefaultHeap = 1024;
+  constexpr std::int64_t kLeastOverhead = 384;
+  const Node& node = *role;
+  Container container{.name = node.key, .resourcesPath = role.path() / "coreLimit"};
+  const std::int64_t heap = jvmMebibytes(node["memory"].text).value_or(kDefaultHeap);
+  const std::int64_t overhead = jvmMebibytes(node["memoryOverhead"].text).value_or(std::max(heap / 10, kLeastOverhead));
+  container.limits.emplace(kMemory, Quantity::ofMebibytes(heap + overhead));
+  container.requests.emplace(
+      kCpu,
+      Quantity::parse(node[node.has("coreRequest") ? "coreRequest" : "cores"].text).value_or(Quantity::ofUnits(1)));
+  if (const auto limit = Quantity::parse(node["coreLimit"].text)) container.limits.emplace(kCpu, *limit);
+  if (const auto gpus = Quantity::parse(node["gpu"]["quantity"].text))
+    container.limits.emplace(node["gpu"]["name"].text, *gpus);
+  return container;
+}
+
+void readBareContainers(const PodLayers& layers, Pod& pod) {
+  for (const std::string& pattern : layers.site->containers) {
+    for (const Field& field : layers.bases.front().select(pattern)) {
+      addContainer(field, Container::Role::App, pod);
+      if (field->has("resources") || pattern.empty()) continue;
+      for (const Field& base : layers.bases) {
+        if (const Field inherited = base.follow(pattern)["resources"]) readSize(inherited, pod.containers.back());
+      }
+    }
+  }
+  if (layers.site->sizing == TemplateSite::Sizing::Spark) pod.containers.push_back(sparkContainer(layers.own));
+  pod.unchecked.emplace_back("containers that its operator adds");
+}
+
+void overlayContainers(const Field& containers, Pod& pod) {
+  for (const Field& field : containers.items()) {
+    const auto same = std::ranges::find(pod.containers, (*field)["name"].text, &Container::name);
+    if (same == pod.containers.end()) {
+      addContainer(field, Container::Role::App, pod);
+    } else if (field->has("resources")) {
+      readSize(field["resources"], *same);
+    }
+  }
+}
+
+}  // namespace
+
+void readContainers(const PodLayers& layers, Pod& pod) {
+  for (const Field& field : layers.field("initContainers").items()) addContainer(field, Container::Role::Init, pod);
+  if (layers.site->shape == TemplateSite::Shape::Fields) {
+    readBareContainers(layers, pod);
+    return;
+  }
+  const std::size_t first = pod.containers.size();
+  for (const Field& field : layers.field("containers").items()) addContainer(field, Container::Role::App, pod);
+  for (const Field& overlay : layers.overlays) overlayContainers(layers.specOf(overlay)["containers"], pod);
+  const Field resources = layers.field("resources");
+  pod.requests = readResources((*resources)["requests"]);
+  pod.limits = readResources((*resources)["limits"]);
+  pod.overhead = readResources(*layers.field("overhead"));
+
+  if (layers.site->sizing == TemplateSite::Sizing::FirstContainerAtRunTime && first < pod.containers.size()) {
+    Container& main = pod.containers[first];
+    main.sizedAtRunTime = main.requests.empty() && main.limits.empty();
+    if (main.sizedAtRunTime) pod.unchecked.push_back("the size that its operator gives container " + main.name);
+  }
+}
+
+}  // namespace podberth

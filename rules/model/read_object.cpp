@@ -1,0 +1,185 @@
+#include "rules/model/read_object.h"
+
+#include "rules/document/parse.h"
+#include "rules/model/eviction.h"
+#include "rules/model/read_pod.h"
+
+namespace podberth {
+namespace {
+
+bool holdsPlaceholder(const Node& node) {
+  return isPlaceholder(node.text) || isPlaceholder(node.key) || std::ranges::any_of(node.children, holdsPlaceholder);
+}
+
+bool placementHoldsPlaceholder(const PodLayers& layers) {
+  return holdsPlaceholder(*layers.field("tolerations")) || holdsPlaceholder(*layers.field("nodeSelector")) ||
+         holdsPlaceholder((*layers.field("affinity"))["nodeAffinity"]);
+}
+
+// A patch that is applied at run time matters only if it can move the pod.
+bool isPatchedAtRunTime(const PodLayers& layers) {
+  return std::ranges::any_of(layers.site->patchedBy, [&](const std::string& key) {
+    return std::ranges::any_of(layers.bases, [&](const Field& base) {
+      const Node& patch = (*base)[key];
+      const auto names = [&](std::string_view field) {
+        return mentions(patch.text, field) || patch["spec"].has(field);
+      };
+      return trim(patch.text).starts_with("{{") || names("tolerations") || names("nodeSelector") || names("affinity");
+    });
+  });
+}
+
+void readPodMetadata(const PodLayers& layers, Workload& workload) {
+  workload.metadataPath = layers.metadataOf(layers.bases.front()).back().path();
+  std::vector<Field> lowestFirst(layers.bases.rbegin(), layers.bases.rend());
+  lowestFirst.insert(lowestFirst.end(), layers.overlays.begin(), layers.overlays.end());
+  workload.labels = layers.site->podLabels;
+  for (const Field& layer : lowestFirst) {
+    for (const Field& metadata : layers.metadataOf(layer)) {
+      for (const Node& label : (*metadata)["labels"].members()) workload.labels[label.key] = label.text;
+      for (const Node& annotation : (*metadata)["annotations"].members()) {
+        if (contains(evictionKeys(), annotation.key)) workload.evictionHints[annotation.key] = annotation.text;
+      }
+    }
+  }
+}
+
+void resolveClass(Workload& workload, const Policy& policy) {
+  const auto take = [&](const std::string* name, Workload::ClassFrom from) {
+    if (name == nullptr || name->empty() || !workload.className.empty()) return;
+    workload.className = *name;
+    workload.classFrom = from;
+  };
+  take(valueOf(workload.labels, policy.classLabel), Workload::ClassFrom::PodLabel);
+  take(valueOf(workload.object->labels, policy.classLabel), Workload::ClassFrom::ObjectLabel);
+  for (const WorkloadClass& candidate : policy.classes) {
+    for (const Match& match : candidate.assign) {
+      if (matches(match, *workload.object, &workload)) take(&candidate.name, Workload::ClassFrom::Assignment);
+    }
+  }
+  workload.workloadClass = policy.findClass(workload.className);
+}
+
+void readScale(const Node& root, Workload& workload) {
+  Replicas& replicas = workload.declaredReplicas;
+  for (const std::string& name : workload.site->replicas) {
+    replicas.least = asCount(replicas.least * readCount(nearestSetting(root, workload.path, name)).value_or(1));
+  }
+  replicas.most = replicas.least;
+  for (const std::string& name : workload.site->maxReplicas) {
+    replicas.most = std::max(replicas.most, readCount(nearestSetting(root, workload.path, name)).value_or(0));
+  }
+  workload.replicas = replicas;
+  const Node& spec = root["spec"];
+  workload.suspended = spec["suspend"].isTrue();
+  if (workload.object->kind != "Deployment" || spec["strategy"]["type"].text == "Recreate") return;
+  const Node& written = spec["strategy"]["rollingUpdate"];
+  RollingUpdate& update = workload.rollingUpdate.emplace();
+  update.maxUnavailable = IntOrPercent::read(written["maxUnavailable"]).value_or(update.maxUnavailable);
+  update.maxSurge = IntOrPercent::read(written["maxSurge"]).value_or(update.maxSurge);
+}
+
+// Sets aside what the scheduler and the DaemonSet controller did to a Pod, none of which is the user's doing.
+void readPodHistory(const Node& root, Workload& workload, Pod& pod) {
+  const bool mirror = root["metadata"]["annotations"].has("kubernetes.io/config.mirror");
+  if (mirror || workload.object->owner.kind == "DaemonSet") workload.lifetime = Lifetime::Daemon;
+  if (mirror || workload.object->stored) workload.boundNode = std::exchange(pod.nodeName, "");
+  if (!workload.isDaemon() || !pod.required) return;
+  for (Term& term : *pod.required) term.fields.clear();
+  if (std::ranges::any_of(*pod.required, &Term::isEmpty)) pod.required.reset();
+}
+
+Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Policy& policy) {
+  Workload workload{.object = tree.object.get(), .site = layers.site, .path = layers.own.path()};
+  workload.lifetime = layers.site->lifetime;
+  workload.editable = !tree.expanded;
+  readPodMetadata(layers, workload);
+  resolveClass(workload, policy);
+  readScale(*tree.root, workload);
+  Pod pod = readPod(layers, tree.object->effectiveNamespace());
+  if (workload.lifetime == Lifetime::Pod) readPodHistory(*tree.root, workload, pod);
+  if (!(*tree.root)["spec"]["volumeClaimTemplates"].isEmpty()) {
+    addUnique<std::string>(pod.unchecked, "where its volumes can attach");
+  }
+  workload.undecided = isPatchedAtRunTime(layers) ||
+                       (tree.placeholders && (isPlaceholder(workload.className) || placementHoldsPlaceholder(layers)));
+  if (workload.undecided) pod.unchecked.emplace_back("placement that is filled in later");
+  workload.pod = workload.declared = std::make_shared<const Pod>(std::move(pod));
+  return workload;
+}
+
+// Null unless the field is a string that holds a JSON object.
+std::unique_ptr<Node> openEmbedded(const Node& root, const std::string& keys) {
+  const Field field = Field(root).follow(keys);
+  if (keys.empty() || !field->isString()) return nullptr;
+  try {
+    Node inner = parseDocument(field->text);
+    auto copy = std::make_unique<Node>(root);
+    Node* parent = copy.get();
+    for (const std::string& step : field.path().parent().steps()) parent = parent->find(step);
+    parent->set(field->key, std::move(inner));
+    return copy;
+  } catch (const SyntaxError&) {
+    return nullptr;  // invalid-placement finds it still a string
+  }
+}
+
+void readIdentity(const Node& root, const Arrival& arrival, const Policy& policy, Object& object) {
+  const Node& metadata = root["metadata"];
+  const auto either = [](const Node& node, std::string_view other) {
+    return node.text.empty() ? std::string(other) : node.text;
+  };
+  object.apiVersion = either(root["apiVersion"], arrival.apiVersion);
+  object.kind = either(root["kind"], arrival.kind);
+  object.name = either(metadata["name"], metadata["generateName"].text);
+  object.inNamespace = either(metadata["namespace"], arrival.inNamespace);
+  object.stored = arrival.stored.value_or(!metadata["resourceVersion"].text.empty() || !metadata["uid"].text.empty() ||
+                                          !root["status"]["phase"].text.empty());
+  if (object.kind != "Pod") object.labels = readLabels(metadata["labels"]);
+  for (const Node& reference : metadata["ownerReferences"].items()) {
+    if (reference["controller"].isTrue()) object.owner = {reference["kind"].text, reference["name"].text};
+  }
+  if (object.owner.kind == "DaemonSet" && !arrival.mayBeDaemon) object.owner = {};
+  const auto readIgnores = [&](const Node& holder) {
+    for (const std::string_view rule : split(holder["annotations"][kIgnoreAnnotation].text, ',')) {
+      if (contains(policy.selfWaivers, trim(rule))) object.ignores.push_back({std::string(trim(rule))});
+    }
+  };
+  if (policy.selfWaivers.empty()) return;
+  // Only an annotation that reaches the pods counts, or a controller would pass and its pods be denied.
+  for (const TemplateSite* site : sitesFor(policy.sites, object.apiVersion, object.kind)) {
+    for (const PodLayers& layers : findPods(root, *site)) readIgnores(*layers.metadataOf(layers.bases.front()).back());
+  }
+}
+
+}  // namespace
+
+ObjectTree readObject(const Node& root, const Policy& policy, const Arrival& arrival) {
+  ObjectTree tree{.object = std::make_unique<Object>(), .root = &root};
+  Object& object = *tree.object;
+  readIdentity(root, arrival, policy, object);
+  if (auto neighbour = readNeighbour(root, object.apiVersion, object.kind, arrival.chunk)) {
+    object.neighbour = std::make_unique<const Neighbour>(std::move(*neighbour));
+  }
+  const std::vector<const TemplateSite*> sites = sitesFor(policy.sites, object.apiVersion, object.kind);
+  // Operators such as Argo's fill placeholders in after admission.
+  tree.placeholders = !arrival.rendered || (!sites.empty() && !sites.front()->isBuiltIn());
+  for (const TemplateSite* site : sites) {
+    if (!tree.expanded) tree.expanded = openEmbedded(root, site->embedded);
+  }
+  if (tree.expanded) tree.root = tree.expanded.get();
+  for (const TemplateSite* site : sites) {
+    for (PodLayers& layers : findPods(*tree.root, *site)) {
+      object.workloads.push_back(readWorkload(tree, layers, policy));
+      tree.layers.push_back(std::move(layers));
+    }
+  }
+  return tree;
+}
+
+bool isReadInFull(std::string_view kind, const Policy& policy) {
+  return isNeighbourKind(kind) ||
+         std::ranges::any_of(policy.sites, [&](const TemplateSite& site) { return site.kind == kind; });
+}
+
+}  // namespace podberth

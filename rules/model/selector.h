@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rules/document/text.h"
+#include "rules/model/labels.h"
+
+namespace podberth {
+
+enum class Operator : std::uint8_t { In, NotIn, Exists, DoesNotExist, Gt, Lt, Invalid };
+
+// One condition on a label.
+struct Requirement {
+  std::string key;
+  Operator op = Operator::In;
+  Strings values;
+
+  static Requirement read(const Node& expression);
+  bool operator==(const Requirement&) const = default;
+
+  // `value` is null where the label is absent.
+  bool allows(const std::string* value) const;
+  bool matches(const Labels& labels) const { return allows(valueOf(labels, key)); }
+  // "zone In [a, b]".
+  std::string text() const;
+  Node toNode() const;
+};
+using Requirements = std::vector<Requirement>;
+
+Requirements readRequirements(const Node& expressions);
+Requirements requirementsOf(const Labels& labels);
+// Whether one value of the label, or its absence, meets all the conditions on `key`.
+bool satisfiable(std::string_view key, std::span<const Requirement> first, std::span<const Requirement> second = {});
+
+struct LabelSelector {
+  Requirements requirements;
+
+  // An absent selector selects nothing, and an empty one everything.
+  static std::optional<LabelSelector> read(const Node& selector);
+  bool operator==(const LabelSelector&) const = default;
+  bool matches(const Labels& labels) const;
+};
+
+}  // namespace podberth

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "rules/document/text.h"
+#include "rules/model/labels.h"
+
+namespace podberth {
+
+enum class Lifetime : std::uint8_t {
+  Service,   // replicas that are replaced for ever
+  Job,       // runs to its end
+  Daemon,    // one on each node
+  Pod,       // a single pod
+  Template,  // something else makes pods from it, at a rate unknown
+};
+
+// One place in one kind of object that describes pods: a row of the policy's `podTemplates`, which docs/policy.md
+// explains key by key.
+struct TemplateSite {
+  enum class Shape : std::uint8_t { Template, Fields };
+  enum class Sizing : std::uint8_t { Declared, FirstContainerAtRunTime, Spark };
+
+  std::string apiGroup;
+  std::string kind;
+  std::string path;
+  Shape shape = Shape::Template;
+  Lifetime lifetime = Lifetime::Service;
+  Sizing sizing = Sizing::Declared;
+  Strings defaults;
+  Strings overlays;
+  Strings replicas;
+  Strings maxReplicas;
+  bool onlyWithReplicas = false;
+  Strings onlyWith;
+  Strings patchedBy;
+  Strings metadata;
+  Strings containers;
+  Strings lacks;
+  std::string embedded;
+  Labels podLabels;
+
+  // Kubernetes' own groups have no dot, and their schemas are known in full.
+  bool isBuiltIn() const { return !mentions(apiGroup, "."); }
+};
+
+}  // namespace podberth

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rules/model/pod.h"
+
+namespace podberth {
+
+// Rewrites a defaulted pod's CPU and memory as GKE Autopilot does for its general-purpose compute class.
+void applyAutopilot(Pod& pod, bool daemon, bool bursting);
+
+}  // namespace podberth

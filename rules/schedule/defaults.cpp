@@ -1,0 +1,54 @@
+#include "rules/schedule/defaults.h"
+
+#include "rules/schedule/resources.h"
+
+namespace podberth {
+namespace {
+
+void tolerateCondition(Pod& pod, std::string_view condition, std::string_view effect) {
+  pod.tolerations.push_back({.key = std::string("node.kubernetes.io/").append(condition),
+                             .effect = std::string(effect),
+                             .test = Toleration::Test::Exists});
+}
+
+void fillGaps(Resources& amounts, const Resources& defaults) { amounts.insert(defaults.begin(), defaults.end()); }
+
+}  // namespace
+
+void addDaemonTolerations(Pod& pod) {
+  for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
+    tolerateCondition(pod, condition, kNoSchedule);
+  }
+}
+
+void defaultRequests(Pod& pod) {
+  for (Container& container : pod.containers) fillGaps(container.requests, container.limits);
+  if (pod.limits.empty()) return;
+  // A pod-level request follows the containers' requests where they have any, and only then the pod's limit.
+  for (const auto& [name, amount] : containerTotal(pod, &Container::requests)) {
+    if (name == kCpu || name == kMemory) pod.requests.emplace(name, amount);
+  }
+  fillGaps(pod.requests, pod.limits);
+}
+
+void applyLimitRange(const LimitRange& range, Pod& pod) {
+  for (Container& container : pod.containers) {
+    if (container.sizedAtRunTime) continue;
+    fillGaps(container.limits, range.defaultLimits);
+    fillGaps(container.requests, range.defaultRequests);
+  }
+}
+
+void addDefaultTolerations(Pod& pod) {
+  tolerateCondition(pod, "not-ready", kNoExecute);
+  tolerateCondition(pod, "unreachable", kNoExecute);
+}
+
+void applyRuntimeClass(const RuntimeClass& runtime, Pod& pod) {
+  if (!runtime.overhead.empty()) pod.overhead = runtime.overhead;
+  pod.nodeSelector.insert(runtime.nodeSelector.begin(), runtime.nodeSelector.end());
+  pod.tolerations.insert(pod.tolerations.end(), runtime.tolerations.begin(), runtime.tolerations.end());
+  pod.runtimeClass.clear();
+}
+
+}  // namespace podberth

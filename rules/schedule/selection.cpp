@@ -1,0 +1,108 @@
+#include "rules/schedule/selection.h"
+
+namespace podberth {
+namespace {
+
+bool isAboutHostname(const Requirement& requirement) { return requirement.key == kHostnameLabel; }
+
+// Names are all that sets a shape's nodes apart, so the conditions on them are tried node by node.
+void selectByName(const Requirements& labels, const Requirements& fields, const NodeShape& shape,
+                  Selection& selection) {
+  if (fields.empty() && std::ranges::none_of(labels, isAboutHostname)) return;
+  const auto firstUnmet = [&](const NodeName& node) -> const Requirement* {
+    for (const Requirement& field : fields) {
+      if (!field.allows(&node.name)) return &field;
+    }
+    for (const Requirement& label : labels) {
+      if (isAboutHostname(label) && !label.allows(node.hostname ? &*node.hostname : nullptr)) return &label;
+    }
+    return nullptr;
+  };
+  const auto met = std::ranges::count(shape.nodes, nullptr, firstUnmet);
+  if (met == 0) selection.unmet.push_back(*firstUnmet(shape.nodes.front()));
+  if (met < std::ssize(shape.nodes)) selection.everyNode = false;
+}
+
+void selectUnlisted(const Requirement& requirement, const Requirements& labels, const NodeShape& shape,
+                    Selection& selection) {
+  const bool varies =
+      std::ranges::find(shape.possibleLabels, requirement.key, &Requirement::key) != shape.possibleLabels.end();
+  if (varies) {
+    selection.everyNode = false;
+    if (!satisfiable(requirement.key, labels, shape.possibleLabels)) selection.unmet.push_back(requirement);
+  } else if (shape.labelsUnknown || (!shape.isObserved() && mayBeUnlisted(requirement.key, shape.provider))) {
+    addUnique(selection.unchecked, "label " + requirement.key);
+    if (!satisfiable(requirement.key, labels)) selection.unmet.push_back(requirement);
+  } else if (!requirement.allows(nullptr)) {
+    selection.unmet.push_back(requirement);
+  }
+}
+
+}  // namespace
+
+bool Alternative::isSatisfiable() const {
+  return std::ranges::all_of(labels, [this](const Requirement& one) { return satisfiable(one.key, labels); }) &&
+         satisfiable("metadata.name", fields);
+}
+
+bool Alternative::demands(std::string_view key, const Strings& values) const {
+  const Requirement otherwise{std::string(key), Operator::NotIn, values};
+  return !satisfiable(key, labels, {&otherwise, 1});
+}
+
+bool Alternative::namesNodes() const {
+  const auto picks = [](const Requirement& one) { return one.op == Operator::In; };
+  return std::ranges::any_of(fields, picks) ||
+         std::ranges::any_of(labels, [&](const Requirement& one) { return isAboutHostname(one) && picks(one); });
+}
+
+std::vector<Alternative> alternativesOf(const Pod& pod) {
+  const Requirements selector = requirementsOf(pod.nodeSelector);
+  std::vector<Alternative> alternatives;
+  if (!pod.required) {
+    alternatives.push_back({selector});
+  } else {
+    for (const Term& term : *pod.required) {
+      if (term.isEmpty()) continue;
+      Alternative& alternative = alternatives.emplace_back(Alternative{selector, term.fields, &term});
+      alternative.labels.insert(alternative.labels.end(), term.labels.begin(), term.labels.end());
+    }
+  }
+  if (pod.nodeName.empty()) return alternatives;
+  for (Alternative& alternative : alternatives)
+    alternative.fields.push_back({"metadata.name", Operator::In, {pod.nodeName}});
+  return alternatives;
+}
+
+Selection select(const Requirements& labels, const Requirements& fields, const NodeShape& shape) {
+  Selection selection;
+  for (const Requirement& requirement : labels) {
+    if (const std::string* value = valueOf(shape.labels, requirement.key)) {
+      if (!requirement.allows(value)) selection.unmet.push_back(requirement);
+    } else if (!shape.isObserved() || !isAboutHostname(requirement)) {
+      selectUnlisted(requirement, labels, shape, selection);
+    }
+  }
+  if (shape.isObserved()) {
+    selectByName(labels, fields, shape, selection);
+  } else if (!fields.empty()) {
+    selection.unchecked.emplace_back("node names");
+  }
+  return selection;
+}
+
+Selection select(const std::vector<Alternative>& alternatives, const NodeShape& shape) {
+  std::optional<Selection> best;
+  Selection failed;
+  for (const Alternative& alternative : alternatives) {
+    Selection one = select(alternative.labels, alternative.fields, shape);
+    if (one.isCertain() && one.everyNode) return one;
+    for (Requirement& requirement : one.unmet) addUnique(failed.unmet, std::move(requirement));
+    if (one.isMet() && (!best || one.isCertain())) best = std::move(one);
+  }
+  if (best) return *best;
+  if (alternatives.empty()) failed.unmet.push_back({.op = Operator::Invalid});
+  return failed;
+}
+
+}  // namespace podberth
