@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/model/eviction.h"
+#include "rules/schedule/interruption.h"
+
+namespace podberth {
+namespace {
+
+void checkPinnedNodes(const Workload& workload, Context& context) {
+  const Policy& policy = context.policy;
+  if (workload.lifetime != Lifetime::Service || workload.replicas.most < 2) return;
+  // Where the class or the scaler says that work must finish, holding the node is the point.
+  const Scaler* scaler = scalerOf(workload);
+  if ((workload.workloadClass != nullptr && !workload.workloadClass->evictable) ||
+      jobSecondsOf(workload) > workload.pod->graceSeconds || (scaler != nullptr && scaler->sparesBusyPods)) {
+    return;
+  }
+  const Labels& hints = workload.evictionHints;
+  const bool forClusterAutoscaler = policy.autoscaler != Autoscaler::Karpenter && holdsAgainstClusterAutoscaler(hints);
+  // A do-not-disrupt with a duration lapses by itself.
+  if (holdsNode(hints, policy.autoscaler) && (forClusterAutoscaler || hasLabel(hints, kDoNotDisrupt, "true"))) {
+    context
+        .report(workload, workload.metadataPath / "annotations" / (forClusterAutoscaler ? kSafeToEvict : kDoNotDisrupt),
+                "has replicas that never finish and may not be evicted, so no node that holds one is ever scaled down")
+        .advise("use a PodDisruptionBudget that lets one pod go at a time");
+    return;
+  }
+  const Strings volumes = pinningVolumes(workload, policy);
+  if (policy.autoscaler != Autoscaler::ClusterAutoscaler || volumes.empty()) return;
+  context
+      .report(workload, workload.pod->specPath / "volumes",
+              fmt::format(
+                  "has local storage ({}), so by default the Cluster Autoscaler keeps every node that holds a replica",
+                  joinSome(volumes, 4)))
+      .advise("if the data can be lost, annotate the pod " + Annotation{kSafeLocalVolumes, join(volumes, ",")}.text());
+}
+
+}  // namespace
+
+const Rule kBlocksScaleDown{
+    .id = "blocks-scale-down",
+    .severity = Severity::Note,
+    .summary = "A long-lived replicated workload pins its nodes.",
+    .explanation =
+        "A service with two or more replicas that may never be evicted keeps nearly empty nodes running. With "
+        "`autoscaler: cluster-autoscaler`, hostPath and disk-backed emptyDir volumes do the same, except on AKS and "
+        "GKE. Workloads whose class or scaler says that work must finish are exempt.",
+    .remedy = "Replace the annotation with a PodDisruptionBudget, or mark the local volumes safe to lose.",
+    .onWorkload = checkPinnedNodes,
+};
+
+}  // namespace podberth

@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "rules/checks/catalog.h"
+#include "rules/schedule/resources.h"
+
+namespace podberth {
+namespace {
+
+// A workload at its maximum, under the names that a ResourceQuota uses.
+struct Share {
+  const Workload* workload;
+  std::int64_t pods;
+  Resources each;
+
+  Quantity of(std::string_view name) const { return amountOf(each, name) * pods; }
+};
+using Shares = std::vector<Share>;
+
+std::int64_t mostPods(const Workload& workload, const Cluster* cluster) {
+  if (workload.lifetime == Lifetime::Template || workload.suspended) return 0;
+  if (workload.site->lifetime != Lifetime::Daemon) return workload.replicas.most;
+  if (cluster == nullptr) return 0;
+  std::int64_t nodes = 0;
+  for (const std::size_t pool : cluster->reach(workload).fitting) nodes += cluster->pools()[pool].maxNodes.value_or(0);
+  return nodes;
+}
+
+Share shareOf(const Workload& workload, const Context& context, bool withQuotaNames = false) {
+  Share share{&workload, mostPods(workload, context.cluster), effectiveRequests(*workload.pod)};
+  if (withQuotaNames) {
+    for (const auto& [name, amount] : Resources(share.each)) share.each["requests." + name] = amount;
+    for (const auto& [name, amount] : effectiveLimits(*workload.pod)) share.each["limits." + name] = amount;
+    share.each["count/pods"] = Quantity::ofUnits(1);
+  }
+  share.each["pods"] = Quantity::ofUnits(1);
+  return share;
+}
+
+struct Excess {
+  std::string text;  // "160 pods against 100"
+  Strings details;
+  const Workload* largest = nullptr;
+};
+
+std::optional<Excess> excessOver(const Resources& allowed, Shares& shares) {
+  constexpr std::size_t kMostShown = 12;
+  Strings exceeded;
+  Strings texts;
+  for (const auto& [name, most] : allowed) {
+    Quantity total;
+    for (const Share& share : shares) total = total + share.of(name);
+    if (total <= most) continue;
+    exceeded.push_back(name);
+    texts.push_back(fmt::format("{} {} against {}", showAmount(name, total), name, showAmount(name, most)));
+  }
+  if (exceeded.empty()) return std::nullopt;
+  std::erase_if(shares, [](const Share& share) { return share.pods == 0; });
+  std::ranges::stable_sort(shares, std::greater(), [&](const Share& share) { return share.of(exceeded.front()); });
+  if (shares.empty()) return std::nullopt;
+  Excess excess{.text = join(texts, " and "), .largest = shares.front().workload};
+  for (const Share& share : std::span(shares).first(std::min(shares.size(), kMostShown))) {
+    Strings amounts{counted(static_cast<std::size_t>(share.pods), "pod")};
+    for (const std::string& name : exceeded) {
+      if (!name.ends_with("pods")) amounts.push_back(showAmount(name, share.of(name)) + " " + name);
+    }
+    excess.details.push_back(fmt::format("{}: {}", titleOf(*share.workload), join(amounts)));
+  }
+  if (shares.size() > kMostShown) excess.details.push_back(fmt::format("and {} more", shares.size() - kMostShown));
+  return excess;
+}
+
+Finding& showShares(Finding& finding, Excess& excess, const Shares& shares) {
+  for (const Share& share : shares)
+    finding.involving(share.workload->object).involving(share.workload->replicas.scaler);
+  return finding.withDetails(std::move(excess.details));
+}
+
+Path maximumOf(const Workload& workload) {
+  return workload.replicas.scaler == workload.object ? workload.object->as<Scaler>()->mostPath
+                                                     : Path() / "spec" / "replicas";
+}
+
+void checkPolicyBudgets(Context& context) {
+  for (const Budget& budget : context.policy.budgets) {
+    Shares shares;
+    for (const Workload* workload : context.inventory.workloads()) {
+      if (matches(budget.match, *workload->object, workload)) shares.push_back(shareOf(*workload, context));
+    }
+    auto excess = excessOver(budget.most, shares);
+    if (!excess) continue;
+    const std::string others =
+        shares.size() > 1 ? fmt::format("and {} together ", counted(shares.size() - 1, "other workload")) : "";
+    Finding& finding = context.report(*excess->largest, maximumOf(*excess->largest),
+                                      fmt::format("{}can exceed budget {}: {}", others, budget.name, excess->text));
+    showShares(finding, *excess, shares).advise("lower the maxima until their sum fits; scalers share no state").about =
+        budget.name;
+  }
+}
+
+bool inScope(const Pod& pod, const Requirement& scope) {
+  if (scope.key == "PriorityClass") return scope.allows(pod.priorityClass.empty() ? nullptr : &pod.priorityClass);
+  if (scope.key == "Terminating" || scope.key == "NotTerminating")
+    return pod.hasDeadline == (scope.key == "Terminating");
+  const bool bestEffort = qosOf(pod) == QosClass::BestEffort;
+  return scope.key == (bestEffort ? "BestEffort" : "NotBestEffort");
+}
+
+void checkQuotas(Context& context) {
+  std::unordered_map<std::string_view, std::vector<const Workload*>> byNamespace;
+  for (const Object* object : context.inventory.objects()) {
+    const auto* quota = object->as<Quota>();
+    if (quota == nullptr) continue;
+    if (byNamespace.empty()) {
+      for (const Workload* workload : context.inventory.workloads())
+        byNamespace[workload->object->effectiveNamespace()].push_back(workload);
+    }
+    Shares shares;
+    for (const Workload* workload : byNamespace[object->effectiveNamespace()]) {
+      const auto applies = [&](const Requirement& scope) { return inScope(*workload->pod, scope); };
+      if (std::ranges::all_of(quota->scopes, applies)) shares.push_back(shareOf(*workload, context, true));
+    }
+    auto excess = excessOver(quota->hard, shares);
+    if (!excess) continue;
+    Finding& finding =
+        context.report(*object, Path() / "spec" / "hard",
+                       fmt::format("will refuse pods before its workloads reach their maxima: {}", excess->text));
+    showShares(finding, *excess, shares).atMost(Severity::Warning).advise("raise the quota, or lower the maxima");
+  }
+}
+
+// What the pools can hold at their largest, for the resources that all of them bound.
+Resources ceilingOf(const std::vector<std::size_t>& indexes, const Cluster& cluster) {
+  std::optional<Resources> total;
+  for (const std::size_t index : indexes) {
+    const Pool& pool = cluster.pools()[index];
+    Resources own;
+    for (const NodeShape& shape : pool.shapes) {
+      if (!pool.maxNodes || pool.isObserved()) break;
+      Resources node = shape.size;
+      std::erase_if(node, [&](const auto& entry) {
+        return std::ranges::any_of(pool.shapes,
+                                   [&](const NodeShape& other) { return !other.size.contains(entry.first); });
+      });
+      for (auto& [name, amount] : node) amount = amount * *pool.maxNodes;
+      raiseTo(own, node);
+    }
+    for (const auto& [name, amount] : pool.ceiling)
+      own[name] = own.contains(name) ? std::min(own[name], amount) : amount;
+    if (total) {
+      std::erase_if(own, [&](const auto& entry) { return !total->contains(entry.first); });
+      for (auto& [name, amount] : own) amount = amount + amountOf(*total, name);
+    }
+    total = std::move(own);
+  }
+  return total.value_or(Resources());
+}
+
+void checkPoolCeilings(Context& context) {
+  const Cluster& cluster = *context.cluster;
+  std::map<std::vector<std::size_t>, std::vector<const Workload*>> byReach;
+  for (const Workload* workload : context.inventory.workloads()) {
+    const auto& fitting = cluster.reach(*workload).fitting;
+    if (!fitting.empty() && !workload->isDaemon() && !workload->undecided) byReach[fitting].push_back(workload);
+  }
+  for (const auto& [pools, own] : byReach) {
+    const Resources ceiling = ceilingOf(pools, cluster);
+    if (ceiling.empty()) continue;
+    Shares shares;
+    for (const auto& [fewer, workloads] : byReach) {
+      if (!std::ranges::includes(pools, fewer)) continue;
+      for (const Workload* workload : workloads) shares.push_back(shareOf(*workload, context));
+    }
+    auto excess = excessOver(ceiling, shares);
+    if (!excess) continue;
+    const Pool& pool = cluster.pools()[pools.front()];
+    const Strings others = cluster.namesOf({pools.begin() + 1, pools.end()});
+    Finding& finding =
+        context.report(pool, pool.location,
+                       fmt::format("{}cannot grow to hold the workloads that fit nowhere else, at their maxima: {}",
+                                   others.empty() ? "" : "with " + joinSome(others, 3) + " ", excess->text));
+    showShares(finding, *excess, shares)
+        .atMost(Severity::Warning)
+        .advise("let the pool grow further, or lower the maxima; the rest stay Pending");
+  }
+}
+
+}  // namespace
+
+const Rule kBudgetExceeded{
+    .id = "budget-exceeded",
+    .severity = Severity::Error,
+    .summary = "The matching workloads, all at their maxima, exceed a budget.",
+    .explanation =
+        "Scalers share no state, so eight ScaledJobs that may each run 100 pods will start 800, against whatever "
+        "licences or addresses they share. KEDA's maximum defaults to 100. Exceeding a ResourceQuota, or all that a "
+        "pool can grow to, is a warning.",
+    .remedy = "Lower the maxima until their sum is within the budget.",
+    .onInventory =
+        [](Context& context) {
+          checkPolicyBudgets(context);
+          checkQuotas(context);
+        },
+    .onCluster =
+        [](Context& context) {
+          if (context.cluster != nullptr) checkPoolCeilings(context);
+        },
+};
+
+}  // namespace podberth

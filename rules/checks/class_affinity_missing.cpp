@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+
+namespace podberth {
+namespace {
+
+// With pools known, any selector will do that picks just the class's pools, such as the provider's pool label.
+bool picksOnlyPoolsOf(const Classes& classes, const Alternative& alternative, const Cluster* cluster) {
+  if (cluster == nullptr) return false;
+  bool picksAny = false;
+  for (const Pool& pool : cluster->pools()) {
+    const auto picked = [&](const NodeShape& shape) {
+      return select(alternative.labels, alternative.fields, shape).isMet();
+    };
+    if (std::ranges::none_of(pool.shapes, picked)) continue;
+    if (!carries(pool, classes)) return false;
+    picksAny = true;
+  }
+  return picksAny && !alternative.labels.empty();
+}
+
+bool prefersNodesOf(const Classes& classes, const Pod& pod) {
+  return std::ranges::any_of(pod.preferred, [&](const Preference& preference) {
+    return std::ranges::any_of(preference.term.labels, [&](const Requirement& one) {
+      const auto draws = [&](const WorkloadClass* own) { return one.matches(own->nodeLabels); };
+      return one.op == Operator::In && std::ranges::any_of(classes, draws);
+    });
+  });
+}
+
+void offerPreference(Finding& finding, const Pod& pod, const Requirements& wanted) {
+  Node expressions = Node::list();
+  for (const Requirement& one : wanted) expressions.append(one.toNode());
+  Node entry = Node::map({{"weight", 100}, {"preference", Node::map({{"matchExpressions", expressions}})}});
+  finding.withFix(Safety::Safe, {Edit::append(pod.nodeAffinityPath / kPreferred, std::move(entry))});
+}
+
+void checkClassAffinity(const Workload& workload, Context& context) {
+  const WorkloadClass* own = workload.grantedClass();
+  if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || own->nodeLabels.empty()) return;
+  if (!workload.canExpress("affinity") || (workload.isDaemon() && workload.object->kind == "Pod")) return;
+  const Pod& pod = *workload.pod;
+  const bool required = own->affinity == WorkloadClass::Affinity::Required;
+  if (!required && prefersNodesOf(context.policy.ownClasses(*own), pod)) return;
+
+  const Classes allowed = context.policy.allowedClasses(*own);
+  std::vector<Alternative> loose = alternativesOf(pod);
+  std::erase_if(loose, [&](const Alternative& one) {
+    return one.namesNodes() || confines(one, allowed) || picksOnlyPoolsOf(allowed, one, context.cluster);
+  });
+  if (loose.empty() || isSwitchedOff(workload, context.policy)) return;
+
+  const Requirements wanted = requirementsOf(own->nodeLabels);
+  Finding& finding = context.report(
+      workload, pod.nodeAffinityPath / (required ? kRequired : kPreferred),
+      fmt::format("has nothing that {} the nodes of its class {}, so it may land on any other that admits it",
+                  required ? "holds it to" : "draws it to", own->name));
+  finding.advise(fmt::format("add a {} node affinity for {}",
+                             required || workload.isDaemon() ? "required" : "preferred", describe(own->nodeLabels)));
+  if (workload.isDaemon()) return;
+  if (!required) {
+    offerPreference(finding, pod, wanted);
+    return;
+  }
+  Tightening fix{.pod = podForFix(workload, context)};
+  for (const Alternative& alternative : loose) fix.require(alternative, wanted);
+  if (leavesSomewhereToRun(fix.pod, context)) finding.withFix(Safety::Safe, std::move(fix.edits));
+}
+
+}  // namespace
+
+const Rule kClassAffinityMissing{
+    .id = "class-affinity-missing",
+    .severity = Severity::Warning,
+    .summary = "Nothing draws it to its class's nodes.",
+    .explanation =
+        "A toleration permits; it does not attract. Without an affinity the scheduler is as glad of any untainted "
+        "node. A `nodeSelector` or a required affinity counts in place of a preferred one, and a class with `affinity: "
+        "required` takes nothing less.",
+    .remedy = "Add a node affinity for the class's node labels.",
+    .fixes = Rule::Fixes::Safe,
+    .onWorkload = checkClassAffinity,
+};
+
+}  // namespace podberth

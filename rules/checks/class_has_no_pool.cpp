@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+
+namespace podberth {
+namespace {
+
+void checkClassesHavePools(Context& context) {
+  std::map<const WorkloadClass*, std::vector<const Workload*>> users;
+  for (const Workload* workload : context.inventory.workloads()) {
+    if (workload->grantedClass() != nullptr) users[workload->grantedClass()].push_back(workload);
+  }
+  for (auto& [used, workloads] : users) {
+    if (used->affinity == WorkloadClass::Affinity::None && used->taints.empty()) continue;
+    const Classes own = context.policy.ownClasses(*used);
+    if (std::ranges::any_of(context.cluster->pools(), [&](const Pool& pool) { return carries(pool, own); })) continue;
+    std::erase_if(workloads, [&](const Workload* workload) { return isSwitchedOff(*workload, context.policy); });
+    if (workloads.empty()) continue;
+    const Workload& first = *workloads.front();
+    Finding& finding = context.report(
+        first, first.classLabelPath(context.policy),
+        fmt::format(
+            "is class {}, which no pool carries, so it runs on other nodes or not at all{}", used->name,
+            workloads.size() > 1 ? fmt::format(" (like {})", counted(workloads.size() - 1, "other workload")) : ""));
+    finding.advise(fmt::format("add a pool with {}, or move its workloads to another class",
+                               used->nodeLabels.empty() ? describe(used->taints) : describe(used->nodeLabels)));
+    for (const Workload* workload : workloads) finding.involving(workload->object);
+  }
+}
+
+}  // namespace
+
+const Rule kClassHasNoPool{
+    .id = "class-has-no-pool",
+    .severity = Severity::Warning,
+    .summary = "A class is in use and no pool carries it.",
+    .explanation =
+        "Its pods fall back to whatever else admits them, or stay Pending. It is reported once for each class. A dump "
+        "of Nodes misses pools that are scaled to zero.",
+    .remedy = "Add a pool with the class's labels and taints, or use another class.",
+    .needsPools = true,
+    .onInventory = checkClassesHavePools,
+};
+
+}  // namespace podberth

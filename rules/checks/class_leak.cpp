@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+
+namespace podberth {
+namespace {
+
+void checkClassLeak(const Workload& workload, Context& context) {
+  const WorkloadClass* own = workload.grantedClass();
+  if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || workload.isDaemon()) return;
+  const Policy& policy = context.policy;
+  const Cluster& cluster = *context.cluster;
+  const Classes allowed = policy.allowedClasses(*own);
+  std::vector<std::size_t> foreign = cluster.reach(workload).fitting;
+  // System pools have a rule of their own, and so has a class with no pool.
+  std::erase_if(foreign, [&](std::size_t index) {
+    return carries(cluster.pools()[index], allowed) || isSystemPool(cluster.pools()[index], policy);
+  });
+  if (foreign.empty()) return;
+  if (std::ranges::none_of(cluster.pools(), [&](const Pool& pool) { return carries(pool, allowed); })) return;
+  Finding& finding =
+      context.report(workload, workload.pod->nodeAffinityPath,
+                     fmt::format("is class {} but can land on pool {}, and will once its own nodes are full", own->name,
+                                 joinSome(cluster.namesOf(foreign), 3)));
+  finding.advise(fmt::format("taint that pool, or require {} and not just prefer it",
+                             own->nodeLabels.empty() ? "the class's nodes" : describe(own->nodeLabels)));
+  const auto isTainted = [&](std::size_t index) {
+    return std::ranges::any_of(cluster.pools()[index].shapes.front().taints, &Taint::repels);
+  };
+  if (!missingClassTaints(workload, policy).empty()) {
+    finding.causedBy = kTolerationMissing.id;
+  } else if (std::ranges::all_of(foreign, isTainted)) {
+    finding.causedBy = kTolerationForeign.id;
+  }
+}
+
+}  // namespace
+
+const Rule kClassLeak{
+    .id = "class-leak",
+    .severity = Severity::Warning,
+    .summary = "A dedicated class can land on a pool that is not its own.",
+    .explanation =
+        "A preferred affinity gives way when the class's nodes are full, and the Cluster Autoscaler ignores it when it "
+        "picks a pool to grow. Pools of the classes under `mayShare` do not count.",
+    .remedy = "Taint the other pool, or give the class `affinity: required`.",
+    .needsPools = true,
+    .onWorkload = checkClassLeak,
+};
+
+}  // namespace podberth

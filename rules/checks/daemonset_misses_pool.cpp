@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+#include "rules/checks/support/landing.h"
+
+namespace podberth {
+namespace {
+
+void checkDaemonSetCoverage(const Workload& workload, Context& context) {
+  if (workload.site->lifetime != Lifetime::Daemon || isSwitchedOff(workload, context.policy)) return;
+  const Cluster& cluster = *context.cluster;
+  const Reach& reach = cluster.reach(workload);
+  std::vector<std::size_t> missed;
+  for (std::size_t pool = 0; pool < reach.fits.size(); ++pool) {
+    const Fit& fit = reach.fits[pool];
+    const auto lasting = [](const Reason& reason) {
+      return reason.kind == Reason::Kind::Taint && !reason.taint.isTransient();
+    };
+    if (!fit.hasReason(Reason::Kind::Selection) && std::ranges::any_of(fit.reasons, lasting)) missed.push_back(pool);
+  }
+  if (!missed.empty()) {
+    Finding& finding = context.report(
+        workload, workload.pod->tolerationsPath,
+        fmt::format("will have no pod on {}, which it selects but is kept out of{}",
+                    joinSome(cluster.namesOf(missed), 5), reach.fitting.empty() ? "; it runs nowhere" : ""));
+    finding.withDetails(refusalLines(cluster, reach, missed))
+        .advise("tolerate those taints, or narrow its node selection");
+    if (reach.fitting.empty()) finding.causedBy = kTolerationMissing.id;
+  }
+}
+
+}  // namespace
+
+const Rule kDaemonSetMissesPool{
+    .id = "daemonset-misses-pool",
+    .severity = Severity::Note,
+    .summary = "A DaemonSet selects a pool whose taint keeps it out.",
+    .explanation =
+        "The controller makes no pod for those nodes and reports no fault, so their logs or metrics are quietly "
+        "missing.",
+    .remedy = "Tolerate the pool's taints, or exclude the pool with a node affinity.",
+    .needsPools = true,
+    .onWorkload = checkDaemonSetCoverage,
+};
+
+}  // namespace podberth

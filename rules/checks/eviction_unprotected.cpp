@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/model/eviction.h"
+#include "rules/schedule/interruption.h"
+
+namespace podberth {
+namespace {
+
+void checkEvictionProtection(const Workload& workload, Context& context) {
+  const WorkloadClass* own = workload.grantedClass();
+  const Autoscaler autoscaler = context.policy.autoscaler;
+  if (own == nullptr || own->evictable || autoscaler == Autoscaler::None) return;
+  if (workload.isDaemon() || !workload.canExpress("metadata") || holdsNode(workload.evictionHints, autoscaler)) return;
+  if (shieldingBudget(workload, context.inventory) != nullptr) return;
+  const Annotation wanted = protectionFrom(autoscaler);
+  const Path path = workload.metadataPath / "annotations" / wanted.key;
+  Finding& finding = context.report(
+      workload, path,
+      fmt::format("is class {}, which is not evictable, but nothing stops {} from evicting it to remove a node",
+                  own->name, autoscaler == Autoscaler::Karpenter ? "Karpenter" : "the autoscaler"));
+  finding.advise("annotate the pod " + wanted.text());
+  finding.withFix(workload.evictionHints.contains(wanted.key) ? Safety::Unsafe : Safety::Safe,
+                  {Edit::set(path, wanted.value)});
+  for (const BudgetCover* cover : context.inventory.budgetsFor(workload)) finding.involving(cover->object);
+}
+
+}  // namespace
+
+const Rule kEvictionUnprotected{
+    .id = "eviction-unprotected",
+    .severity = Severity::Warning,
+    .summary = "Its class is not evictable, and nothing that this cluster's autoscaler obeys says so.",
+    .explanation =
+        "A node autoscaler evicts pods to empty a node that is little used. The Cluster Autoscaler obeys "
+        "`safe-to-evict: \"false\"` and Karpenter `do-not-disrupt: \"true\"`; with no `autoscaler` in the policy "
+        "either counts. So does a PodDisruptionBudget that allows no disruption. Overwriting an annotation is an "
+        "unsafe fix.",
+    .remedy = "Annotate the pod template for the autoscaler that the cluster runs.",
+    .fixes = Rule::Fixes::Both,
+    .onWorkload = checkEvictionProtection,
+};
+
+}  // namespace podberth

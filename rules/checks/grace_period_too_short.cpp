@@ -1,0 +1,49 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/landing.h"
+#include "rules/model/eviction.h"
+#include "rules/schedule/interruption.h"
+
+namespace podberth {
+namespace {
+
+void checkGracePeriod(const Workload& workload, Context& context) {
+  const Autoscaler autoscaler = context.policy.autoscaler;
+  const auto job = jobSecondsOf(workload);
+  if (!job || workload.isDaemon() || !workload.canExpress("terminationGracePeriodSeconds")) return;
+  const std::int64_t grace = workload.pod->graceSeconds;
+  const bool capped = autoscaler == Autoscaler::ClusterAutoscaler && *job > kAutoscalerGraceCap;
+  if (*job <= grace && !capped) return;
+  if (holdsNode(workload.evictionHints, autoscaler) || shieldingBudget(workload, context.inventory) != nullptr) return;
+
+  const std::string allowed =
+      *job > grace ? fmt::format("has {} to stop", showSeconds(grace))
+                   : fmt::format("gets at most {} from the Cluster Autoscaler", showSeconds(kAutoscalerGraceCap));
+  const std::string longer = fmt::format("set terminationGracePeriodSeconds to {} or more", *job);
+  const std::string annotate = "annotate the pod " + protectionFrom(autoscaler).text();
+  Finding& finding = context.report(
+      workload, workload.pod->specPath / "terminationGracePeriodSeconds",
+      fmt::format("runs jobs of {} but {}, so an eviction kills the job in hand", showSeconds(*job), allowed));
+  finding.involving(workload.replicas.scaler);
+  finding.advise(
+      autoscaler == Autoscaler::None
+          ? longer
+          : fmt::format("{}{} {}", annotate, *job > kAutoscalerGraceCap ? ", and for drains" : ", or", longer));
+}
+
+}  // namespace
+
+const Rule kGracePeriodTooShort{
+    .id = "grace-period-too-short",
+    .severity = Severity::Warning,
+    .summary = "A declared job length exceeds the termination grace period, with no other protection.",
+    .explanation =
+        "The length is a WorkerPodAutoScaler's `secondsToProcessOneJob` or the class's `jobSeconds`. `maxDisruption: "
+        "0%` binds only that scaler, not the node autoscaler. The Cluster Autoscaler waits 600 s at most, whatever the "
+        "grace period.",
+    .remedy = "Annotate the pod against eviction, and raise `terminationGracePeriodSeconds` for drains.",
+    .onWorkload = checkGracePeriod,
+};
+
+}  // namespace podberth

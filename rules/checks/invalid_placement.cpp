@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/validator.h"
+#include "rules/schedule/resources.h"
+
+namespace podberth {
+namespace {
+
+void validatePod(const PodLayers& layers, Validator& validator) {
+  const bool whole = layers.site->shape == TemplateSite::Shape::Template;
+  for (const Field& layer : layers.all()) {
+    for (const Field& metadata : layers.metadataOf(layer)) {
+      if (!layer.path().isRoot()) validator.metadata(metadata);
+    }
+    const Field spec = layers.specOf(layer);
+    if (!validator.isMap(spec)) continue;
+    validator.tolerations(spec["tolerations"]);
+    validator.labels(spec["nodeSelector"], "nodeSelector");
+    validator.affinity(spec["affinity"]);
+    validator.spreadConstraints(spec["topologySpreadConstraints"]);
+    if (!whole) {
+      for (const std::string& pattern : layers.site->containers) {
+        for (const Field& container : layer.select(pattern)) validator.resources(container["resources"], false);
+      }
+      continue;
+    }
+    for (const char* name : {"nodeName", "priorityClassName", "runtimeClassName"}) validator.isText(spec[name]);
+    validator.isWhole(spec["terminationGracePeriodSeconds"]);
+    validator.resources(spec["resources"], true);
+    for (const char* name : {"initContainers", "containers"}) {
+      if (!validator.isList(spec[name])) continue;
+      for (const Field& container : spec[name].items()) validator.resources(container["resources"], false);
+    }
+  }
+}
+
+void reportFaults(Validator& validator, const Object& object, const Workload* workload, Reporter& reporter) {
+  for (Fault& fault : std::exchange(validator.faults, {})) {
+    Finding& finding =
+        reporter.report(object, std::move(fault.path),
+                        fmt::format("{} be rejected by the API server: {}", fault.gated ? "may" : "will", fault.what));
+    finding.advise(std::move(fault.remedy)).workload = workload;
+    if (fault.gated) finding.atMost(Severity::Warning);
+  }
+}
+
+void checkValidText(const ObjectTree& tree, Reporter& reporter) {
+  Validator validator(tree.placeholders);
+  const Field root(*tree.root);
+  validator.metadata(root["metadata"]);
+  validator.metadata(root["spec"]["jobTemplate"]["metadata"]);
+  reportFaults(validator, *tree.object, nullptr, reporter);
+  for (std::size_t i = 0; i < tree.layers.size(); ++i) {
+    validatePod(tree.layers[i], validator);
+    reportFaults(validator, *tree.object, &tree.object->workloads[i], reporter);
+  }
+}
+
+// Faults that show only once defaults are in.
+struct SizeCheck {
+  const Workload& workload;
+  Context& context;
+  const Object* range = nullptr;
+
+  void reject(const Path& path, const std::string& why, std::string remedy) const {
+    context.report(workload, path, "will have its pods rejected by the API server: " + why)
+        .advise(std::move(remedy))
+        .involving(range);
+  }
+
+  void podLevel(const Pod& pod) const {
+    const Path path = pod.specPath / "resources";
+    const Resources asked = containerTotal(pod, &Container::requests);
+    for (const auto& [name, request] : pod.requests) {
+      const bool defaulted = !workload.declared->requests.contains(name);
+      const bool overLimit = defaulted && pod.limits.contains(name) && request > amountOf(pod.limits, name);
+      if (overLimit || amountOf(asked, name) > request) {
+        reject(path,
+               fmt::format("its containers request {} {}, more than the pod as a whole",
+                           showAmount(name, amountOf(asked, name)), name),
+               "raise the pod-level amount");
+      }
+    }
+    for (const Container& container : pod.containers) {
+      for (const auto& [name, limit] : pod.limits) {
+        if (container.role == Container::Role::App && amountOf(container.limits, name) > limit) {
+          reject(container.resourcesPath,
+                 fmt::format("container {} has a {} limit above the pod's", container.name, name),
+                 "lower it, or raise the pod-level limit");
+        }
+      }
+    }
+  }
+
+  void bounds(const LimitRange::Bounds& allowed, const Container& part, const std::string& who) const {
+    const auto violates = [&](const std::string& name, const char* bound, Quantity amount) {
+      reject(part.resourcesPath,
+             fmt::format("{} breaks the {} {} of {} in LimitRange {}", who, name, bound, showAmount(name, amount),
+                         range->name),
+             "bring its requests and limits within the LimitRange");
+    };
+    for (const auto& [name, least] : allowed.least) {
+      if (amountOf(part.requests, name) < least) violates(name, "minimum", least);
+    }
+    for (const auto& [name, most] : allowed.most) {
+      if (!part.limits.contains(name) || amountOf(part.limits, name) > most || amountOf(part.requests, name) > most)
+        violates(name, "maximum", most);
+    }
+    for (const auto& [name, ratio] : allowed.mostRatio) {
+      const Quantity request = amountOf(part.requests, name);
+      const Quantity limit = amountOf(part.limits, name);
+      if (!request.isPositive() || !limit.isPositive() || limit * 1000 > request * ratio.milli())
+        violates(std::string(name), "limit-to-request ratio", ratio);
+    }
+  }
+
+  void limitRange(const Pod& pod) const {
+    const auto& limits = *range->as<LimitRange>();
+    for (std::size_t i = 0; i < pod.containers.size(); ++i) {
+      const Container& container = pod.containers[i];
+      if (container.sizedAtRunTime) continue;
+      bounds(limits.container, container, "container " + container.name);
+      for (const auto& [name, limit] : limits.defaultLimits) {
+        if (workload.declared->containers[i].limits.contains(name) ||
+            amountOf(container.requests, name) <= amountOf(container.limits, name))
+          continue;
+        reject(container.resourcesPath,
+               fmt::format("container {} requests more {} than the default limit of {} in LimitRange {}",
+                           container.name, name, showAmount(name, limit), range->name),
+               "give it a limit of its own");
+      }
+    }
+    if (workload.site->shape == TemplateSite::Shape::Fields ||
+        std::ranges::any_of(pod.containers, &Container::sizedAtRunTime))
+      return;
+    Pod bare = pod;
+    bare.overhead.clear();
+    bounds(limits.pod,
+           {.requests = effectiveRequests(bare),
+            .limits = effectiveLimits(bare),
+            .resourcesPath = pod.specPath / "containers"},
+           "the pod");
+  }
+};
+
+void checkValidSize(const Workload& workload, Context& context) {
+  const auto ranges = context.inventory.limitRangesFor(*workload.object);
+  if (workload.object->stored && workload.object->kind == "Pod") return;
+  if (ranges.empty() && !workload.declared->hasPodLevelResources()) return;
+  const Pod pod = context.inventory.defaulted(workload);
+  SizeCheck{workload, context}.podLevel(pod);
+  for (const Object* range : ranges) SizeCheck{workload, context, range}.limitRange(pod);
+}
+
+}  // namespace
+
+const Rule kInvalidPlacement{
+    .id = "invalid-placement",
+    .severity = Severity::Error,
+    .summary = "The API server would reject a toleration, affinity, quantity, request, label or annotation.",
+    .explanation =
+        "The apply fails or, for a custom resource or a fault that appears only with defaults, succeeds and then no "
+        "pod is ever created. LimitRanges in the input count. The feature-gated toleration operators Gt and Lt are "
+        "only a warning.",
+    .remedy = "Correct the field. Labels and annotations are strings, so quote `true`, `no` and numbers.",
+    .masks = true,
+    .onText = checkValidText,
+    .onWorkload = checkValidSize,
+};
+
+}  // namespace podberth

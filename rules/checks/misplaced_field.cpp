@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+
+namespace podberth {
+namespace {
+
+// One level of the schema, with the fields at that level which bear on placement.
+struct Level {
+  std::string_view name;
+  Words fields;
+  bool complete = false;  // it has no other fields
+};
+
+struct Levels {
+  Level podSpec{"the pod spec",
+                {"tolerations", "affinity", "nodeSelector", "nodeName", "topologySpreadConstraints",
+                 "priorityClassName", "runtimeClassName", "schedulerName", "terminationGracePeriodSeconds",
+                 "containers", "initContainers", "resources"}};
+  Level container{"a container", {"resources"}};
+  Level resources{"resources", {"requests", "limits", "claims"}, true};
+  Level metadata{"metadata", {"labels", "annotations"}};
+  Level affinity{"affinity", {"nodeAffinity", "podAffinity", "podAntiAffinity"}, true};
+  Level strength{"nodeAffinity, podAffinity or podAntiAffinity", {kRequired, kPreferred}, true};
+  Level required{"a required node affinity", {"nodeSelectorTerms"}, true};
+  Level preference{"a preferred node affinity term", {"weight", "preference"}, true};
+  Level term{"a node selector term", {"matchExpressions", "matchFields"}, true};
+  Level expression{"a selector expression", {"key", "operator", "values"}, true};
+  Level weighted{"a preferred pod affinity term", {"weight", "podAffinityTerm"}, true};
+  Level podTerm{
+      "a pod affinity term",
+      {"labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"},
+      true};
+  Level selector{"a label selector", {"matchLabels", "matchExpressions"}, true};
+  Level toleration{"a toleration", {"key", "operator", "value", "effect", "tolerationSeconds"}, true};
+  Level spread{"a spread constraint",
+               {"maxSkew", "topologyKey", "whenUnsatisfiable", "labelSelector", "minDomains", "nodeAffinityPolicy",
+                "nodeTaintsPolicy", "matchLabelKeys"},
+               true};
+  Level controller{"the controller", {}};
+  Level bare{"the custom resource", {"tolerations", "affinity", "nodeSelector"}};
+
+  // Where a field belongs. Those of the later levels have names too common to pick out elsewhere.
+  const Level* homeOf(std::string_view key, bool anyName) const {
+    for (const Level* level : {&container, &podSpec, &metadata, &affinity, &strength, &required}) {
+      if (contains(level->fields, key)) return level;
+    }
+    if (key == "requests" || key == "limits") return &resources;
+    for (const Level* level : {&term, &preference, &weighted, &podTerm, &selector, &expression, &toleration}) {
+      if (anyName && contains(level->fields, key)) return level;
+    }
+    return nullptr;
+  }
+};
+
+const Levels& levels() {
+  static const Levels kLevels;
+  return kLevels;
+}
+
+// These never name anything else, however deep in a pod they turn up.
+bool isUnmistakable(std::string_view key) {
+  return key == "tolerations" || key == "affinity" || key == "nodeSelector" || key == "topologySpreadConstraints" ||
+         key == "priorityClassName";
+}
+
+bool hidesPlacement(const Node& node) {
+  if (node.key == "metadata" || node.key == "matchLabels" || node.key == "volumeAttributes" || node.key == "options")
+    return false;
+  return std::ranges::any_of(node.children,
+                             [](const Node& child) { return isUnmistakable(child.key) || hidesPlacement(child); });
+}
+
+struct Walk {
+  const Workload& workload;
+  Reporter& reporter;
+
+  void complain(const Field& field, const std::string& what, std::string remedy) const {
+    reporter
+        .report(workload, field.path(),
+                fmt::format("has {}; kubectl rejects the field, and other clients drop it unseen", what))
+        .advise(std::move(remedy));
+  }
+
+  void misplaced(const Field& field, const Level& home) const {
+    const bool inPodSpec = &home == &levels().podSpec;
+    complain(field, fmt::format("{} at the wrong level", field->key),
+             "move it to " + (inPodSpec ? workload.pod->specPath.dotted() : std::string(home.name)));
+  }
+
+  void check(const Field& map, const Level& level) const {
+    for (const Node& member : map->members()) {
+      if (contains(level.fields, member.key)) continue;
+      const Level* home = &level == &levels().bare ? nullptr : levels().homeOf(member.key, level.complete);
+      if (const auto meant = nearest(member.key, level.fields)) {
+        complain(map[member.key], fmt::format("the misspelt field {}", member.key),
+                 fmt::format("did you mean {}?", *meant));
+      } else if (home != nullptr) {
+        misplaced(map[member.key], *home);
+      } else if (member.key == "taints" && &level == &levels().podSpec) {
+        complain(map[member.key], "taints, which only nodes have", "did you mean tolerations?");
+      } else if (level.complete) {
+        complain(map[member.key], fmt::format("{}, which is no field of {}", member.key, level.name),
+                 suggestion(member.key, level.fields));
+      }
+    }
+  }
+
+  // Looks below the members that no level describes, such as volumes.
+  void search(const Field& parent, const Level* level) const {
+    for (const Node& child : parent->children) {
+      if (level != nullptr && contains(level->fields, child.key)) continue;
+      if (level == nullptr && isUnmistakable(child.key)) {
+        misplaced(parent[child.key], levels().podSpec);
+      } else if (!isUnmistakable(child.key) && hidesPlacement(child)) {
+        const auto index = static_cast<std::size_t>(&child - parent->children.data());
+        search(Field(child, parent->isList() ? parent.path() / index : parent.path() / child.key), nullptr);
+      }
+    }
+  }
+
+  void expressions(const Field& holder, const Level& level) const {
+    check(holder, level);
+    for (const char* name : {"matchExpressions", "matchFields"}) {
+      for (const Field& expression : holder[name].items()) check(expression, levels().expression);
+    }
+  }
+
+  void podTerm(const Field& term) const {
+    check(term, levels().podTerm);
+    expressions(term["labelSelector"], levels().selector);
+  }
+
+  void affinity(const Field& field) const {
+    check(field, levels().affinity);
+    for (const Field& kind : field.members()) {
+      if (!contains(levels().affinity.fields, kind->key)) continue;
+      check(kind, levels().strength);
+      const bool nodes = kind->key == "nodeAffinity";
+      const Field required = kind[kRequired];
+      if (nodes) check(required, levels().required);
+      for (const Field& term : required["nodeSelectorTerms"].items()) expressions(term, levels().term);
+      for (const Field& term : nodes ? std::vector<Field>() : required.items()) podTerm(term);
+      for (const Field& entry : kind[kPreferred].items()) {
+        check(entry, nodes ? levels().preference : levels().weighted);
+        expressions(entry["preference"], levels().term);
+        podTerm(entry["podAffinityTerm"]);
+      }
+    }
+  }
+
+  void placement(const Field& spec) const {
+    affinity(spec["affinity"]);
+    for (const Field& toleration : spec["tolerations"].items()) check(toleration, levels().toleration);
+    for (const Field& constraint : spec["topologySpreadConstraints"].items()) check(constraint, levels().spread);
+  }
+
+  void podTemplate(const Field& layer) const {
+    check(layer, levels().controller);
+    check(layer["metadata"], levels().metadata);
+    const Field spec = layer["spec"];
+    check(spec, levels().podSpec);
+    search(spec, &levels().podSpec);
+    check(spec["resources"], levels().resources);
+    for (const char* name : {"initContainers", "containers"}) {
+      for (const Field& container : spec[name].items()) {
+        check(container, levels().container);
+        search(container, &levels().container);
+        check(container["resources"], levels().resources);
+      }
+    }
+  }
+};
+
+void checkFieldPositions(const ObjectTree& tree, Reporter& reporter) {
+  for (std::size_t i = 0; i < tree.layers.size(); ++i) {
+    const PodLayers& layers = tree.layers[i];
+    const Walk walk{tree.object->workloads[i], reporter};
+    for (const Field& layer : layers.all()) {
+      if (layers.site->shape == TemplateSite::Shape::Template) {
+        walk.podTemplate(layer);
+      } else {
+        walk.check(layer, levels().bare);
+      }
+      walk.placement(layers.specOf(layer));
+    }
+    // A custom resource may have placement fields of its own above its template.
+    if (!layers.site->isBuiltIn()) continue;
+    for (Path above = layers.own.path(); !above.isRoot();) {
+      above = above.parent();
+      const Field field = nearestField(*tree.root, above);
+      walk.check(field, levels().controller);
+      walk.check(field["metadata"], levels().metadata);
+    }
+  }
+}
+
+}  // namespace
+
+const Rule kMisplacedField{
+    .id = "misplaced-field",
+    .severity = Severity::Error,
+    .summary = "A placement field sits at the wrong level or is misspelt.",
+    .explanation =
+        "kubectl refuses the manifest. Clients that do not ask for strict validation apply it, the API server drops "
+        "the field, and the pod runs without it.",
+    .remedy = "Move the field to where the finding says, or correct its name.",
+    .onText = checkFieldPositions,
+};
+
+}  // namespace podberth

@@ -1,0 +1,31 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+
+namespace podberth {
+namespace {
+
+void checkNodeName(const Workload& workload, Context& context) {
+  const Pod& pod = *workload.pod;
+  if (pod.nodeName.empty()) return;
+  context
+      .report(
+          workload, pod.specPath / "nodeName",
+          fmt::format("is bound to node {} by hand, which skips the scheduler and its NoSchedule taints", pod.nodeName))
+      .advise("select the node by its kubernetes.io/hostname label, or select its pool");
+}
+
+}  // namespace
+
+const Rule kNodeNameBypass{
+    .id = "node-name-bypass",
+    .severity = Severity::Warning,
+    .summary = "`nodeName` is set by hand, which skips NoSchedule taints.",
+    .explanation =
+        "The pod goes to that node whatever it is kept for. If the node is full or gone, the pod fails and does not "
+        "wait. The `nodeName` that the scheduler wrote on a stored Pod is not reported.",
+    .remedy = "Use a `nodeSelector` or a node affinity.",
+    .onWorkload = checkNodeName,
+};
+
+}  // namespace podberth

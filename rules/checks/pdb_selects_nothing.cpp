@@ -1,0 +1,50 @@
+#include "rules/checks/catalog.h"
+
+namespace podberth {
+namespace {
+
+// Operators and launchers add labels to the pods that they make, so a template can match in part.
+bool mayYetMatch(const LabelSelector& selector, const Workload& workload) {
+  const auto known = [&](const Requirement& one) { return workload.labels.contains(one.key); };
+  const auto agrees = [&](const Requirement& one) { return !known(one) || one.matches(workload.labels); };
+  const auto namesIt = [&](const Requirement& one) { return contains(one.values, workload.object->name); };
+  return std::ranges::all_of(selector.requirements, agrees) &&
+         (std::ranges::any_of(selector.requirements, known) || std::ranges::any_of(selector.requirements, namesIt));
+}
+
+void checkBudgetsSelect(Context& context) {
+  const Inventory& inventory = context.inventory;
+  if (inventory.workloads().empty() || inventory.budgets().empty()) return;
+  std::unordered_map<std::string_view, std::vector<const Workload*>> labelledLater;
+  for (const Workload* workload : inventory.workloads()) {
+    if (!workload->site->isBuiltIn() || workload->lifetime == Lifetime::Template ||
+        workload->lifetime == Lifetime::Job) {
+      labelledLater[workload->object->effectiveNamespace()].push_back(workload);
+    }
+  }
+  for (const BudgetCover& cover : inventory.budgets()) {
+    if (!cover.workloads.empty()) continue;
+    const auto& selector = cover.budget->selector;
+    const auto mayMatch = [&](const Workload* workload) { return selector && mayYetMatch(*selector, *workload); };
+    if (std::ranges::any_of(labelledLater[cover.object->effectiveNamespace()], mayMatch)) continue;
+    context
+        .report(*cover.object, Path() / "spec" / "selector",
+                "matches no pod template in the input, so it may protect nothing")
+        .advise("compare its selector and namespace with the pod template's labels");
+  }
+}
+
+}  // namespace
+
+const Rule kPdbSelectsNothing{
+    .id = "pdb-selects-nothing",
+    .severity = Severity::Note,
+    .summary = "A PodDisruptionBudget matches no pod template in the input.",
+    .explanation =
+        "A drain then evicts every replica at once. Since operators label pods at run time, a partial match on a "
+        "custom resource, a Job or a PodTemplate counts. The rule is silent when the input holds no workload at all.",
+    .remedy = "Make the selector match the pod template's labels, in the same namespace.",
+    .onInventory = checkBudgetsSelect,
+};
+
+}  // namespace podberth

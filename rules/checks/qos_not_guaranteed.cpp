@@ -1,0 +1,81 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+#include "rules/schedule/resources.h"
+
+namespace podberth {
+namespace {
+
+// Everything that must be pinned: the pod's own resources if it has any, and else each container.
+std::vector<Container> sizedParts(const Pod& pod) {
+  if (pod.hasPodLevelResources())
+    return {{.requests = pod.requests, .limits = pod.limits, .resourcesPath = pod.specPath / "resources"}};
+  std::vector<Container> parts = pod.containers;
+  std::erase_if(parts, [](const Container& container) { return container.sizedAtRunTime; });
+  return parts;
+}
+
+// Raises requests to limits. With any limit missing, there is nothing to go by.
+Edits raisingRequests(const Workload& workload, const Context& context) {
+  if (workload.site->sizing == TemplateSite::Sizing::Spark) return {};
+  Edits edits;
+  for (const Container& part : sizedParts(*workload.pod)) {
+    for (const std::string_view name : {kCpu, kMemory}) {
+      const Quantity limit = amountOf(part.limits, name);
+      if (!limit.isPositive()) return {};
+      if (amountOf(part.requests, name) != limit)
+        edits.push_back(Edit::set(part.resourcesPath / "requests" / name, limit.text()));
+    }
+  }
+  Pod raised = podForFix(workload, context);
+  raiseTo(raised.requests, raised.limits);
+  if (!raised.hasPodLevelResources()) {
+    for (Container& container : raised.containers) {
+      for (const std::string_view name : {kCpu, kMemory})
+        container.requests[std::string(name)] = amountOf(container.limits, name);
+    }
+  }
+  return leavesSomewhereToRun(raised, context) ? edits : Edits();
+}
+
+void checkGuaranteed(const Workload& workload, Context& context) {
+  const WorkloadClass* own = workload.grantedClass();
+  if (own == nullptr || !own->guaranteed || !workload.canExpress("resources")) return;
+  const QosClass qos = qosOf(*workload.pod);
+  if (qos == QosClass::Guaranteed) return;
+  Strings faults;
+  Path first;
+  for (const Container& part : sizedParts(*workload.pod)) {
+    const Strings gaps = guaranteeFaults(part.requests, part.limits);
+    if (gaps.empty()) continue;
+    if (faults.empty()) first = part.resourcesPath;
+    const char* role = part.role == Container::Role::App ? "container " : "init container ";
+    faults.push_back(fmt::format("{} {}", part.name.empty() ? "the pod" : role + part.name, join(gaps, " and ")));
+  }
+  if (faults.empty()) return;
+  Finding& finding = context.report(
+      workload, first,
+      fmt::format("will be {}, but class {} must be Guaranteed: {}", nameOf(qos), own->name, joinSome(faults, 3)));
+  finding.advise(
+      "give every container, init containers too, CPU and memory limits and equal requests, or it is evicted earlier "
+      "under memory pressure");
+  finding.withFix(Safety::Unsafe, raisingRequests(workload, context));
+}
+
+}  // namespace
+
+const Rule kQosNotGuaranteed{
+    .id = "qos-not-guaranteed",
+    .severity = Severity::Error,
+    .summary = "Its class demands Guaranteed QoS, and it will not get it.",
+    .explanation =
+        "One container, init containers included, whose CPU or memory request differs from its limit makes the whole "
+        "pod Burstable. Requests default to limits, LimitRange defaults apply first, and pod-level `resources` decide "
+        "alone. Guaranteed pods are evicted late, but they are not exempt.",
+    .remedy = "Set CPU and memory limits on every container, and make the requests equal or leave them out.",
+    .fixes = Rule::Fixes::Unsafe,
+    .onWorkload = checkGuaranteed,
+};
+
+}  // namespace podberth

@@ -1,0 +1,41 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/landing.h"
+
+namespace podberth {
+namespace {
+
+void checkReplicasAgainstDomains(const Workload& workload, Context& context) {
+  const Replicas& replicas = workload.replicas;
+  if (workload.isDaemon() || replicas.most < 2) return;
+  const auto limit = domainLimitOf(workload, *context.cluster);
+  if (!limit || replicas.most <= limit->domains) return;
+  const bool always = replicas.least > limit->domains;
+  Finding& finding =
+      context.report(workload, limit->rule->path,
+                     fmt::format("{} {} pods that must stay apart, but its pools {} only {}, so the rest stay Pending",
+                                 always ? "needs" : "may scale to", always ? replicas.least : replicas.most,
+                                 limit->observed ? "now have" : "can have", limit->text()));
+  finding.advise("run fewer replicas, let the pools grow, or make the anti-affinity preferred")
+      .involving(replicas.scaler);
+  // A Job's pods just take turns.
+  if (!always || limit->observed || workload.suspended || workload.lifetime == Lifetime::Job)
+    finding.atMost(Severity::Warning);
+}
+
+}  // namespace
+
+const Rule kReplicasExceedDomains{
+    .id = "replicas-exceed-domains",
+    .severity = Severity::Error,
+    .summary = "Required anti-affinity needs more nodes or zones than the pools can have.",
+    .explanation =
+        "Each node or zone takes one pod, and the rest stay Pending. It is a warning if only a scaler's maximum is too "
+        "high, for a Job, and for pools from a dump of Nodes, which may yet grow.",
+    .remedy = "Lower the replicas, raise the pools' maximum, or use a preferred anti-affinity.",
+    .needsPools = true,
+    .onWorkload = checkReplicasAgainstDomains,
+};
+
+}  // namespace podberth

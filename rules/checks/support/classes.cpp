@@ -1,0 +1,89 @@
+#include "rules/checks/support/classes.h"
+
+namespace podberth {
+
+std::vector<Taint> missingClassTaints(const Workload& workload, const Policy& policy) {
+  const WorkloadClass* own = workload.grantedClass();
+  if (own == nullptr) return {};
+  const auto admitted = [&](const Taint& taint) {
+    return !taint.repels() || tolerated(taint, workload.pod->tolerations) ||
+           (policy.provider != Provider::None && Demand(*workload.pod).tolerates(taint, policy.provider));
+  };
+  std::vector<Taint> missing = own->taints;
+  std::erase_if(missing, admitted);
+  if (missing.empty()) return missing;
+  for (const WorkloadClass* included : policy.ownClasses(*own)) {
+    if (std::ranges::all_of(included->taints, admitted)) return {};
+  }
+  return missing;
+}
+
+Pod withClassTolerations(const Workload& workload, const Policy& policy) {
+  Pod pod = *workload.pod;
+  for (const Taint& taint : missingClassTaints(workload, policy)) pod.tolerations.push_back(Toleration::of(taint));
+  return pod;
+}
+
+bool confines(const Alternative& alternative, const Classes& classes) {
+  const auto demandsOneOf = [&](const auto& label) {
+    Strings values;
+    for (const WorkloadClass* one : classes) {
+      if (const std::string* value = valueOf(one->nodeLabels, label.first)) values.push_back(*value);
+    }
+    return alternative.demands(label.first, values);
+  };
+  return std::ranges::any_of(classes, [&](const WorkloadClass* one) {
+    return !one->nodeLabels.empty() && std::ranges::all_of(one->nodeLabels, demandsOneOf);
+  });
+}
+
+bool carries(const Pool& pool, const Classes& classes) {
+  return std::ranges::any_of(pool.shapes, [&](const NodeShape& shape) {
+    return std::ranges::any_of(classes, [&](const WorkloadClass* one) {
+      if (one->labels(shape.labels)) return true;
+      const auto tainted = [&](const Taint& taint) { return contains(shape.taints, taint); };
+      if (one->nodeLabels.empty()) return !one->taints.empty() && std::ranges::all_of(one->taints, tainted);
+      return !shape.possibleLabels.empty() && select(requirementsOf(one->nodeLabels), {}, shape).isCertain();
+    });
+  });
+}
+
+bool isSystemPool(const Pool& pool, const Policy& policy) {
+  return std::ranges::any_of(pool.shapes, [&](const NodeShape& shape) { return policy.isSystemNode(shape.labels); });
+}
+
+bool isSwitchedOff(const Workload& workload, const Policy& policy) {
+  if (policy.offValue.empty()) return false;
+  const std::vector<Alternative> alternatives = alternativesOf(*workload.pod);
+  return !alternatives.empty() && std::ranges::all_of(alternatives, [&](const Alternative& alternative) {
+    return contains(alternative.labels, Requirement{policy.classLabel, Operator::In, {policy.offValue}});
+  });
+}
+
+void Tightening::require(const Alternative& alternative, const Requirements& conditions) {
+  if (!pod.required) pod.required.emplace();
+  if (alternative.term == nullptr) {
+    Node expressions = Node::list();
+    for (const Requirement& condition : conditions) expressions.append(condition.toNode());
+    edits.push_back(Edit::append(pod.nodeAffinityPath / kRequired / "nodeSelectorTerms",
+                                 Node::map({{"matchExpressions", expressions}})));
+    pod.required->push_back({conditions});
+    return;
+  }
+  Term& term = *std::ranges::find(*pod.required, alternative.term->path, &Term::path);
+  for (const Requirement& condition : conditions) {
+    edits.push_back(Edit::append(term.path / "matchExpressions", condition.toNode()));
+    term.labels.push_back(condition);
+  }
+}
+
+bool leavesSomewhereToRun(const Pod& mended, const Context& context) {
+  if (context.cluster != nullptr) return !context.cluster->reach(mended, false).fitting.empty();
+  return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
+}
+
+Pod podForFix(const Workload& workload, const Context& context) {
+  return context.mending ? *workload.pod : withClassTolerations(workload, context.policy);
+}
+
+}  // namespace podberth

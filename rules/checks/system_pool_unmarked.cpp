@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+
+namespace podberth {
+namespace {
+
+void checkSystemPoolMarked(Context& context) {
+  const Policy& policy = context.policy;
+  const std::vector<Pool>& pools = context.cluster->pools();
+  if (policy.systemNodes.empty() ||
+      std::ranges::any_of(pools, [&](const Pool& pool) { return isSystemPool(pool, policy); }))
+    return;
+  Classes all;
+  for (const WorkloadClass& one : policy.classes) all.push_back(&one);
+  // The likeliest system pool is an untainted one that belongs to no class.
+  const Pool* suspect = nullptr;
+  for (const Pool& pool : pools) {
+    if (std::ranges::any_of(pool.commonTaints(), &Taint::repels)) continue;
+    if (suspect == nullptr || (carries(*suspect, all) && !carries(pool, all))) suspect = &pool;
+  }
+  if (suspect == nullptr) return;
+  const Requirement& mark = policy.systemNodes.front();
+  context
+      .report(*suspect, suspect->location,
+              fmt::format("is untainted and no pool has {}, so excluding system nodes excludes nothing", mark.text()))
+      .advise(fmt::format("label the system pool {}={}", mark.key, mark.values.front()));
+}
+
+}  // namespace
+
+const Rule kSystemPoolUnmarked{
+    .id = "system-pool-unmarked",
+    .severity = Severity::Warning,
+    .summary = "No pool carries the label that the NotIn excludes, though an untainted one exists.",
+    .explanation =
+        "NotIn matches a node that lacks the label, so the exclusion keeps nothing off the system pool. Only AKS sets "
+        "`kubernetes.azure.com/mode` by itself.",
+    .remedy = "Label the system pool, or set `systemNodes` to a label that it has.",
+    .needsPools = true,
+    .onCluster = checkSystemPoolMarked,
+};
+
+}  // namespace podberth

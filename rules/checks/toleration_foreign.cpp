@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+
+namespace podberth {
+namespace {
+
+// With no class of its own, a pod may use any nodes that its namespace could claim.
+Classes classesOpenTo(const Workload& workload, const Policy& policy) {
+  if (workload.workloadClass != nullptr) return policy.allowedClasses(*workload.workloadClass);
+  Classes open;
+  for (const WorkloadClass& one : policy.classes) {
+    if (one.admits(workload.object->inNamespace)) open.push_back(&one);
+  }
+  return open;
+}
+
+void checkForeignTolerations(const Workload& workload, Context& context) {
+  if (workload.isDaemon()) return;
+  const Classes open = classesOpenTo(workload, context.policy);
+  const auto isOpen = [&](const Taint& taint) {
+    return std::ranges::any_of(open, [&](const WorkloadClass* one) { return contains(one->taints, taint); });
+  };
+  for (const Toleration& toleration : workload.pod->tolerations) {
+    if (toleration.key.empty() || !toleration.isWritten()) continue;
+    Strings foreign;
+    for (const WorkloadClass& other : context.policy.classes) {
+      const auto trespasses = [&](const Taint& taint) { return toleration.tolerates(taint) && !isOpen(taint); };
+      if (std::ranges::any_of(other.taints, trespasses)) foreign.push_back(other.name);
+    }
+    if (foreign.empty()) continue;
+    const bool classed = workload.workloadClass != nullptr;
+    const std::string standing =
+        classed ? "is class " + workload.className : "is in namespace " + workload.object->inNamespace;
+    context
+        .report(workload, toleration.path,
+                fmt::format("{} but tolerates {}, so it can take room on the nodes kept for {}", standing,
+                            toleration.text(), joinSome(foreign)))
+        .advise(classed ? fmt::format("tolerate only its own class's taints, or list {} under classes.{}.mayShare",
+                                      foreign.front(), workload.className)
+                        : "remove the toleration")
+        .withFix(Safety::Unsafe, {Edit::remove(toleration.path)})
+        .about = toleration.text();
+  }
+}
+
+}  // namespace
+
+const Rule kTolerationForeign{
+    .id = "toleration-foreign",
+    .severity = Severity::Error,
+    .summary = "It names the taint of a class that it may not share.",
+    .explanation =
+        "Its pods can land on that class's nodes and crowd out the work that they are kept for. A workload with no "
+        "class is reported only if its namespace may not claim that class. DaemonSets are exempt.",
+    .remedy = "Remove the toleration, or list the other class under `mayShare`.",
+    .fixes = Rule::Fixes::Unsafe,
+    .onWorkload = checkForeignTolerations,
+};
+
+}  // namespace podberth

@@ -1,0 +1,15 @@
+#include "rules/checks/catalog.h"
+
+namespace podberth {
+
+const Rule kUnreadableInput{
+    .id = "unreadable-input",
+    .severity = Severity::Error,
+    .summary = "A file or document cannot be read, parsed or rendered.",
+    .explanation =
+        "Nothing in it was checked, so the linter exits with 2. The other documents are still checked. It cannot be "
+        "switched off, waived or baselined.",
+    .remedy = "Correct the file, or list it under the policy's `exclude`.",
+};
+
+}  // namespace podberth

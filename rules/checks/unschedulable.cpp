@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+#include "rules/checks/support/landing.h"
+
+namespace podberth {
+namespace {
+
+// The one taint that stands between the pod and a pool, from a class that it may share if there is such a pool.
+const Taint* taintWorthTolerating(const Workload& workload, const Reach& reach, const Context& context) {
+  const Classes allowed =
+      workload.workloadClass != nullptr ? context.policy.allowedClasses(*workload.workloadClass) : Classes();
+  const Taint* found = nullptr;
+  for (std::size_t i = 0; i < reach.fits.size(); ++i) {
+    const Fit& fit = reach.fits[i];
+    if (fit.reasons.size() != 1 || !fit.onlyFor(Reason::Kind::Taint) || fit.reasons[0].taint.isTransient()) continue;
+    if (carries(context.cluster->pools()[i], allowed)) return &fit.reasons[0].taint;
+    if (found == nullptr && allowed.empty()) found = &fit.reasons[0].taint;
+  }
+  return found;
+}
+
+struct WayOut {
+  Path path;
+  std::string advice;
+};
+
+WayOut wayOut(const Workload& workload, const Reach& reach, const Context& context) {
+  const Pod& pod = *workload.pod;
+  const auto some = [&](Reason::Kind kind) {
+    return std::ranges::any_of(reach.fits, [&](const Fit& fit) { return fit.onlyFor(kind); });
+  };
+  if (some(Reason::Kind::Resource)) {
+    const auto memory = [](const Container& one) {
+      return std::tuple(one.requests.size(), amountOf(one.requests, kMemory), amountOf(one.requests, kCpu));
+    };
+    const bool podLevel = pod.hasPodLevelResources() || pod.containers.empty();
+    return {podLevel ? pod.specPath / "resources" : std::ranges::max_element(pod.containers, {}, memory)->resourcesPath,
+            "request less, or add a pool with nodes that have room"};
+  }
+  if (some(Reason::Kind::Empty)) return {pod.tolerationsPath, "let its pool have nodes, or let it share another pool"};
+  const std::string addPool =
+      workload.workloadClass != nullptr ? "add a pool for class " + workload.className : "add a pool that suits it";
+  if (const Taint* taint = taintWorthTolerating(workload, reach, context)) {
+    return {pod.tolerationsPath, fmt::format("{}, or tolerate {}", addPool, taint->text())};
+  }
+  if (some(Reason::Kind::Taint))
+    return {pod.tolerationsPath, addPool + ", or let it share another pool and tolerate that one's taints"};
+  if (some(Reason::Kind::Cordon)) return {pod.tolerationsPath, "uncordon a node, or " + addPool};
+  return {pod.nodeSelector.empty() ? pod.nodeAffinityPath : pod.nodeSelectorPath,
+          addPool + ", or loosen its node selection"};
+}
+
+void checkSchedulable(const Workload& workload, Context& context) {
+  const Cluster& cluster = *context.cluster;
+  if (!workload.boundNode.empty() && (workload.isDaemon() || cluster.hasNode(workload.boundNode))) return;
+  const Reach& reach = cluster.reach(workload);
+  if (!reach.fitting.empty() || isSwitchedOff(workload, context.policy)) return;
+  // A DaemonSet makes no pod for a node that it does not select or tolerate, so nothing is left Pending.
+  const auto tooSmall = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Resource); };
+  if (workload.isDaemon() && std::ranges::none_of(reach.fits, tooSmall)) return;
+
+  std::vector<std::size_t> all(reach.fits.size());
+  std::iota(all.begin(), all.end(), 0);
+  WayOut way = wayOut(workload, reach, context);
+  Finding& finding = context.report(
+      workload, std::move(way.path),
+      all.size() == 1 ? "does not fit the only node pool" : fmt::format("fits none of the {} node pools", all.size()));
+  finding.withDetails(refusalLines(cluster, reach, all)).advise(std::move(way.advice));
+  if (std::ranges::any_of(reach.fits, tooSmall)) {
+    for (const Workload* daemonSet : context.inventory.daemonSets()) finding.involving(daemonSet->object);
+    for (const Object* range : context.inventory.limitRangesFor(*workload.object)) finding.involving(range);
+  }
+
+  const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Taint); };
+  if (workload.suspended || workload.replicas.most == 0) {
+    finding.atMost(Severity::Warning).predicate += ", which will matter once it is switched on";
+  } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(reach.fits, onlyTainted)) {
+    finding.atMost(Severity::Warning).predicate +=
+        fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
+  }
+  if (!cluster.reach(withClassTolerations(workload, context.policy), workload.isDaemon()).fitting.empty())
+    finding.causedBy = kTolerationMissing.id;
+}
+
+}  // namespace
+
+const Rule kUnschedulable{
+    .id = "unschedulable",
+    .severity = Severity::Error,
+    .summary = "No pool can take the pod.",
+    .explanation =
+        "It stays Pending for ever, and no autoscaler can help. The finding gives each pool's reasons: taints, "
+        "cordons, selectors, affinity, and size less the DaemonSets in the input. What cannot be known offline never "
+        "causes it. It is a warning for a workload that is suspended or has no replicas, or whose RuntimeClass is not "
+        "in the input.",
+    .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
+    .needsPools = true,
+    .onWorkload = checkSchedulable,
+};
+
+}  // namespace podberth

@@ -1,0 +1,90 @@
+#include "rules/engine/change.h"
+
+#include <algorithm>
+
+namespace podberth {
+namespace {
+
+class Comparison {
+ public:
+  std::vector<Change> changes;
+
+  void children(const Node& before, const Node& after, const Path& path, bool shared) {
+    shared = shared || before.shared;
+    if (before.isMap()) {
+      members(before, after, path, shared);
+    } else {
+      items(before, after, path, shared);
+    }
+  }
+
+ private:
+  void differing(const Node& parent, const Node& before, const Node& after, const Path& path, bool shared) {
+    if (before.kind == after.kind && before.isCollection()) {
+      children(before, after, path, shared);
+    } else {
+      changes.push_back({Change::Op::Replace, path, &parent, &before, &after, shared || before.shared});
+    }
+  }
+
+  void members(const Node& before, const Node& after, const Path& path, bool shared) {
+    for (std::size_t i = 0; i < before.children.size(); ++i) {
+      const Node& old = before.children[i];
+      const bool inPlace = i < after.children.size() && after.children[i].key == old.key;
+      const Node* now = inPlace ? &after.children[i] : after.find(old.key);
+      if (now == nullptr) {
+        changes.push_back({Change::Op::Remove, path / old.key, &before, &old, nullptr, shared || old.shared});
+      } else if (!sameValue(old, *now)) {
+        differing(before, old, *now, path / old.key, shared);
+      }
+    }
+    for (std::size_t i = 0; i < after.children.size(); ++i) {
+      const Node& now = after.children[i];
+      const bool inPlace = i < before.children.size() && before.children[i].key == now.key;
+      if (!inPlace && !before.has(now.key))
+        changes.push_back({Change::Op::Add, path / now.key, &before, nullptr, &now, shared});
+    }
+  }
+
+  // Edits never reorder a list: an item is kept, changed or removed, and new ones go last.
+  void items(const Node& before, const Node& after, const Path& path, bool shared) {
+    std::size_t next = 0;
+    for (auto old = before.children.begin(); old != before.children.end(); ++old) {
+      const Node* now = next < after.children.size() ? &after.children[next] : nullptr;
+      const auto isNow = [now](const Node& item) { return sameValue(item, *now); };
+      if (now != nullptr && isNow(*old)) {
+        ++next;
+      } else if (now == nullptr || std::any_of(old + 1, before.children.end(), isNow)) {
+        changes.push_back({Change::Op::Remove, path / next, &before, &*old, nullptr, shared || old->shared});
+      } else {
+        differing(before, *old, *now, path / next++, shared);
+      }
+    }
+    for (; next < after.children.size(); ++next) {
+      changes.push_back({Change::Op::Add, path / "-", &before, nullptr, &after.children[next], shared});
+    }
+  }
+};
+
+}  // namespace
+
+std::vector<Change> changesBetween(const Node& original, const Node& edited) {
+  Comparison comparison;
+  comparison.children(original, edited, Path(), false);
+  return std::move(comparison.changes);
+}
+
+Node toJsonPatch(const std::vector<Change>& changes) {
+  Node patch = Node::list();
+  for (const Change& change : changes) {
+    // `add` also overwrites a member, and unlike `replace` does not mind if a null was dropped on the way.
+    const bool adds = change.op == Change::Op::Add || (change.before->isNull() && change.parent->isMap());
+    const char* op = adds ? "add" : "replace";
+    Node& step = patch.append(
+        Node::map({{"op", change.op == Change::Op::Remove ? "remove" : op}, {"path", change.path.pointer()}}));
+    if (change.after != nullptr) step.set("value", *change.after);
+  }
+  return patch;
+}
+
+}  // namespace podberth

@@ -1,0 +1,53 @@
+#include "rules/engine/finding.h"
+
+namespace podberth {
+
+Finding& Finding::advise(std::string advice) {
+  help = std::move(advice);
+  return *this;
+}
+
+Finding& Finding::withDetails(Strings lines) {
+  details = std::move(lines);
+  return *this;
+}
+
+Finding& Finding::withFix(Safety safety, Edits steps) {
+  if (steps.empty() || (workload != nullptr && !workload->editable)) return *this;
+  fix = safety;
+  edits = std::move(steps);
+  return *this;
+}
+
+Finding& Finding::atMost(Severity ceiling) {
+  severity = std::min(severity, ceiling);
+  return *this;
+}
+
+Finding& Finding::involving(const Object* other) {
+  if (other != nullptr && other != object) related.push_back(other);
+  return *this;
+}
+
+std::string_view Finding::kind() const {
+  if (object != nullptr) return object->kind;
+  return subject ? std::string_view(subject->kind) : "";
+}
+
+std::string_view Finding::name() const {
+  if (object != nullptr) return object->name;
+  return subject ? std::string_view(subject->name) : "";
+}
+
+std::string Finding::message() const {
+  if (workload != nullptr) return titleOf(*workload) + " " + predicate;
+  if (object != nullptr) return object->title() + " " + predicate;
+  return subject ? subject->kind + " " + subject->name + " " + predicate : predicate;
+}
+
+std::string titleOf(const Workload& workload) {
+  const Object& object = *workload.object;
+  return object.workloads.size() > 1 ? object.title() + " (" + workload.path.dotted() + ")" : object.title();
+}
+
+}  // namespace podberth

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/engine/edit.h"
+#include "rules/model/object.h"
+
+namespace podberth {
+
+struct Rule;
+
+// A safe fix adds only what the workload's class dictates. Anything else is unsafe, and opt-in.
+enum class Safety : std::uint8_t { Safe, Unsafe };
+
+struct Finding {
+  const Rule* rule = nullptr;
+  Severity severity = Severity::Error;
+  bool silent = false;  // nothing is wrong, and only the fix matters
+  std::optional<Safety> fix;
+  const Object* object = nullptr;
+  const Workload* workload = nullptr;
+  std::shared_ptr<const Target> subject;  // for what is no object, such as a pool
+  Path path;                              // the field at fault, which may be absent
+  std::string predicate;                  // the message, less the subject that opens it
+  std::string help;
+  Strings details;
+  std::string about;                   // tells apart the findings of one rule on one workload
+  std::string_view causedBy;           // a rule whose finding on this workload makes this one needless
+  std::vector<const Object*> related;  // other objects that had a part in it
+  Edits edits;
+  Location location;  // the front end fills it in for objects
+
+  Finding& advise(std::string advice);
+  Finding& withDetails(Strings lines);
+  Finding& withFix(Safety safety, Edits steps);
+  // For a lesser form of a rule's fault.
+  Finding& atMost(Severity ceiling);
+  Finding& involving(const Object* other);
+
+  std::string_view kind() const;
+  std::string_view name() const;
+  std::string_view inNamespace() const { return object != nullptr ? std::string_view(object->inNamespace) : ""; }
+  std::string message() const;
+};
+using Findings = std::deque<Finding>;
+
+// "RayCluster train (spec.workerGroupSpecs[0].template)", with the path only if the object has several.
+std::string titleOf(const Workload& workload);
+
+}  // namespace podberth

@@ -1,0 +1,87 @@
+#include "rules/engine/mend.h"
+
+#include <stdexcept>
+#include <unordered_set>
+
+namespace podberth {
+namespace {
+
+class Mender {
+ public:
+  Mender(const Node& root, const Survey& survey, Waivers& waivers, const MendOptions& options)
+      : root_(root), survey_(survey), waivers_(waivers), options_(options) {
+    read();
+  }
+
+  // Returns whether the rule changed anything.
+  bool apply(const Rule& rule) {
+    const std::optional<bool> setting = rule.fixSetting(survey_.policy());
+    const bool unsafe = options_.unsafe || setting == true;
+    if (rule.fixes == Rule::Fixes::None || (rule.fixes == Rule::Fixes::Unsafe && !unsafe)) return false;
+    if (setting == false || !survey_.canRun(rule)) return false;
+
+    bool changed = false;
+    std::unordered_set<std::string> touched;
+    for (const Finding& finding : findingsOf(rule)) {
+      if (!finding.fix || (finding.fix == Safety::Unsafe && !unsafe) || !reachesPods(finding)) continue;
+      // Two fixes to one list would trip over each other's indexes; the second waits for the next round.
+      const Edit& edit = finding.edits.front();
+      const Path place = edit.op == Edit::Op::Remove ? edit.path.parent() : edit.path;
+      if (waivers_.covers(finding, options_.ignores) || !touched.insert(place.pointer()).second) continue;
+      if (!mended) mended.emplace(Mended{root_});
+      if (!applyEdits(finding.edits, mended->object)) continue;
+      mended->rules.push_back(rule.id);
+      changed = true;
+    }
+    if (changed) read();
+    return changed;
+  }
+
+  std::optional<Mended> mended;
+
+ private:
+  void read() {
+    tree_ = readObject(mended ? mended->object : root_, survey_.policy(), options_.arrival);
+    for (Workload& workload : tree_.object->workloads) survey_.inventory().settle(workload);
+  }
+
+  Findings findingsOf(const Rule& rule) const {
+    Findings findings;
+    Context context = survey_.contextFor(rule, findings);
+    context.mending = true;
+    if (rule.onText != nullptr) rule.onText(tree_, context);
+    for (const Workload& workload : tree_.object->workloads) {
+      if (rule.onWorkload != nullptr && !workload.undecided) rule.onWorkload(workload, context);
+    }
+    return findings;
+  }
+
+  bool reachesPods(const Finding& finding) const {
+    if (!options_.asAdmission) return true;
+    return finding.workload != nullptr && finding.workload->classFrom != Workload::ClassFrom::ObjectLabel &&
+           finding.workload->path.covers(finding.path);
+  }
+
+  const Node& root_;
+  const Survey& survey_;
+  Waivers& waivers_;
+  const MendOptions& options_;
+  ObjectTree tree_;
+};
+
+}  // namespace
+
+std::optional<Mended> mend(const Node& root, const Survey& survey, Catalog catalog, Waivers& waivers,
+                           const MendOptions& options) {
+  constexpr std::size_t kMostRounds = 64;
+  Mender mender(root, survey, waivers, options);
+  std::size_t quiet = 0;
+  for (std::size_t turn = 0; quiet < catalog.size(); ++turn) {
+    if (turn == kMostRounds * catalog.size()) throw std::runtime_error("the fixes for this object do not settle");
+    quiet = mender.apply(*catalog[turn % catalog.size()]) ? 0 : quiet + 1;
+  }
+  if (mender.mended && mender.mended->rules.empty()) return std::nullopt;
+  return std::move(mender.mended);
+}
+
+}  // namespace podberth
