@@ -1,0 +1,11 @@
+podberth_layer(rules/document LINKS podberth::yaml podberth::yaml-cpp nlohmann_json::nlohmann_json)
+podberth_layer(rules/model USES rules/document LINKS podberth::re2)
+podberth_layer(rules/schedule USES rules/model)
+podberth_layer(rules/engine USES rules/schedule)
+podberth_layer(rules/checks USES rules/engine)
+podberth_layer(rules/profiles USES rules/document)
+podberth_layer(rules/importers USES rules/model rules/profiles)
+podberth_layer(rules/config USES rules/checks rules/importers)
+
+file(GLOB profiles CONFIGURE_DEPENDS profiles/*.yaml)
+podberth_embed(podberth_rules_profiles embedded_profiles.inc ${profiles})

@@ -1,0 +1,256 @@
+#include "rules/config/load.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "rules/config/sections.h"
+#include "rules/document/limits.h"
+#include "rules/document/parse.h"
+#include "rules/document/split.h"
+#include "rules/document/write.h"
+#include "rules/importers/hcl.h"
+#include "rules/importers/import.h"
+#include "rules/profiles/embedded.h"
+
+namespace podberth {
+namespace {
+
+struct PolicyDocument {
+  StrictReader reader;
+  Node root;
+};
+
+PolicyDocument parsePolicy(const SourcePtr& source) {
+  PolicyDocument document{StrictReader(Chunk::whole(source))};
+  for (const Chunk& chunk : splitDocuments(source)) {
+    Node root = parseChunk(chunk);
+    if (root.isNull()) continue;
+    if (!document.root.isNull())
+      throw InputError(chunk.locate(root), "a policy is one YAML document, and this is a second");
+    document = {StrictReader(chunk), std::move(root)};
+  }
+  return document;
+}
+
+std::string besideFile(const StrictReader& reader, const Node& path) {
+  return (std::filesystem::path(reader.chunk.source->name).parent_path() / reader.text(path))
+      .lexically_normal()
+      .string();
+}
+
+// A later pool takes the place of an earlier one of its name.
+void layOver(ImportedPools& all, ImportedPools more) {
+  std::erase_if(all.pools, [&](const Pool& old) {
+    return std::ranges::find(more.pools, old.name, &Pool::name) != more.pools.end();
+  });
+  std::ranges::move(more.pools, std::back_inserter(all.pools));
+  std::ranges::move(more.nodes, std::back_inserter(all.nodes));
+  std::ranges::move(more.notices, std::back_inserter(all.notices));
+}
+
+class Loader {
+ public:
+  explicit Loader(const FileReader& readFile) : readFile_(readFile) {}
+
+  LoadedPolicy load(const PolicyRequest& request) {
+    apply(parsePolicy(embeddedFile("base")), true);
+    for (const std::string& name : request.profiles) {
+      if (!contains(profileNames(), name))
+        throw InputError({}, fmt::format("unknown profile {}", inQuotes(name)), suggestion(name, profileNames()));
+      applyProfile(name);
+    }
+    if (request.config)
+      within(*request.config, {}, [this](const SourcePtr& source) { apply(parsePolicy(source), false); });
+    policy_.classes = classes_.finish(policy_.classLabel);
+
+    // Pools come last, since the last file may name the provider.
+    if (request.poolFiles.empty()) {
+      for (const PolicyDocument& document : withPools_) readPools(document);
+    }
+    for (const std::string& path : request.poolFiles) importFile(path, {});
+    policy_.poolsGiven = !pools_.pools.empty();
+    taintGkeGpuPools(pools_.pools);
+    policy_.pools = std::move(pools_.pools);
+    policy_.nodes = std::move(pools_.nodes);
+    takeAway(request.withoutPools);
+    return {std::move(policy_), std::move(pools_.notices), std::move(files_)};
+  }
+
+ private:
+  // Reads a file that `reference` names, guarding against cycles.
+  template <class Use>
+  void within(const std::string& path, const Location& reference, Use use) {
+    constexpr std::size_t kMostFiles = 256;
+    if (contains(open_, path))
+      throw InputError(reference, fmt::format("{} includes itself: {} -> {}", path, join(open_, " -> "), path));
+    if (files_.size() == kMostFiles)
+      throw InputError(reference, fmt::format("the policy reads more than the limit of {} files", kMostFiles));
+    SourcePtr source;
+    try {
+      files_.push_back(path);
+      source = readFile_(path);
+    } catch (const InputError& error) {
+      if (!reference.source) throw;
+      throw InputError(reference, fmt::format("{}: {}", path, error.what()), error.help);
+    }
+    open_.push_back(path);
+    use(source);
+    open_.pop_back();
+  }
+
+  void applyProfile(const std::string& name) {
+    // Named twice, a profile would undo what was laid over it the first time.
+    if (contains(profiles_, name)) return;
+    profiles_.push_back(name);
+    apply(parsePolicy(embeddedFile(name)), true);
+  }
+
+  void applyExtends(const StrictReader& reader, const Node& entry) {
+    const std::string& name = reader.text(entry);
+    if (contains(profileNames(), name)) {
+      applyProfile(name);
+    } else if (name.find_first_of("./") == std::string::npos) {
+      reader.fail(entry, fmt::format("unknown profile {}", inQuotes(name)), suggestion(name, profileNames()));
+    } else {
+      within(besideFile(reader, entry), reader.chunk.locate(entry),
+             [this](const SourcePtr& source) { apply(parsePolicy(source), false); });
+    }
+  }
+
+  void apply(PolicyDocument document, bool builtIn) {
+    const StrictReader& reader = document.reader;
+    const Node& root = document.root;
+    if (root.has("version") && root["version"].text != "1")
+      reader.fail(root["version"], "this podberth reads policy version 1", "upgrade podberth, or set version: 1");
+    reader.onlyKeys(root, {"version", "extends", "classLabel", "offValue", "systemNodes", "autoscaler", "provider",
+                           "autopilot", "maxObjectSize", "classes", "pools", "budgets", "rules", "waivers",
+                           "selfWaivers", "podTemplates", "exclude"});
+    for (const Node& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
+    applySettings(reader, root);
+    classes_.read(reader, root["classes"]);
+    readBudgets(reader, root["budgets"], policy_.budgets);
+    readRuleSettings(reader, root["rules"], policy_);
+    readTemplateSites(reader, root["podTemplates"], policy_.sites);
+    for (const Node& entry : reader.list(root["waivers"]))
+      policy_.waivers.emplace_back(readWaiver(reader, entry)).builtIn = builtIn;
+    for (const Node& entry : reader.list(root["selfWaivers"]))
+      policy_.selfWaivers.push_back(reader.ruleId(entry, reader.text(entry)));
+    for (const Node& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
+    if (!reader.list(root["pools"]).empty()) withPools_.push_back(std::move(document));
+  }
+
+  void applySettings(const StrictReader& reader, const Node& root) {
+    if (root.has("classLabel"))
+      policy_.classLabel = reader.labelKey(root["classLabel"], reader.text(root["classLabel"]));
+    if (root.has("offValue")) policy_.offValue = reader.text(root["offValue"]);
+    if (root.has("autoscaler"))
+      policy_.autoscaler =
+          reader.choice<Autoscaler>(root["autoscaler"], {"cluster-autoscaler", "karpenter", "none"}, 1);
+    if (root.has("provider")) policy_.provider = readProvider(reader, root["provider"]);
+    if (root.has("maxObjectSize"))
+      policy_.maxObjectBytes = static_cast<std::size_t>(reader.quantity(root["maxObjectSize"]).units());
+    if (root.has("autopilot")) {
+      const Node& autopilot = root["autopilot"];
+      reader.onlyKeys(autopilot, {"bursting"});
+      policy_.autopilot = true;
+      policy_.autopilotBursting = autopilot.has("bursting") && reader.boolean(autopilot["bursting"]);
+    }
+    if (root.has("systemNodes")) policy_.systemNodes.clear();
+    for (const Node& mark : reader.map(root["systemNodes"])) {
+      const Strings values = reader.texts(mark);
+      const auto invalid = [](const std::string& value) { return labelValueFault(value).has_value(); };
+      if (values.empty() || std::ranges::any_of(values, invalid))
+        reader.fail(mark, "list the label values that mark a system node");
+      policy_.systemNodes.push_back({reader.labelKey(mark, mark.key), Operator::In, values});
+    }
+  }
+
+  // People write these as patterns, like the rest of the policy, or as globs, like .gitignore. Either reading excludes.
+  void addExclusion(const StrictReader& reader, const Node& entry) {
+    std::string glob = reader.text(entry);
+    if (glob.ends_with('/')) glob.pop_back();
+    if (glob.starts_with("./")) glob.erase(0, 1);
+    const std::size_t before = policy_.exclude.size();
+    for (const bool asGlob : {false, true}) {
+      try {
+        policy_.exclude.push_back(asGlob ? Pattern::fromGlob(glob) : Pattern(entry.text));
+      } catch (const std::invalid_argument& error) {
+        if (asGlob && policy_.exclude.size() == before)
+          reader.fail(entry, fmt::format("this is neither a pattern nor a glob: {}", prefix(error.what(), 200)));
+      }
+    }
+  }
+
+  void readPools(const PolicyDocument& document) {
+    const StrictReader& reader = document.reader;
+    Strings names;
+    for (const Node& entry : reader.list(document.root["pools"])) {
+      if (entry.has("from")) {
+        reader.onlyKeys(entry, {"from"});
+        importFile(besideFile(reader, entry["from"]), reader.chunk.locate(entry["from"]));
+        continue;
+      }
+      ImportedPools own;
+      readOwnPool(reader, entry, policy_.provider, own);
+      if (contains(names, own.pools.front().name)) reader.fail(entry["name"], "this file has two pools of that name");
+      names.push_back(own.pools.front().name);
+      layOver(pools_, std::move(own));
+    }
+  }
+
+  static std::optional<PolicyDocument> asPolicyWithPools(const SourcePtr& source) {
+    if (looksLikeTfvars(source->text) || source->text.size() > limits::kWholeListBytes) return std::nullopt;
+    for (const Chunk& chunk : splitDocuments(source)) {
+      const Node root = parseChunk(chunk);
+      if (!root.isNull())
+        return root.has("pools") && !root.has("apiVersion") ? std::optional(parsePolicy(source)) : std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  void importFile(const std::string& path, const Location& reference) {
+    within(path, reference, [this](const SourcePtr& source) {
+      const auto document = asPolicyWithPools(source);
+      ImportedPools imported = document ? ImportedPools() : importPools(source);
+      if (document ? document->root["pools"].isEmpty() : imported.pools.empty()) {
+        throw InputError({source}, "this file holds no node pools that podberth can read",
+                         "give a policy's `pools`, Nodes, viya4-iac tfvars, `terraform show -json`, eksctl, Karpenter "
+                         "NodePools, MachineSets, or the pool list of az or gcloud");
+      }
+      if (document) readPools(*document);
+      layOver(pools_, std::move(imported));
+    });
+  }
+
+  void takeAway(const Strings& names) {
+    policy_.withoutPools = names;
+    if (!policy_.poolsGiven) return;
+    Words known;
+    for (const Pool& pool : policy_.pools) known.emplace_back(pool.name);
+    for (const std::string& name : names) requirePool(known, name);
+    std::erase_if(policy_.pools, [&](const Pool& pool) { return contains(names, pool.name); });
+  }
+
+  const FileReader& readFile_;
+  Policy policy_;
+  ClassSection classes_;
+  ImportedPools pools_;
+  std::vector<PolicyDocument> withPools_;
+  Strings profiles_;
+  Strings open_;
+  Strings files_;
+};
+
+}  // namespace
+
+LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile) {
+  return Loader(readFile).load(request);
+}
+
+const Words& profileNames() {
+  static const Words kNames{"sas-viya", "aks", "eks", "gke", "gke-autopilot"};
+  return kNames;
+}
+
+}  // namespace podberth

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/model/policy.h"
+
+namespace podberth {
+
+// What the command line says about the policy.
+struct PolicyRequest {
+  std::optional<std::string> config;
+  Strings profiles;   // under the config file
+  Strings poolFiles;  // in place of the policy's pools
+  Strings withoutPools;
+};
+
+struct LoadedPolicy {
+  Policy policy;
+  std::vector<InputError> notices;  // what the pool importers left unknown
+  Strings files;                    // every file that was read
+};
+
+// Throws InputError if the file cannot be read.
+using FileReader = std::function<SourcePtr(const std::string& path)>;
+
+// Throws InputError.
+LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile);
+
+const Words& profileNames();
+
+}  // namespace podberth

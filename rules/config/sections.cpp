@@ -1,0 +1,145 @@
+#include "rules/config/sections.h"
+
+#include <chrono>
+
+namespace podberth {
+namespace {
+
+bool isDate(const std::string& text) {
+  const Words parts = split(text, '-');
+  if (text.size() != 10 || parts.size() != 3 || parts[0].size() != 4 || parts[1].size() != 2) return false;
+  const auto number = [&](std::size_t i) { return static_cast<int>(parseInteger(parts[i]).value_or(0)); };
+  return number(0) > 0 && (std::chrono::year(number(0)) / number(1) / number(2)).ok();
+}
+
+TemplateSite readSiteTraits(const StrictReader& reader, const Node& entry) {
+  reader.onlyKeys(entry, {"apiGroup", "kind", "paths", "shape", "lifetime", "sizing", "defaults", "overlays",
+                          "replicas", "maxReplicas", "onlyWithReplicas", "onlyWith", "patchedBy", "metadata",
+                          "containers", "lacks", "embedded", "podLabels"});
+  TemplateSite site;
+  if (entry.has("apiGroup")) site.apiGroup = reader.text(entry["apiGroup"]);
+  if (mentions(site.apiGroup, "/"))
+    reader.fail(entry["apiGroup"], "apiGroup takes no version", "write only what comes before the slash");
+  if (entry.has("shape")) site.shape = reader.choice<TemplateSite::Shape>(entry["shape"], {"template", "fields"});
+  if (entry.has("lifetime"))
+    site.lifetime = reader.choice<Lifetime>(entry["lifetime"], {"service", "job", "daemon", "pod", "template"});
+  if (entry.has("sizing"))
+    site.sizing =
+        reader.choice<TemplateSite::Sizing>(entry["sizing"], {"declared", "first-container-at-run-time", "spark"});
+  if (entry.has("onlyWithReplicas")) site.onlyWithReplicas = reader.boolean(entry["onlyWithReplicas"]);
+  if (entry.has("embedded")) site.embedded = reader.text(entry["embedded"]);
+  site.defaults = reader.texts(entry["defaults"]);
+  site.overlays = reader.texts(entry["overlays"]);
+  site.replicas = reader.texts(entry["replicas"]);
+  site.maxReplicas = reader.texts(entry["maxReplicas"]);
+  site.onlyWith = reader.texts(entry["onlyWith"]);
+  site.patchedBy = reader.texts(entry["patchedBy"]);
+  site.metadata = reader.texts(entry["metadata"]);
+  site.containers = reader.texts(entry["containers"]);
+  site.lacks = reader.texts(entry["lacks"]);
+  site.podLabels = reader.labels(entry["podLabels"]);
+  return site;
+}
+
+template <class Value, class Same>
+void replaceOrAdd(std::vector<Value>& values, Value value, Same same) {
+  const auto known = std::ranges::find_if(values, same);
+  if (known == values.end()) {
+    values.push_back(std::move(value));
+  } else {
+    *known = std::move(value);
+  }
+}
+
+}  // namespace
+
+void readTemplateSites(const StrictReader& reader, const Node& entries, std::vector<TemplateSite>& sites) {
+  for (const Node& entry : reader.list(entries)) {
+    TemplateSite site = readSiteTraits(reader, entry);
+    for (const std::string& kind : reader.texts(reader.required(entry, "kind"))) {
+      for (const Node& path : StrictReader::oneOrMore(reader.required(entry, "paths"))) {
+        site.kind = kind;
+        site.path = reader.text(path);
+        const auto malformed = [](std::string_view step) {
+          if (step.ends_with("[]")) step.remove_suffix(2);
+          return step.empty() || step.find_first_of("[]/$ ") != std::string_view::npos;
+        };
+        if (!site.path.empty() && std::ranges::any_of(split(site.path, '.'), malformed)) {
+          reader.fail(path, "this is no path",
+                      "join keys with dots; `key[]` is every item of a list, and `*` every value of a map");
+        }
+        replaceOrAdd(sites, site, [&](const TemplateSite& known) {
+          return known.kind == kind && known.apiGroup == site.apiGroup && known.path == site.path;
+        });
+      }
+    }
+  }
+}
+
+void readBudgets(const StrictReader& reader, const Node& entries, std::vector<Budget>& budgets) {
+  for (const Node& entry : reader.list(entries)) {
+    reader.onlyKeys(entry, {"name", "match", "maxPods", "maxCpu", "maxMemory"});
+    const std::string& name = reader.text(reader.required(entry, "name"));
+    Budget budget{name, reader.match(entry["match"])};
+    if (entry.has("maxPods")) budget.most.emplace("pods", Quantity::ofUnits(reader.count(entry["maxPods"])));
+    if (entry.has("maxCpu")) budget.most.emplace(kCpu, reader.quantity(entry["maxCpu"]));
+    if (entry.has("maxMemory")) budget.most.emplace(kMemory, reader.quantity(entry["maxMemory"]));
+    if (budget.most.empty()) reader.fail(entry, "this budget limits nothing", "add maxPods, maxCpu or maxMemory");
+    replaceOrAdd(budgets, std::move(budget), [&](const Budget& known) { return known.name == name; });
+  }
+}
+
+void readRuleSettings(const StrictReader& reader, const Node& settings, Policy& policy) {
+  for (const Node& node : reader.map(settings)) {
+    RuleSetting& setting = policy.rules[reader.ruleId(node, node.key)];
+    if (node.isMap()) reader.onlyKeys(node, {"severity", "fix"});
+    if (node.has("fix")) setting.fix = reader.boolean(node["fix"]);
+    if (node.isMap() && !node.has("severity")) continue;
+    setting.severity =
+        reader.choice<Severity>(node.isMap() ? node["severity"] : node, {"off", "note", "warning", "error"});
+  }
+}
+
+Waiver readWaiver(const StrictReader& reader, const Node& entry) {
+  reader.onlyKeys(entry, {"rule", "match", "reason", "until"});
+  const Node& rule = reader.required(entry, "rule");
+  Waiver waiver{reader.ruleId(rule, reader.text(rule)), reader.match(entry["match"]),
+                reader.text(reader.required(entry, "reason"))};
+  waiver.location = reader.chunk.locate(rule, entry);
+  if (!entry.has("until")) return waiver;
+  waiver.until = reader.text(entry["until"]);
+  if (!isDate(waiver.until)) reader.fail(entry["until"], "until must be a date", "write it as 2030-06-30");
+  return waiver;
+}
+
+Provider readProvider(const StrictReader& reader, const Node& node) {
+  return reader.choice<Provider>(node, {"none", "aks", "eks", "gke"});
+}
+
+void readOwnPool(const StrictReader& reader, const Node& entry, Provider provider, ImportedPools& into) {
+  reader.onlyKeys(entry, {"name", "from", "labels", "taints", "allocatable", "capacity", "machineType", "requirements",
+                          "minNodes", "maxNodes", "spot", "provider", "source"});
+  const Node& name = reader.required(entry, "name");
+  PoolDraft draft(reader.chunk, into, reader.text(name), name,
+                  entry.has("provider") ? readProvider(reader, entry["provider"]) : provider);
+  draft.shape.labels = reader.labels(entry["labels"]);
+  draft.readTaints(entry["taints"]);
+  draft.readBounds(entry["minNodes"], entry["maxNodes"]);
+  if (entry.has("spot") && reader.boolean(entry["spot"])) draft.capacity = PoolDraft::Capacity::Spot;
+  for (const Node& requirement : reader.list(entry["requirements"])) {
+    reader.onlyKeys(requirement, {"key", "operator", "values"});
+    reader.choice<Operator>(reader.required(requirement, "operator"),
+                            {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
+    draft.shape.possibleLabels.push_back(Requirement::read(requirement));
+  }
+  draft.readMachineType(entry["machineType"]);
+  for (const auto& [key, kind] :
+       {std::pair("capacity", NodeShape::Size::Capacity), std::pair("allocatable", NodeShape::Size::Declared)}) {
+    if (reader.map(entry[key]).empty()) continue;
+    draft.shape.size = reader.resources(entry[key]);
+    draft.shape.sizeKind = kind;
+  }
+  draft.finish();
+}
+
+}  // namespace podberth

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rules/config/strict_reader.h"
+#include "rules/importers/draft.h"
+
+// The readers of a policy's larger sections. Each lays its entries over what earlier files have said.
+namespace podberth {
+
+// Classes are completed only after the last file, which may still change classLabel or declare another class.
+class ClassSection {
+ public:
+  void read(const StrictReader& reader, const Node& classes);
+  std::vector<WorkloadClass> finish(const std::string& classLabel);
+
+ private:
+  struct Entry {
+    WorkloadClass value;
+    bool hasLabels = false;
+    bool hasTaints = false;
+  };
+  static void readPlacement(const StrictReader& reader, const Node& node, Entry& entry);
+  Strings references(const StrictReader& reader, const Node& names);
+
+  std::vector<Entry> entries_;
+  std::vector<std::pair<std::string, Location>> references_;
+};
+
+void readTemplateSites(const StrictReader& reader, const Node& entries, std::vector<TemplateSite>& sites);
+void readBudgets(const StrictReader& reader, const Node& entries, std::vector<Budget>& budgets);
+void readRuleSettings(const StrictReader& reader, const Node& settings, Policy& policy);
+Waiver readWaiver(const StrictReader& reader, const Node& entry);
+// One entry of `pools` that is written out, not a `from`.
+void readOwnPool(const StrictReader& reader, const Node& entry, Provider provider, ImportedPools& into);
+Provider readProvider(const StrictReader& reader, const Node& node);
+
+}  // namespace podberth

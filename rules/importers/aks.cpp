@@ -1,0 +1,23 @@
+#include "rules/importers/formats.h"
+
+// `az aks nodepool list` and `show`.
+namespace podberth {
+
+bool importAksPool(const Node& document, const Chunk& chunk, ImportedPools& into) {
+  const Node& pool = document.has("properties") ? document["properties"] : document;
+  if (!pool.has("vmSize") || !document.has("name")) return false;
+  PoolDraft draft(chunk, into, document["name"].text, document["name"], Provider::Aks);
+  draft.readLabels(pool["nodeLabels"]);
+  if (pool["mode"].text == "System") draft.shape.labels[std::string(kAksModeLabel)] = "system";
+  draft.readTaints(pool["nodeTaints"]);
+  const bool scales = pool["enableAutoScaling"].isTrue();
+  draft.readBounds(pool[scales ? "minCount" : "count"], pool[scales ? "maxCount" : "count"]);
+  draft.readMachineType(pool["vmSize"]);
+  draft.setRawSize("pods", pool["maxPods"]);
+  if (pool["osType"].isString()) draft.setChoice(kOsLabel, {lowercase(pool["osType"].text)});
+  if (pool["scaleSetPriority"].text == "Spot") draft.capacity = PoolDraft::Capacity::Spot;
+  draft.finish();
+  return true;
+}
+
+}  // namespace podberth

@@ -1,0 +1,185 @@
+#include "rules/importers/draft.h"
+
+#include <fmt/format.h>
+
+#include "rules/importers/hcl.h"
+#include "rules/importers/machine_types.h"
+
+namespace podberth {
+namespace {
+
+// The cloud APIs spell effects NO_SCHEDULE.
+std::string kubernetesEffect(const std::string& effect) {
+  if (effect == "NO_SCHEDULE") return std::string(kNoSchedule);
+  if (effect == "NO_EXECUTE") return std::string(kNoExecute);
+  return effect == "PREFER_NO_SCHEDULE" ? std::string(kPreferNoSchedule) : effect;
+}
+
+void addChoice(NodeShape& shape, std::string_view key, Strings values) {
+  if (values.size() == 1) shape.labels.emplace(key, values.front());
+  if (values.size() > 1) shape.possibleLabels.push_back({std::string(key), Operator::In, std::move(values)});
+}
+
+}  // namespace
+
+PoolDraft::PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Node& where, Provider provider)
+    : pool{.name = std::move(name), .location = chunk.locate(where)}, chunk_(std::move(chunk)), into_(into) {
+  shape.provider = provider;
+}
+
+void PoolDraft::refuse(const Node& node, std::string_view wanted) const {
+  const std::string what = node.key.empty() ? "an entry" : node.key;
+  Location location = chunk_.locate(node);
+  if (!isExpression(node))
+    throw InputError(location, fmt::format("pool {}: {} is {}, not {}", pool.name, what, kindName(node), wanted));
+  throw InputError(location,
+                   fmt::format("pool {}: {} is an expression, which only Terraform can evaluate", pool.name, what),
+                   "write the value out, or give podberth the output of `terraform show -json`");
+}
+
+void PoolDraft::notice(const Node& where, const std::string& what) {
+  into_.notices.emplace_back(chunk_.locate(where), fmt::format("pool {}: {}", pool.name, what));
+}
+
+const std::string& PoolDraft::text(const Node& node) const {
+  if (node.isCollection() || isExpression(node)) refuse(node, "a string");
+  return node.text;
+}
+
+std::optional<std::int64_t> PoolDraft::count(const Node& node) const {
+  if (node.isNull() && !isExpression(node)) return std::nullopt;
+  if (node.integer().value_or(-1) < 0) refuse(node, "a whole number of 0 or more");
+  return readCount(node);
+}
+
+void PoolDraft::readLabels(const Node& map) {
+  if (isExpression(map) || (!map.isMap() && !map.isEmpty())) refuse(map, "a map");
+  for (const Node& label : map.members()) shape.labels[label.key] = text(label);
+}
+
+void PoolDraft::readTaints(const Node& taints) {
+  if (isExpression(taints) || (!taints.isCollection() && !taints.isNull())) refuse(taints, "a list");
+  for (const Node& entry : taints.children) {
+    Taint taint;
+    if (entry.isMap()) {
+      taint = {text(entry["key"]), text(entry["value"]), kubernetesEffect(text(entry["effect"]))};
+    } else if (taints.isMap()) {
+      taint = Taint::parse(entry.key + (mentions(text(entry), ":") ? "=" : ":") + entry.text);
+    } else {
+      taint = Taint::parse(text(entry));
+    }
+    shape.taints.push_back(taint);
+    pool.declaredTaints.push_back({std::move(taint), chunk_.locate(entry)});
+  }
+}
+
+void PoolDraft::readBounds(const Node& least, const Node& most, std::int64_t zones) {
+  if (const auto nodes = count(least)) {
+    pool.minNodes = asCount(*nodes * zones);
+    if (least.span.end > 0) pool.minNodesLocation = chunk_.locate(least);
+  }
+  if (const auto nodes = count(most)) pool.maxNodes = asCount(*nodes * zones);
+}
+
+void PoolDraft::setChoice(std::string_view key, Strings values) { addChoice(shape, key, std::move(values)); }
+
+void PoolDraft::readMachineType(const Node& type) {
+  Strings types;
+  for (const Node& one : type.isList() ? type.items() : std::span(&type, 1)) {
+    if (!text(one).empty()) types.push_back(one.text);
+  }
+  setChoice(kInstanceTypeLabel, types);
+  setMachineTypes(types, type);
+}
+
+void PoolDraft::setMachineTypes(const Strings& types, const Node& where) {
+  Resources largest;
+  Strings architectures;
+  bool gpus = false;
+  for (const std::string& type : types) {
+    const auto machine = machineOf(type);
+    if (!machine) {
+      notice(where,
+             fmt::format("the size of machine type {} is not known, so requests are not checked against it", type));
+      return;
+    }
+    raiseTo(largest, {{std::string(kCpu), Quantity::ofUnits(machine->cpus)},
+                      {std::string(kMemory), Quantity::ofMebibytes(machine->mebibytes)}});
+    addUnique<std::string>(architectures, machine->arm ? "arm64" : "amd64");
+    gpus = gpus || machine->hasGpus;
+  }
+  if (types.empty()) return;
+  // How many GPUs a GPU machine offers depends on how its device plugin shares them.
+  if (!gpus) largest.emplace(kNvidiaGpu, Quantity());
+  shape.size.insert(largest.begin(), largest.end());
+  shape.sizeKind = NodeShape::Size::Capacity;
+  setChoice(kArchLabel, std::move(architectures));
+}
+
+void PoolDraft::setRawSize(std::string_view resource, const Node& amount, std::int64_t unit) {
+  const auto number = count(amount);
+  if (!number || *number == 0) return;
+  shape.size[std::string(resource)] = Quantity::ofUnits(*number) * unit;
+  shape.sizeKind = NodeShape::Size::Capacity;
+}
+
+void PoolDraft::attachGpus(const std::string& model, std::optional<std::int64_t> count) {
+  shape.labels.emplace(kGkeAcceleratorLabel, model);
+  shape.size.erase(std::string(kNvidiaGpu));
+  if (count) shape.size.emplace(kNvidiaGpu, Quantity::ofUnits(*count));
+}
+
+NodeShape PoolDraft::shapeFor(bool spot) const {
+  NodeShape made = shape;
+  const auto label = [&](std::string_view key, std::string_view value) { made.labels.emplace(key, value); };
+  if (!capacityLabel.empty()) addChoice(made, capacityLabel, spot ? Strings{"spot"} : steadyCapacityTypes);
+  switch (management == Management::None ? Provider::None : shape.provider) {
+    case Provider::Aks:
+      label("agentpool", pool.name);
+      label("kubernetes.azure.com/agentpool", pool.name);
+      label(kAksModeLabel, "user");
+      if (spot) label(kAksPriorityLabel, "spot");
+      break;
+    case Provider::Eks:
+      if (management == Management::Full) label("eks.amazonaws.com/nodegroup", pool.name);
+      if (management != Management::Full)
+        made.possibleLabels.push_back({"eks.amazonaws.com/nodegroup", Operator::Exists});
+      label(kEksCapacityLabel, spot ? "SPOT" : "ON_DEMAND");
+      break;
+    case Provider::Gke:
+      label("cloud.google.com/gke-nodepool", pool.name);
+      if (spot && !made.labels.contains(kGkePreemptibleLabel)) label(kGkeSpotLabel, "true");
+      break;
+    case Provider::None: break;
+  }
+  made.spot = spot || isSpot(made.labels);
+  return made;
+}
+
+void PoolDraft::finish() {
+  if (capacity != Capacity::Spot) pool.shapes.push_back(shapeFor(false));
+  if (capacity != Capacity::OnDemand) pool.shapes.push_back(shapeFor(true));
+  const std::string effect(kNoSchedule);
+  if (management != Management::None) {
+    if (shape.provider == Provider::Aks && pool.hasSpot())
+      pool.addTaint({std::string(kAksPriorityLabel), "spot", effect});
+    if (shape.provider == Provider::Gke && hasLabel(shape.labels, kArchLabel, "arm64"))
+      pool.addTaint({std::string(kArchLabel), "arm64", effect});
+  }
+  into_.pools.push_back(std::move(pool));
+}
+
+void taintGkeGpuPools(std::vector<Pool>& pools) {
+  const auto hasGpus = [](const Pool& pool) {
+    const NodeShape& shape = pool.shapes.front();
+    return shape.labels.contains(kGkeAcceleratorLabel) || amountOf(shape.size, kNvidiaGpu).isPositive();
+  };
+  if (std::ranges::all_of(pools, hasGpus)) return;
+  for (Pool& pool : pools) {
+    if (pool.shapes.front().provider == Provider::Gke && !pool.isObserved() && hasGpus(pool)) {
+      pool.addTaint({std::string(kNvidiaGpu), "present", std::string(kNoSchedule)});
+    }
+  }
+}
+
+}  // namespace podberth

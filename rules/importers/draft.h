@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "rules/model/pool.h"
+
+namespace podberth {
+
+struct ImportedPools {
+  std::vector<Pool> pools;
+  std::vector<Pool> nodes;          // the Nodes behind any pools that came from a dump
+  std::vector<InputError> notices;  // what was left unknown, and so will not be checked
+};
+
+// One pool while an importer reads it. Readers throw InputError for a value that they cannot evaluate.
+class PoolDraft {
+ public:
+  enum class Capacity : std::uint8_t { OnDemand, Spot, Mixed };
+  // How much the provider's own pool service labels the nodes.
+  enum class Management : std::uint8_t { None, GeneratedName, Full };
+
+  // `where` is the node to point at for the pool as a whole.
+  PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Node& where, Provider provider);
+
+  void readLabels(const Node& map);
+  // Strings such as "key=value:NoSchedule", maps of key, value and effect, or one map from key to "value:Effect".
+  void readTaints(const Node& taints);
+  void readBounds(const Node& least, const Node& most, std::int64_t zones = 1);
+  // One name, or a list of alternatives.
+  void readMachineType(const Node& type);
+  void setMachineTypes(const Strings& types, const Node& where);
+  void setRawSize(std::string_view resource, const Node& amount, std::int64_t unit = 1);
+  // A label whose value is one of these on each node.
+  void setChoice(std::string_view key, Strings values);
+  void attachGpus(const std::string& model, std::optional<std::int64_t> count);
+  void notice(const Node& where, const std::string& what);
+  std::optional<std::int64_t> count(const Node& node) const;
+  const std::string& text(const Node& node) const;
+
+  // Adds what the provider adds by itself, and hands the pool over.
+  void finish();
+
+  Pool pool;
+  NodeShape shape;
+  Capacity capacity = Capacity::OnDemand;
+  Management management = Management::Full;
+  std::string_view capacityLabel;            // one more label that says "spot" on spot nodes
+  Strings steadyCapacityTypes{"on-demand"};  // and what it may say on the others
+
+ private:
+  [[noreturn]] void refuse(const Node& node, std::string_view wanted) const;
+  NodeShape shapeFor(bool spot) const;
+
+  Chunk chunk_;
+  ImportedPools& into_;
+};
+
+// GKE taints a GPU pool only if the cluster has a pool without GPUs too.
+void taintGkeGpuPools(std::vector<Pool>& pools);
+
+}  // namespace podberth

@@ -1,0 +1,66 @@
+#include "rules/importers/formats.h"
+
+namespace podberth {
+namespace {
+
+// eksctl fills each missing bound from the desired size, and that from the minimum or else 2.
+void readGroupBounds(const Node& group, bool managed, PoolDraft& draft) {
+  constexpr std::int64_t kDefaultSize = 2;
+  draft.readBounds(group["minSize"], group["maxSize"]);
+  Pool& pool = draft.pool;
+  const std::int64_t desired =
+      draft.count(group["desiredCapacity"])
+          .value_or(pool.minNodes.value_or(std::min(kDefaultSize, pool.maxNodes.value_or(kDefaultSize))));
+  pool.minNodes = pool.minNodes.value_or(desired);
+  pool.maxNodes = pool.maxNodes.value_or(std::max<std::int64_t>({desired, *pool.minNodes, managed ? 1 : 0}));
+}
+
+PoolDraft::Capacity capacityOf(const Node& group) {
+  if (group["spot"].isTrue()) return PoolDraft::Capacity::Spot;
+  const Node& distribution = group["instancesDistribution"];
+  const std::int64_t onDemandPercent = distribution["onDemandPercentageAboveBaseCapacity"].integer().value_or(100);
+  if (onDemandPercent >= 100) return PoolDraft::Capacity::OnDemand;
+  return onDemandPercent > 0 || distribution["onDemandBaseCapacity"].integer() > 0 ? PoolDraft::Capacity::Mixed
+                                                                                   : PoolDraft::Capacity::Spot;
+}
+
+void importNodeGroup(const Node& cluster, const Node& group, bool managed, const Chunk& chunk, ImportedPools& into) {
+  PoolDraft draft(chunk, into, group["name"].text, group.has("name") ? group["name"] : group, Provider::Eks);
+  if (!managed) {
+    draft.management = PoolDraft::Management::None;
+    draft.capacityLabel = "node-lifecycle";
+  }
+  draft.readLabels(group["labels"]);
+  draft.shape.labels.emplace("alpha.eksctl.io/nodegroup-name", group["name"].text);
+  draft.shape.labels.emplace("alpha.eksctl.io/cluster-name", cluster["metadata"]["name"].text);
+  draft.readTaints(group["taints"]);
+  readGroupBounds(group, managed, draft);
+  draft.capacity = capacityOf(group);
+  draft.setChoice(kZoneLabel, (group.has("availabilityZones") ? group : cluster)["availabilityZones"].strings());
+  if (group["amiFamily"].text.starts_with("Windows")) draft.setChoice(kOsLabel, {"windows"});
+
+  const Node& alternatives = (group.has("instanceTypes") ? group : group["instancesDistribution"])["instanceTypes"];
+  if (group.has("instanceSelector")) {
+    draft.notice(group["instanceSelector"],
+                 "only AWS can resolve an instanceSelector, so requests are not checked against it");
+  } else if (!alternatives.isEmpty() || group.has("instanceType")) {
+    draft.readMachineType(alternatives.isEmpty() ? group["instanceType"] : alternatives);
+  } else if (group.has("launchTemplate")) {
+    draft.notice(group["launchTemplate"],
+                 "its launch template sets the machine type, so requests are not checked against it");
+  } else {
+    draft.readMachineType("m5.large");  // eksctl's default
+  }
+  draft.finish();
+}
+
+}  // namespace
+
+bool importEksctl(const Node& document, const Chunk& chunk, ImportedPools& into) {
+  if (!document["apiVersion"].text.starts_with("eksctl.io/")) return false;
+  for (const Node& group : document["nodeGroups"].items()) importNodeGroup(document, group, false, chunk, into);
+  for (const Node& group : document["managedNodeGroups"].items()) importNodeGroup(document, group, true, chunk, into);
+  return true;
+}
+
+}  // namespace podberth

@@ -1,0 +1,65 @@
+#include <cctype>
+
+#include "rules/importers/formats.h"
+
+// `gcloud container node-pools list`, and the same settings as Terraform spells them.
+namespace podberth {
+namespace {
+
+const Node& gkeSetting(const Node& parent, std::string_view camelCase) {
+  if (parent.has(camelCase)) return parent[camelCase];
+  std::string snakeCase;
+  for (const char c : camelCase)
+    snakeCase += std::isupper(static_cast<unsigned char>(c)) != 0 ? "_" + lowercase({&c, 1}) : std::string(1, c);
+  return parent[snakeCase];
+}
+
+const Node& gkeBlock(const Node& node) { return node.isList() ? node.first() : node; }
+
+void readGkeBounds(const Node& pool, std::int64_t zones, PoolDraft& draft) {
+  const Node& scaling = gkeBlock(pool["autoscaling"]);
+  // The API leaves out a minimum of zero.
+  const Node zero(0);
+  const auto orZero = [&](const Node& node) -> const Node& { return node.isNull() ? zero : node; };
+  if (gkeSetting(scaling, "totalMaxNodeCount").integer() > 0) {
+    draft.readBounds(orZero(gkeSetting(scaling, "totalMinNodeCount")), gkeSetting(scaling, "totalMaxNodeCount"));
+  } else if (gkeSetting(scaling, "maxNodeCount").integer() > 0) {
+    draft.readBounds(orZero(gkeSetting(scaling, "minNodeCount")), gkeSetting(scaling, "maxNodeCount"), zones);
+  } else {
+    const Node& count = pool["node_count"].isNull() ? gkeSetting(pool, "initialNodeCount") : pool["node_count"];
+    draft.readBounds(count, count, zones);
+  }
+}
+
+}  // namespace
+
+void readGkePool(const Node& pool, std::int64_t clusterZones, PoolDraft& draft) {
+  const Node& config = gkeBlock(pool[pool.has("config") ? "config" : "node_config"]);
+  draft.readLabels(config["labels"]);
+  draft.readTaints(config[config.has("taints") ? "taints" : "taint"]);
+  const Strings zones = pool[pool.has("locations") ? "locations" : "node_locations"].strings();
+  draft.setChoice(kZoneLabel, zones);
+  readGkeBounds(pool, zones.empty() ? clusterZones : std::ssize(zones), draft);
+  draft.readMachineType(gkeSetting(config, "machineType"));
+  draft.setRawSize("pods",
+                   gkeSetting(pool.has("maxPodsConstraint") ? pool["maxPodsConstraint"] : pool, "maxPodsPerNode"));
+  for (const Node& gpu : config[config.has("accelerators") ? "accelerators" : "guest_accelerator"].items()) {
+    const bool divided =
+        !gkeSetting(gpu, "gpuSharingConfig").isEmpty() || !gkeSetting(gpu, "gpuPartitionSize").text.empty();
+    const auto count = draft.count(gpu[gpu.has("count") ? "count" : "acceleratorCount"]);
+    if (count > 0)
+      draft.attachGpus(gpu[gpu.has("type") ? "type" : "acceleratorType"].text, divided ? std::nullopt : count);
+  }
+  if (config["preemptible"].isTrue()) draft.shape.labels.emplace(kGkePreemptibleLabel, "true");
+  if (config["preemptible"].isTrue() || config["spot"].isTrue()) draft.capacity = PoolDraft::Capacity::Spot;
+}
+
+bool importGkePool(const Node& document, const Chunk& chunk, ImportedPools& into) {
+  if (!document["config"].has("machineType") || !document.has("name")) return false;
+  PoolDraft draft(chunk, into, document["name"].text, document["name"], Provider::Gke);
+  readGkePool(document, 1, draft);
+  draft.finish();
+  return true;
+}
+
+}  // namespace podberth

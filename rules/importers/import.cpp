@@ -1,0 +1,64 @@
+#include "rules/importers/import.h"
+
+#include "rules/document/parse.h"
+#include "rules/document/split.h"
+#include "rules/importers/formats.h"
+#include "rules/importers/hcl.h"
+
+namespace podberth {
+namespace {
+
+struct PoolFile {
+  ImportedPools result;
+  std::vector<std::pair<Node, Chunk>> machineAutoscalers;
+
+  void importDocument(const Node& document, const Chunk& chunk, std::string_view listKind) {
+    const std::string& kind = document["kind"].text;
+    if (kind == "Node" || (kind.empty() && listKind == "NodeList" && document.isMap())) {
+      result.nodes.push_back(readNode(document, chunk));
+      return;
+    }
+    if (kind == "MachineAutoscaler") machineAutoscalers.emplace_back(document, chunk);
+    for (const auto import : {importKarpenter, importMachineSet, importEksctl, importTerraformJson, importAksPool,
+                              importGkePool, importIacVariables}) {
+      if (import(document, chunk, result)) return;
+    }
+    // A List, an array, or a whole cluster as the cloud's CLI describes it.
+    for (const Node* list :
+         {&document, &document["items"], &document["agentPoolProfiles"], &document["nodePools"], &document["value"]}) {
+      for (const Node& item : list->items()) importDocument(item, chunk, document.isList() ? listKind : kind);
+    }
+  }
+
+  void importVariables(const Chunk& chunk) {
+    try {
+      importIacVariables(parseTfvars(chunk.text()), chunk, result);
+    } catch (const SyntaxError& error) {
+      InputError located = error.in(chunk);
+      located.location.excerpt = {};  // such files hold credentials
+      throw InputError(located);
+    }
+  }
+};
+
+}  // namespace
+
+ImportedPools importPools(const SourcePtr& source) {
+  PoolFile file;
+  if (looksLikeTfvars(source->text)) {
+    file.importVariables(Chunk::whole(source));
+  } else {
+    for (const Chunk& chunk : splitDocuments(source, LargeLists::SplitIntoItems)) {
+      file.importDocument(parseChunk(chunk), chunk, chunk.list ? std::string_view((*chunk.list)["kind"].text) : "");
+    }
+  }
+  ImportedPools& result = file.result;
+  for (const auto& [document, chunk] : file.machineAutoscalers) applyMachineAutoscaler(document, chunk, result);
+  std::vector<const Pool*> nodes;
+  nodes.reserve(result.nodes.size());
+  for (const Pool& node : result.nodes) nodes.push_back(&node);
+  for (Pool& pool : groupNodes(nodes)) result.pools.push_back(std::move(pool));
+  return std::move(result);
+}
+
+}  // namespace podberth

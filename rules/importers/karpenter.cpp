@@ -1,0 +1,95 @@
+#include "rules/importers/formats.h"
+
+namespace podberth {
+namespace {
+
+// Karpenter adds Gte and Lte to Kubernetes' operators.
+Requirement readKarpenterRequirement(const Node& node, const Chunk& chunk) {
+  Requirement requirement = Requirement::read(node);
+  const std::string& op = node["operator"].text;
+  const auto bound = readCount(node["values"].first());
+  if ((op == "Gte" || op == "Lte") && bound) {
+    return {
+        requirement.key, op == "Gte" ? Operator::Gt : Operator::Lt, {std::to_string(*bound + (op == "Gte" ? -1 : 1))}};
+  }
+  if (requirement.op == Operator::Invalid)
+    throw InputError(chunk.locate(node), "this requirement has no operator that Karpenter knows");
+  return requirement;
+}
+
+void applyCapacityTypes(const Requirement& requirement, PoolDraft& draft) {
+  const std::string spot = "spot";
+  const std::string onDemand = "on-demand";
+  const std::string reserved = "reserved";
+  if (requirement.allows(&spot)) {
+    draft.capacity = requirement.allows(&onDemand) || requirement.allows(&reserved) ? PoolDraft::Capacity::Mixed
+                                                                                    : PoolDraft::Capacity::Spot;
+  }
+  draft.steadyCapacityTypes.clear();
+  for (const std::string& type : {onDemand, reserved}) {
+    if (requirement.allows(&type)) draft.steadyCapacityTypes.push_back(type);
+  }
+}
+
+// The largest node that a requirement on the number of CPUs allows.
+void applyCpuBound(const Requirement& requirement, PoolDraft& draft) {
+  std::int64_t most = 0;
+  for (const std::string& value : requirement.values) most = std::max(most, parseInteger(value).value_or(0));
+  if (requirement.op == Operator::In) draft.setRawSize(kCpu, most);
+  if (requirement.op == Operator::Lt && most > 0) draft.setRawSize(kCpu, most - 1);
+}
+
+Provider providerOfNodeClass(const Node& reference) {
+  const std::string& kind = reference["kind"].text;
+  if (kind == "AKSNodeClass") return Provider::Aks;
+  return kind == "EC2NodeClass" || reference["group"].text == "eks.amazonaws.com" ? Provider::Eks : Provider::None;
+}
+
+}  // namespace
+
+bool importKarpenter(const Node& document, const Chunk& chunk, ImportedPools& into) {
+  if (!document["apiVersion"].text.starts_with("karpenter.sh/") || document["kind"].text != "NodePool") return false;
+  const Node& name = document["metadata"]["name"];
+  const Node& spec = document["spec"];
+  const Node& node = spec["template"]["spec"];
+  PoolDraft draft(chunk, into, name.text, name, providerOfNodeClass(node["nodeClassRef"]));
+  draft.pool.kind = "NodePool";
+  draft.management = PoolDraft::Management::None;
+  draft.capacityLabel = kKarpenterCapacityLabel;
+  draft.readLabels(spec["template"]["metadata"]["labels"]);
+  draft.shape.labels.emplace("karpenter.sh/nodepool", name.text);
+  // Startup taints go away by themselves, so pods need not tolerate them.
+  draft.readTaints(node["taints"]);
+
+  bool capacityStated = false;
+  for (const Node& entry : node["requirements"].items()) {
+    Requirement requirement = readKarpenterRequirement(entry, chunk);
+    if (requirement.key == kKarpenterCapacityLabel) {
+      applyCapacityTypes(requirement, draft);
+      capacityStated = true;
+      continue;
+    }
+    if (requirement.key == kInstanceTypeLabel && requirement.op == Operator::In)
+      draft.setMachineTypes(requirement.values, entry);
+    if (requirement.key.ends_with("/instance-cpu") || requirement.key.ends_with("/sku-cpu"))
+      applyCpuBound(requirement, draft);
+    if (requirement.op == Operator::In) {
+      draft.setChoice(requirement.key, requirement.values);
+    } else {
+      draft.shape.possibleLabels.push_back(std::move(requirement));
+    }
+  }
+  if (!capacityStated) {
+    draft.steadyCapacityTypes = {"on-demand", "reserved", "spot"};
+    draft.notice(name, "it sets no karpenter.sh/capacity-type, so whether its nodes are spot is not checked");
+  }
+  const Node none(0);
+  draft.readBounds(spec.has("replicas") ? spec["replicas"] : none,
+                   spec["limits"].has("nodes") ? spec["limits"]["nodes"] : spec["replicas"]);
+  draft.pool.ceiling = readResources(spec["limits"]);
+  draft.pool.ceiling.erase("nodes");
+  draft.finish();
+  return true;
+}
+
+}  // namespace podberth

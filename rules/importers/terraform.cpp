@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include "rules/importers/formats.h"
+
+// `terraform show -json`, of a plan or of state.
+namespace podberth {
+namespace {
+
+bool holdsUnknown(const Node& node) { return node.isTrue() || std::ranges::any_of(node.children, holdsUnknown); }
+
+const Node* findAnywhere(const Node& node, const Words& keys) {
+  for (const Node& child : node.children) {
+    if (contains(keys, child.key)) return &child;
+    if (const Node* found = findAnywhere(child, keys)) return found;
+  }
+  return nullptr;
+}
+
+class TerraformImport {
+ public:
+  TerraformImport(const Node& document, const Chunk& chunk, ImportedPools& into)
+      : document_(document), chunk_(chunk), into_(into) {}
+
+  void importModule(const Node& module) {
+    for (const Node& resource : module["resources"].items()) {
+      if (resource["mode"].text != "data") importResource(resource);
+    }
+    for (const Node& child : module["child_modules"].items()) importModule(child);
+  }
+
+  // State lists each GKE pool twice: as a resource, and inside its cluster.
+  void importInlineGkePools() {
+    for (const Node* cluster : gkeClusters_) {
+      const Node& values = (*cluster)["values"];
+      for (const Node& pool : values["node_pool"].items()) {
+        if (std::ranges::find(into_.pools, pool["name"].text, &Pool::name) == into_.pools.end())
+          importGke(*cluster, pool, nameOf(*cluster, pool));
+      }
+      if (values["node_pool"].isEmpty() && !values["remove_default_node_pool"].isTrue() &&
+          !values["enable_autopilot"].isTrue()) {
+        importGke(*cluster, values, "default-pool");
+      }
+    }
+  }
+
+ private:
+  static std::string nameOf(const Node& resource, const Node& values) {
+    for (const Node* name : {&values["name"], &values["node_group_name"], &values["node_group_name_prefix"],
+                             &values["name_prefix"], &resource["index"]}) {
+      if (name->isString() && !name->text.empty()) return name->text.substr(0, name->text.find_last_not_of('-') + 1);
+    }
+    return resource["name"].text;
+  }
+
+  void importResource(const Node& resource) {
+    const std::string& type = resource["type"].text;
+    const Node& values = resource["values"];
+    if (type == "azurerm_kubernetes_cluster") importAks(resource, values["default_node_pool"].first(), true);
+    if (type == "azurerm_kubernetes_cluster_node_pool") importAks(resource, values, values["mode"].text == "System");
+    if (type == "aws_eks_node_group") importEks(resource, values);
+    if (type == "google_container_node_pool") importGke(resource, values, nameOf(resource, values));
+    if (type == "google_container_cluster") gkeClusters_.push_back(&resource);
+  }
+
+  const Node& unknownsOf(const Node& resource) const {
+    for (const Node& change : document_["resource_changes"].items()) {
+      if (change["address"].text == resource["address"].text) return change["change"]["after_unknown"];
+    }
+    return Node::null();
+  }
+
+  // Providers also mark as unknown what the user has left unset, which is then simply empty.
+  static bool isConfigured(const Node& module, const Node& resource, const Words& keys) {
+    const auto sets = [&](const Node& block) {
+      return block["type"].text == resource["type"].text && block["name"].text == resource["name"].text &&
+             findAnywhere(block["expressions"], keys) != nullptr;
+    };
+    return std::ranges::any_of(module["resources"].items(), sets) ||
+           std::ranges::any_of(module["module_calls"].members(),
+                               [&](const Node& call) { return isConfigured(call["module"], resource, keys); });
+  }
+
+  void finish(const Node& resource, PoolDraft& draft) const {
+    const auto isUnknown = [&](const Words& keys) {
+      const Node* unknown = findAnywhere(unknownsOf(resource), keys);
+      return unknown != nullptr && holdsUnknown(*unknown) &&
+             (!document_.has("configuration") ||
+              isConfigured(document_["configuration"]["root_module"], resource, keys));
+    };
+    const auto say = [&](const char* what) {
+      draft.notice(resource["address"], fmt::format("its {} not known until apply, and will not be checked", what));
+    };
+    draft.shape.labelsUnknown = isUnknown({"labels", "node_labels"});
+    if (draft.shape.labelsUnknown) say("labels are");
+    if (isUnknown({"taint", "node_taints"})) {
+      say("taints are");
+      draft.shape.taints.clear();
+      draft.pool.declaredTaints.clear();
+    }
+    if (!draft.shape.labels.contains(kInstanceTypeLabel) && !draft.shape.size.contains(kCpu)) say("machine type is");
+    draft.finish();
+  }
+
+  void importAks(const Node& resource, const Node& values, bool system) const {
+    PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Aks);
+    draft.readLabels(values["node_labels"]);
+    if (system) draft.shape.labels[std::string(kAksModeLabel)] = "system";
+    draft.readTaints(values["node_taints"]);
+    if (values["only_critical_addons_enabled"].isTrue())
+      addUnique(draft.shape.taints, {"CriticalAddonsOnly", "true", std::string(kNoSchedule)});
+    const bool scales = values["auto_scaling_enabled"].isTrue() || values["enable_auto_scaling"].isTrue() ||
+                        values["max_count"].integer() > 0;
+    draft.readBounds(values[scales ? "min_count" : "node_count"], values[scales ? "max_count" : "node_count"]);
+    draft.readMachineType(values["vm_size"]);
+    draft.setRawSize("pods", values["max_pods"]);
+    if (values["os_type"].isString()) draft.setChoice(kOsLabel, {lowercase(values["os_type"].text)});
+    if (values["priority"].text == "Spot") draft.capacity = PoolDraft::Capacity::Spot;
+    finish(resource, draft);
+  }
+
+  void importEks(const Node& resource, const Node& values) const {
+    PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Eks);
+    if (values["node_group_name"].text.empty()) draft.management = PoolDraft::Management::GeneratedName;
+    draft.readLabels(values["labels"]);
+    draft.readTaints(values["taint"]);
+    const Node& scaling = values["scaling_config"].first();
+    draft.readBounds(scaling["min_size"], scaling["max_size"]);
+    draft.readMachineType(values["instance_types"]);
+    if (values["capacity_type"].text == "SPOT") draft.capacity = PoolDraft::Capacity::Spot;
+    finish(resource, draft);
+  }
+
+  void importGke(const Node& resource, const Node& values, std::string name) const {
+    PoolDraft draft(chunk_, into_, std::move(name), resource["address"], Provider::Gke);
+    // A regional cluster spreads each pool over three zones unless told otherwise.
+    const Node& owner = resource["values"];
+    const bool regional = std::ranges::count(owner["location"].text, '-') == 1;
+    readGkePool(values,
+                owner["node_locations"].isEmpty() ? (regional ? 3 : 1) : std::ssize(owner["node_locations"].items()),
+                draft);
+    finish(resource, draft);
+  }
+
+  const Node& document_;
+  const Chunk& chunk_;
+  ImportedPools& into_;
+  std::vector<const Node*> gkeClusters_;
+};
+
+}  // namespace
+
+bool importTerraformJson(const Node& document, const Chunk& chunk, ImportedPools& into) {
+  const Node& root = document[document.has("planned_values") ? "planned_values" : "values"]["root_module"];
+  if (!root.isMap()) return false;
+  TerraformImport import(document, chunk, into);
+  import.importModule(root);
+  import.importInlineGkePools();
+  return true;
+}
+
+}  // namespace podberth

@@ -1,0 +1,3 @@
+# Amazon Elastic Kubernetes Service.
+version: 1
+provider: eks

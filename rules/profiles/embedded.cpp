@@ -1,0 +1,19 @@
+#include "rules/profiles/embedded.h"
+
+#include <array>
+#include <utility>
+
+namespace podberth {
+
+SourcePtr embeddedFile(std::string_view name) {
+  static constexpr auto kFiles = std::to_array<std::pair<std::string_view, std::string_view>>({
+#include "embedded_profiles.inc"
+  });
+  for (const auto& [file, text] : kFiles) {
+    if (file == name)
+      return std::make_shared<const Source>(Source{.name = "<" + std::string(name) + ">", .text = text});
+  }
+  return nullptr;
+}
+
+}  // namespace podberth

@@ -1,0 +1,3 @@
+# Google Kubernetes Engine, Standard mode.
+version: 1
+provider: gke
