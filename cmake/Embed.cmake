@@ -1,0 +1,16 @@
+# podberth_embed(TARGET OUTPUT FILE...)
+#
+# Writes OUTPUT for TARGET to #include: a {"name", "text"} pair for each file, named without its extension.
+function(podberth_embed target output)
+  set(pairs "")
+  foreach(file IN LISTS ARGN)
+    get_filename_component(name "${file}" NAME_WE)
+    file(READ "${file}" text)
+    string(APPEND pairs "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+  file(WRITE "${folder}/${output}.new" "${pairs}")
+  file(COPY_FILE "${folder}/${output}.new" "${folder}/${output}" ONLY_IF_DIFFERENT)
+  target_include_directories(${target} SYSTEM PRIVATE "${folder}")
+endfunction()

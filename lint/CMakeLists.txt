@@ -1,0 +1,13 @@
+podberth_layer(lint USES rules/config)
+podberth_embed(podberth_lint embedded_map.inc "${CMAKE_CURRENT_SOURCE_DIR}/explain/map.html"
+               "${CMAKE_CURRENT_SOURCE_DIR}/explain/map.js")
+
+add_executable(podberth main.cpp)
+set_target_properties(podberth PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(podberth PRIVATE podberth_lint CLI11::CLI11)
+target_link_options(podberth PRIVATE ${PODBERTH_LINTER_LINK_OPTIONS})
+
+# kubectl finds its plugins by name.
+file(CREATE_LINK podberth "${PROJECT_BINARY_DIR}/kubectl-podberth" SYMBOLIC)
+install(TARGETS podberth COMPONENT linter)
+install(FILES "${PROJECT_BINARY_DIR}/kubectl-podberth" TYPE BIN COMPONENT linter)

@@ -1,0 +1,48 @@
+#include "lint/baseline.h"
+
+#include "rules/config/strict_reader.h"
+#include "rules/document/parse.h"
+#include "rules/document/write.h"
+#include "rules/engine/rule.h"
+
+namespace podberth {
+
+Baseline::Entry Baseline::entryOf(const Finding& finding) {
+  return {std::string(finding.rule->id), std::string(finding.kind()), std::string(finding.inNamespace()),
+          std::string(finding.name())};
+}
+
+Baseline Baseline::read(const SourcePtr& source) {
+  const StrictReader reader(Chunk::whole(source));
+  const Node root = parseChunk(reader.chunk);
+  if (root["version"].text != "1" || !root["findings"].isList())
+    reader.fail(root, "this is no podberth baseline of version 1", "make one with --write-baseline");
+  Baseline baseline;
+  for (const Node& entry : root["findings"].items()) {
+    baseline.entries_.insert(
+        {reader.text(reader.required(entry, "rule")), entry["kind"].text, entry["namespace"].text, entry["name"].text});
+  }
+  return baseline;
+}
+
+// What has no subject, such as an unreadable file or a stale waiver, cannot be told from the next of its kind.
+void Baseline::add(const Findings& findings) {
+  for (const Finding& finding : findings) {
+    if (!finding.kind().empty()) entries_.insert(entryOf(finding));
+  }
+}
+
+bool Baseline::holds(const Finding& finding) const {
+  return !finding.kind().empty() && entries_.contains(entryOf(finding));
+}
+
+std::string Baseline::text() const {
+  Strings lines;
+  for (const auto& [rule, kind, inNamespace, name] : entries_) {
+    lines.push_back("\n    " +
+                    toJson(Node::map({{"rule", rule}, {"kind", kind}, {"namespace", inNamespace}, {"name", name}})));
+  }
+  return "{\n  \"version\": 1,\n  \"findings\": [" + join(lines, ",") + "\n  ]\n}\n";
+}
+
+}  // namespace podberth

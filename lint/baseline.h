@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <set>
+#include <string>
+
+#include "rules/engine/finding.h"
+
+namespace podberth {
+
+// Findings that are known and accepted, by rule and object, so that they survive moved lines and files.
+class Baseline {
+ public:
+  // Throws InputError.
+  static Baseline read(const SourcePtr& source);
+
+  void add(const Findings& findings);
+  bool holds(const Finding& finding) const;
+  std::size_t size() const { return entries_.size(); }
+  // Sorted, one entry a line, so that it merges and reviews well.
+  std::string text() const;
+
+ private:
+  using Entry = std::array<std::string, 4>;
+  static Entry entryOf(const Finding& finding);
+
+  std::set<Entry> entries_;
+};
+
+}  // namespace podberth

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lint/options.h"
+
+// Each throws InputError for wrong usage or a bad policy.
+namespace podberth {
+
+Exit runLint(const Options& options);
+Exit runFix(const Options& options);
+Exit runExplain(const Options& options);
+Exit runPools(const Options& options);
+Exit runRules(const Options& options);
+Exit runInit(const Options& options);
+
+// Prints what the pool importers had to leave unknown.
+void tellNotices(const LoadedPolicy& loaded);
+
+}  // namespace podberth

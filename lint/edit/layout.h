@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "rules/document/node.h"
+
+namespace podberth {
+
+// How a document is laid out, so that what is added to it looks as if its author had written it.
+struct Layout {
+  std::string lineEnd = "\n";
+  bool json = false;
+  bool spaced = true;          // JSON: a space after colons and commas
+  std::string jsonIndent;      // empty if it is all on one line
+  std::size_t indent = 2;      // of a map under its key
+  std::size_t listIndent = 0;  // of a dash under its key
+  std::size_t afterDash = 2;   // from a dash to its item
+  bool singleQuotes = false;
+
+  static Layout of(std::string_view text, const Node& root);
+
+  std::string scalar(const Node& node, Node::Style like = Node::Style::Plain) const;
+  // On one line, with its key if `keyed`.
+  std::string flow(const Node& node, bool keyed) const;
+  // For a multi-line flow collection whose items start with `margin`.
+  std::string flowItem(const Node& node, bool keyed, std::string_view margin) const;
+  // Each of these starts with a line end, and ends without one.
+  std::string blockMember(const Node& node, std::size_t column) const;
+  std::string blockItem(const Node& node, std::size_t column) const;
+  // The children of a collection whose key is at `column`.
+  std::string blockChildren(const Node& node, std::size_t column) const;
+};
+
+std::size_t lineStart(std::string_view text, std::size_t at);
+// Before the line's CR or LF.
+std::size_t lineEnd(std::string_view text, std::size_t at);
+std::size_t columnOf(std::string_view text, std::size_t at);
+// The next thing that is not white space or a comment.
+std::size_t nextToken(std::string_view text, std::size_t at);
+// The dash of a block list's item.
+std::size_t dashOf(std::string_view text, const Node& list, std::size_t index);
+// Null if all of its members came from a merge key.
+const Node* firstOwnMember(const Node& map);
+
+}  // namespace podberth

@@ -1,0 +1,145 @@
+#include "lint/edit/repairs.h"
+
+#include <map>
+
+#include "lint/input/scopes.h"
+#include "lint/input/source_map.h"
+#include "lint/io/paths.h"
+#include "rules/checks/catalog.h"
+#include "rules/document/parse.h"
+#include "rules/document/write.h"
+#include "rules/engine/change.h"
+
+namespace podberth {
+namespace {
+
+constexpr const char* kDoItByHand = "make the change by hand, or use `podberth fix --kustomize DIR`";
+
+InputError declining(const Repair& repair, const Path& path, const std::string& why) {
+  return {locateField(repair.chunk, repair.original(), path), repair.object->title() + " is left as it is: " + why,
+          kDoItByHand};
+}
+
+std::optional<std::vector<Splice>> splicesFor(std::span<const Repair* const> repairs) {
+  const Repair& any = *repairs.front();
+  Node edited = *any.document;
+  for (const Repair* repair : repairs) applyEdits({Edit::set(repair->path, repair->mended.object)}, edited);
+  return spliceInto(any.chunk.text(), *any.document, edited);
+}
+
+// An object is mended whole or not at all: an exclusion without its toleration could leave a pod nowhere to run.
+void editDocument(std::vector<const Repair*> repairs, FileEdit& file, std::vector<InputError>& declined) {
+  std::erase_if(repairs, [&](const Repair* repair) {
+    const std::vector<Change> changes = changesBetween(repair->original(), repair->mended.object);
+    const auto shared = std::ranges::find(changes, true, &Change::shared);
+    if (shared != changes.end())
+      declined.push_back(
+          declining(*repair, shared->path, "an anchor, alias or merge key shares this text with another place"));
+    return shared != changes.end();
+  });
+  if (repairs.empty()) return;
+  auto splices = splicesFor(repairs);
+  if (!splices) {
+    std::erase_if(repairs, [&](const Repair* repair) {
+      if (splicesFor({&repair, 1})) return false;
+      declined.push_back(declining(*repair, {}, "its text is laid out in a way that cannot be edited safely"));
+      return true;
+    });
+    if (!repairs.empty()) splices = splicesFor(repairs);
+  }
+  if (!splices) return;
+  const std::size_t base = repairs.front()->chunk.begin;
+  for (Splice& splice : *splices)
+    file.splices.push_back({splice.begin + base, splice.end + base, std::move(splice.text)});
+  for (const Repair* repair : repairs) file.fixes += repair->mended.rules.size();
+}
+
+}  // namespace
+
+Node Repair::patch() const { return toJsonPatch(changesBetween(original(), mended.object)); }
+
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup) {
+  std::vector<Repair> repairs;
+  Waivers waivers(setup.policy(), setup.today);
+  for (const Scope& scope : scopesOf(corpus)) {
+    const Survey survey(scope.objects, setup.policy(), Survey::View::Files);
+    const Chunk* parsed = nullptr;
+    std::shared_ptr<const Node> document;
+    for (const Object* object : scope.subjects) {
+      if (object->workloads.empty() || !corpus.inputOf(*object).reported ||
+          !survey.inventory().speaksForItself(*object))
+        continue;
+      const Chunk& chunk = corpus.documentOf(*object).chunk;
+      if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Node>(parseChunk(chunk));
+      const Path& path = corpus.origins[object->origin].path;
+      const MendOptions options{
+          .unsafe = setup.options.unsafe, .arrival = Corpus::arrivalOf(*object), .ignores = object->ignores};
+      if (auto mended = mend(nodeAt(*document, path), survey, catalog(), waivers, options))
+        repairs.push_back({object, chunk, document, path, std::move(*mended)});
+    }
+  }
+  std::ranges::sort(repairs, {}, [](const Repair& repair) { return repair.object->origin; });
+  return repairs;
+}
+
+std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
+                                   std::vector<InputError>& declined) {
+  const auto isRendered = [&](const Repair& repair) { return corpus.inputOf(*repair.object).isRendered(); };
+  if (std::ranges::none_of(repairs, isRendered)) return repairs;
+  std::map<const Object*, std::string> patches;
+  for (const Repair& repair : repairs) patches[repair.object] = toJson(repair.patch());
+  SourceMap sources(setup.policy());
+  std::map<const SourceMap::Written*, Strings> wanted;
+  for (const auto& object : corpus.objects) {
+    if (!object->workloads.empty())
+      addUnique(wanted[sources.resourceOf(corpus.inputOf(*object), *object)], patches[object.get()]);
+  }
+
+  std::vector<Repair> traced;
+  std::vector<const SourceMap::Written*> done;
+  Waivers waivers(setup.policy(), setup.today);
+  const Survey alone({}, setup.policy(), Survey::View::Admission);
+  for (Repair& repair : repairs) {
+    if (!isRendered(repair)) {
+      traced.push_back(std::move(repair));
+      continue;
+    }
+    const Input& input = corpus.inputOf(*repair.object);
+    const SourceMap::Written* written = sources.resourceOf(input, *repair.object);
+    if (contains(done, written)) continue;
+    if (written != nullptr && wanted[written].size() == 1) {
+      const MendOptions options{.unsafe = setup.options.unsafe,
+                                .arrival = Corpus::arrivalOf(*repair.object),
+                                .ignores = repair.object->ignores};
+      auto mended = mend(*written->field, alone, catalog(), waivers, options);
+      if (mended && sameValue(toJsonPatch(changesBetween(*written->field, mended->object)), repair.patch())) {
+        traced.push_back({repair.object, written->chunk, written->document, written->field.path(), std::move(*mended)});
+        done.push_back(written);
+        continue;
+      }
+    }
+    const char* why = input.kind == Input::Kind::Chart ? "it is rendered from a chart"
+                                                       : "its overlays need other fixes than its resource file does";
+    declined.emplace_back(Location::ofFile(input.path), repair.object->title() + " is left as it is: " + why,
+                          kDoItByHand);
+  }
+  return traced;
+}
+
+std::vector<FileEdit> editsFor(const std::vector<Repair>& repairs, std::vector<InputError>& declined) {
+  std::map<std::string, std::map<std::size_t, std::vector<const Repair*>>> byFile;
+  for (const Repair& repair : repairs) {
+    // One file can be reached both by name and through a kustomization.
+    std::vector<const Repair*>& inDocument = byFile[identityOf(repair.chunk.source->name)][repair.chunk.begin];
+    if (std::ranges::find(inDocument, repair.path, &Repair::path) == inDocument.end()) inDocument.push_back(&repair);
+  }
+  std::vector<FileEdit> edits;
+  for (const auto& [identity, documents] : byFile) {
+    FileEdit file{documents.begin()->second.front()->chunk.source};
+    for (const auto& [offset, inDocument] : documents) editDocument(inDocument, file, declined);
+    if (!file.splices.empty()) edits.push_back(std::move(file));
+  }
+  return edits;
+}
+
+}  // namespace podberth

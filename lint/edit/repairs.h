@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "lint/edit/splice.h"
+#include "lint/input/corpus.h"
+
+namespace podberth {
+
+// One object, mended.
+struct Repair {
+  const Object* object = nullptr;
+  Chunk chunk;
+  std::shared_ptr<const Node> document;
+  Path path;  // of the object in the document
+  Mended mended;
+
+  const Node& original() const { return nodeAt(*document, path); }
+  Node patch() const;
+};
+
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup);
+
+// Moves the repairs of rendered objects to the resource files that they came from, where that gives the same result
+// in every overlay. The rest are left alone, with a note in `declined`.
+std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
+                                   std::vector<InputError>& declined);
+
+struct FileEdit {
+  SourcePtr source;
+  std::vector<Splice> splices;
+  std::size_t fixes = 0;
+
+  std::string text() const { return applySplices(source->text, splices); }
+};
+
+std::vector<FileEdit> editsFor(const std::vector<Repair>& repairs, std::vector<InputError>& declined);
+
+}  // namespace podberth

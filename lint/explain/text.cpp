@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "lint/explain/answers.h"
+
+namespace podberth {
+namespace {
+
+using Group = std::vector<const Answer*>;
+
+std::string groupKey(const Answer& answer) {
+  std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", answer.workload->className, nameOf(qosOf(*answer.pod)),
+                                join(answer.landing->fitting), join(answer.landing->preferred),
+                                join(answer.landing->refusals), answer.isStranded());
+  if (answer.before) key += "\n" + join(answer.before->fitting) + "\n" + join(answer.before->preferred);
+  for (const Interruption& one : answer.interruptions) key += one.isProtected == true ? '+' : '-';
+  return key;
+}
+
+class AnswerWriter {
+ public:
+  AnswerWriter(const Terminal& out, bool verbose)
+      : out_(out), most_(verbose ? std::numeric_limits<std::size_t>::max() : 12) {}
+
+  void write(const Group& group) const {
+    const Answer& first = *group.front();
+    const std::string& className = first.workload->className;
+    out_.line(
+        out_.paint(Terminal::Ink::Bold, fmt::format("{}, {}: {}", className.empty() ? "no class" : "class " + className,
+                                                    nameOf(qosOf(*first.pod)), counted(group.size(), "workload"))));
+    writeMembers(group);
+    if (first.before) row("before", landingText(*first.before));
+    writeLanding(group);
+    if (!first.before) writeInterruptions(group);
+    out_.line();
+  }
+
+ private:
+  void row(std::string_view heading, const std::string& text) const {
+    out_.line(fmt::format("  {:12}{}", heading, printable(text)));
+  }
+
+  static std::string landingText(const Landing& landing) {
+    if (landing.fitting.empty()) return "no pool";
+    return joinSome(landing.fitting, 20) +
+           (landing.preferred.empty() ? "" : "; preferred " + joinSome(landing.preferred, 20));
+  }
+
+  void writeMembers(const Group& group) const {
+    const auto shown = std::span(group).first(std::min(group.size(), most_));
+    std::size_t width = 0;
+    for (const Answer* answer : shown) width = std::max(width, titleOf(*answer->workload).size());
+    for (const Answer* answer : shown) {
+      const Resources requests = effectiveRequests(*answer->pod);
+      out_.line(
+          fmt::format("  {:{}}  {}", printable(titleOf(*answer->workload)), width,
+                      out_.paint(Terminal::Ink::Faint, requests.empty() ? "requests nothing" : describe(requests))));
+    }
+    // Every workload is named, so that searching the output for one finds its answer.
+    Strings rest;
+    for (const Answer* answer : std::span(group).subspan(shown.size())) rest.push_back(answer->workload->object->name);
+    if (!rest.empty()) out_.line("  and " + printable(joinSome(rest, 200)));
+  }
+
+  void writeLanding(const Group& group) const {
+    const Answer& first = *group.front();
+    const Landing& landing = *first.landing;
+    if (!landing.poolsKnown) return;
+    if (landing.fitting.empty()) {
+      const char* outcome = first.switchedOff ? "no pool: it is switched off" : "no pool: it runs nowhere";
+      out_.line(
+          fmt::format("  {:12}{}", "fits",
+                      first.isStranded() ? out_.paint(Terminal::Ink::Red, "no pool: it stays Pending") : outcome));
+    } else {
+      out_.line(fmt::format("  {:12}{}", "fits", out_.paint(Terminal::Ink::Green, joinSome(landing.fitting, 20))));
+    }
+    if (!landing.preferred.empty()) row("prefers", joinSome(landing.preferred, 20));
+    std::string_view heading = "not";
+    for (const std::string& line : landing.refusals) row(std::exchange(heading, ""), line);
+    Strings unchecked;
+    for (const Answer* answer : group) {
+      for (const std::string& one : answer->pod->unchecked) addUnique(unchecked, one);
+      for (const Fit& fit : answer->landing->fits) {
+        for (const std::string& one : fit.fits() ? fit.unchecked : Strings()) addUnique(unchecked, one);
+      }
+    }
+    if (!unchecked.empty()) row("unchecked", joinSome(unchecked));
+  }
+
+  void writeInterruptions(const Group& group) const {
+    std::string_view heading = "interrupted";
+    for (std::size_t i = 0; i < group.front()->interruptions.size(); ++i) {
+      const Interruption& first = group.front()->interruptions[i];
+      Strings details;
+      for (const Answer* answer : group) {
+        if (details.size() < 3) addUnique(details, answer->interruptions[i].detail);
+      }
+      const char* state = first.isProtected == true ? "protected" : "exposed";
+      row(std::exchange(heading, ""),
+          fmt::format("{:17}{:11}{}", first.cause, first.isProtected ? state : "unknown", join(details, "; or ")));
+    }
+  }
+
+  const Terminal& out_;
+  std::size_t most_;
+};
+
+}  // namespace
+
+void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool verbose, const Terminal& out) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> index;
+  for (const Answer& answer : answers) {
+    const std::size_t at = index.try_emplace(groupKey(answer), groups.size()).first->second;
+    if (at == groups.size()) groups.emplace_back();
+    groups[at].push_back(&answer);
+  }
+  // What is stranded comes last, where the eye ends up.
+  std::ranges::stable_sort(groups, {}, [](const Group& group) {
+    return std::tuple(group.front()->isStranded(), std::string_view(group.front()->workload->className));
+  });
+  const AnswerWriter writer(out, verbose);
+  for (const Group& group : groups) writer.write(group);
+
+  const auto stranded = std::ranges::count_if(answers, &Answer::isStranded);
+  if (compared) {
+    out.line(answers.empty() ? "No workload's answer changes."
+                             : fmt::format("The answer changes for {}; {} stranded.",
+                                           counted(answers.size(), "workload"), stranded));
+  } else if (std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing->poolsKnown; })) {
+    out.line(fmt::format("{}. To see where they land, give node pools with --pools or in the policy.",
+                         counted(answers.size(), "workload")));
+  } else {
+    out.line(fmt::format("{}, {}, {} stranded.", counted(answers.size(), "workload"), counted(groups.size(), "answer"),
+                         stranded));
+  }
+}
+
+}  // namespace podberth

@@ -1,0 +1,168 @@
+#include "lint/input/corpus.h"
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "lint/input/ignore_comments.h"
+#include "lint/input/recognise.h"
+#include "lint/input/render.h"
+#include "lint/io/files.h"
+#include "lint/io/parallel.h"
+#include "lint/io/paths.h"
+#include "rules/checks/catalog.h"
+#include "rules/document/split.h"
+
+namespace podberth {
+namespace {
+
+// What one document gave. Workers fill these in any order, and they are joined in the input's.
+struct Harvest {
+  std::vector<std::pair<std::unique_ptr<Object>, Path>> objects;
+  std::vector<Finding> findings;
+  std::vector<InputError> faults;
+  std::vector<std::pair<SkipReason, std::string>> skipped;
+};
+
+class DocumentReader {
+ public:
+  DocumentReader(const Setup& setup, const std::optional<MendOptions>& premend)
+      : setup_(setup), premend_(premend), skip_(unreadParts(setup.policy())) {}
+
+  Harvest read(const Chunk& chunk, const Input& input) {
+    Harvest harvest;
+    try {
+      const bool hasComments = mentions(chunk.text(), "podberth:");
+      const Node document = parseDocument(chunk.text(), hasComments ? SkipFilter() : skip_);
+      Contents contents = contentsOf(document, chunk, setup_.policy());
+      harvest.faults = std::move(contents.faults);
+      if (contents.foreign && contents.objects.empty())
+        harvest.skipped.emplace_back(SkipReason::NotKubernetes, input.path);
+      const std::vector<Ignore> ignores = hasComments ? ignoreComments(chunk, document) : std::vector<Ignore>();
+      for (const Candidate& candidate : contents.objects)
+        readCandidate(candidate, ignoresFor(ignores, candidate.field.path()), chunk, input, harvest);
+    } catch (const SyntaxError& error) {
+      if (const auto excuse = excuseFor(error, chunk, input)) {
+        harvest.skipped.emplace_back(*excuse, input.path);
+      } else {
+        harvest.faults.push_back(error.in(chunk));
+      }
+    }
+    return harvest;
+  }
+
+ private:
+  void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
+                     const Input& input, Harvest& harvest) {
+    const Policy& policy = setup_.policy();
+    const Arrival arrival{.apiVersion = candidate.apiVersion,
+                          .kind = candidate.kind,
+                          .inNamespace = setup_.options.inNamespace,
+                          .chunk = chunk};
+    ObjectTree tree = readObject(*candidate.field, policy, arrival);
+    const auto skip = [&](SkipReason reason) {
+      harvest.skipped.emplace_back(reason, fmt::format("{} ({})", input.path, tree.object->title()));
+    };
+    if (const auto reason = reasonToSkip(tree, input)) {
+      skip(*reason);
+      return;
+    }
+    std::optional<Mended> mended;
+    if (premend_ && !tree.object->workloads.empty()) {
+      MendOptions options = *premend_;
+      options.arrival = arrival;
+      if (!options.asAdmission) options.ignores = ignores;
+      Waivers waivers(policy, setup_.today);
+      mended = mend(*candidate.field, Survey({}, policy, Survey::View::Admission), catalog(), waivers, options);
+      if (mended) tree = readObject(mended->object, policy, arrival);
+    }
+    if (std::ranges::any_of(tree.object->workloads, &Workload::undecided)) skip(SkipReason::Undecided);
+
+    Findings findings;
+    checkText(tree, policy, catalog(), findings);
+    std::ranges::move(findings, std::back_inserter(harvest.findings));
+    for (Workload& workload : tree.object->workloads)
+      workload.pod = workload.declared = pods_.intern(workload.declared);
+    tree.object->ignores.insert(tree.object->ignores.end(), ignores.begin(), ignores.end());
+    harvest.objects.emplace_back(std::move(tree.object), candidate.field.path());
+  }
+
+  const Setup& setup_;
+  const std::optional<MendOptions>& premend_;
+  SkipFilter skip_;
+  PodTable pods_;
+};
+
+void addFault(const InputError& fault, const Policy& policy, Findings& findings) {
+  Reporter(policy, kUnreadableInput, findings).report(fault.location, fault.what()).advise(fault.help);
+}
+
+void loadInputs(const Setup& setup, Corpus& corpus) {
+  std::vector<std::vector<Chunk>> chunks(corpus.inputs.size());
+  std::vector<std::optional<InputError>> faults(corpus.inputs.size());
+  forEachInParallel(corpus.inputs.size(), "loaded", "inputs", [&](std::size_t i) {
+    Input& input = corpus.inputs[i];
+    try {
+      if (!input.source) input.source = load(input, setup.options);
+      chunks[i] = splitDocuments(input.source, LargeLists::SplitIntoItems);
+    } catch (const InputError& fault) {
+      faults[i] = fault;
+    }
+  });
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    if (const auto& fault = faults[i]; fault && corpus.inputs[i].reported)
+      addFault(*fault, setup.policy(), corpus.findings);
+    for (Chunk& chunk : chunks[i]) corpus.documents.push_back({std::move(chunk), i});
+  }
+}
+
+void store(Harvest harvest, std::size_t document, const Policy& policy, Corpus& corpus) {
+  for (auto& [object, path] : harvest.objects) {
+    object->origin = corpus.origins.size();
+    corpus.origins.push_back({document, std::move(path)});
+    corpus.objects.push_back(std::move(object));
+  }
+  if (!corpus.inputs[corpus.documents[document].input].reported) return;
+  std::ranges::move(harvest.findings, std::back_inserter(corpus.findings));
+  for (const InputError& fault : harvest.faults) addFault(fault, policy, corpus.findings);
+  for (auto& [reason, name] : harvest.skipped) corpus.skipped[reason].push_back(std::move(name));
+}
+
+}  // namespace
+
+Setup::Setup(Options given) : options(std::move(given)), today(dateOf(std::time(nullptr))) {
+  std::optional<std::string>& config = options.policy.config;
+  if (!config && options.findsPolicy) {
+    if (const auto folder = findUpwards(".", ".podberth.yaml"))
+      config = tidy((*folder / ".podberth.yaml").lexically_relative(identityOf(".")));
+  }
+  if (config) policyFolder = tidy(fs::path(*config).parent_path());
+  loaded = loadPolicy(options.policy, readFile);
+}
+
+Corpus readCorpus(Discovery discovery, const Setup& setup, const std::optional<MendOptions>& premend) {
+  Corpus corpus{
+      .inputs = std::move(discovery.inputs), .skipped = std::move(discovery.skipped), .partial = discovery.partial};
+  const auto isChart = [](const Input& input) { return input.kind == Input::Kind::Chart; };
+  if (!setup.options.values.empty() && setup.options.context.empty() && std::ranges::none_of(corpus.inputs, isChart)) {
+    throw InputError({}, "--values is for Helm charts, and the input holds none");
+  }
+  for (const InputError& fault : discovery.faults) addFault(fault, setup.policy(), corpus.findings);
+  loadInputs(setup, corpus);
+
+  DocumentReader reader(setup, premend);
+  std::vector<Harvest> harvests(corpus.documents.size());
+  forEachInParallel(harvests.size(), "read", "documents", [&](std::size_t i) {
+    const Corpus::Document& document = corpus.documents[i];
+    harvests[i] = reader.read(document.chunk, corpus.inputs[document.input]);
+    document.chunk.done();
+  });
+  for (std::size_t i = 0; i < harvests.size(); ++i) store(std::move(harvests[i]), i, setup.policy(), corpus);
+  return corpus;
+}
+
+Corpus readCorpus(const Setup& setup, const std::optional<MendOptions>& premend) {
+  return readCorpus(discover(setup.options, setup.loaded, setup.policyFolder), setup, premend);
+}
+
+}  // namespace podberth

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rules/document/source.h"
+#include "rules/document/text.h"
+
+namespace podberth {
+
+// One file, stream, or folder that a tool renders.
+struct Input {
+  enum class Kind : std::uint8_t { File, StandardInput, Chart, Kustomization };
+
+  Kind kind = Kind::File;
+  std::string path;
+  bool found = false;     // met in a folder, so it may well be no manifest
+  bool reported = true;   // false for what is read only as context
+  Strings resourceFiles;  // of a kustomization and its bases
+  Strings otherFiles;     // their patches, generator inputs and kustomization files
+  SourcePtr source;       // set once it is read or rendered
+
+  bool isRendered() const { return kind == Kind::Chart || kind == Kind::Kustomization; }
+};
+
+enum class SkipReason : std::uint8_t {
+  NotKubernetes,
+  Template,
+  Fragment,
+  Excluded,
+  Ignored,
+  Owned,
+  Finished,
+  Undecided
+};
+
+std::string_view describe(SkipReason reason);
+
+// What was left unchecked, by reason.
+using Skipped = std::map<SkipReason, Strings>;
+
+}  // namespace podberth

@@ -1,0 +1,119 @@
+#include "lint/input/recognise.h"
+
+#include <fmt/format.h>
+
+namespace podberth {
+namespace {
+
+bool hasKeyAnywhere(const Node& node, std::string_view key) {
+  return std::ranges::any_of(node.children,
+                             [&](const Node& child) { return child.key == key || hasKeyAnywhere(child, key); });
+}
+
+void gather(const Field& field, const Node& list, const Chunk& chunk, const Policy& policy, Contents& contents) {
+  const Node& node = *field;
+  // Ansible playbooks and JSON patches are lists too, and come out as foreign.
+  for (const Field& item : field.items()) gather(item, list, chunk, policy, contents);
+  if (node.isNull() || node.isList()) return;
+
+  const std::string& listKind = list["kind"].text;
+  Candidate candidate{field, node["apiVersion"].text, node["kind"].text};
+  if (candidate.kind.empty() && listKind.size() > 4) candidate.kind = listKind.substr(0, listKind.size() - 4);
+  if (candidate.apiVersion.empty() && listKind.size() > 4) candidate.apiVersion = list["apiVersion"].text;
+  if (candidate.kind.ends_with("List") && node.has("items")) {
+    gather(field["items"], node, chunk, policy, contents);
+    return;
+  }
+  if (node.isMap() && !candidate.kind.empty() && !candidate.apiVersion.empty() &&
+      !candidate.apiVersion.starts_with("kustomize.config.k8s.io/")) {
+    contents.objects.push_back(std::move(candidate));
+    return;
+  }
+  const bool meantAsOne =
+      node.has("metadata") && (candidate.apiVersion.empty() ? isReadInFull(candidate.kind, policy)
+                                                            : node.has("spec") && candidate.kind.empty());
+  if (!meantAsOne && listKind.empty()) {
+    contents.foreign = true;
+    return;
+  }
+  Location location = chunk.locate(node);
+  location.excerpt = {};
+  contents.faults.emplace_back(location, fmt::format("this object has no {}, so Kubernetes cannot read it",
+                                                     candidate.kind.empty() ? "kind" : "apiVersion"));
+}
+
+// Template syntax where YAML expects a key or a value, on or before the line of the error.
+bool isRawTemplate(std::string_view text, std::size_t errorOffset) {
+  static const Pattern kTemplated(
+      R"(\s*(- +)*(["']?[\w./-]+["']?:\s+)?(\{\{|\{%|<%|\$\{|.*\{\{[^}]*["':|][^}]*\}\}).*)");
+  const Words lines = split(text.substr(0, text.find('\n', errorOffset)), '\n');
+  std::size_t scalarIndent = std::string_view::npos;
+  for (const std::string_view line : lines) {
+    const std::string_view content = trim(line);
+    const std::size_t indent = line.find_first_not_of(' ');
+    const bool isLast = line.data() == lines.back().data();
+    // Braces in a block scalar, such as an alert's text, are only data.
+    if (content.empty() || content.starts_with('#') ||
+        (scalarIndent != std::string_view::npos && indent > scalarIndent))
+      continue;
+    const std::string_view header = content.substr(0, content.find_last_not_of("+-0123456789") + 1);
+    scalarIndent = header.ends_with(" |") || header.ends_with(" >") ? indent : std::string_view::npos;
+    const bool quoted = content.ends_with('"') || content.ends_with('\'');
+    if (mentions(content, "${") && !isLast && !mentions(content, "{{")) continue;
+    if ((isLast || !quoted) && kTemplated.matches(content)) return true;
+  }
+  return false;
+}
+
+bool isPatchFragment(const ObjectTree& tree, const Input& input) {
+  const Node& root = *tree.root;
+  const std::string& kind = tree.object->kind;
+  static const Words kWithSelector{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"};
+  const bool needsSelector = contains(kWithSelector, kind);
+  if (!needsSelector && kind != "Job" && kind != "CronJob" && kind != "Pod") return root.has("$patch");
+  if (mentions(tree.object->apiVersion, ".")) return false;
+  if (hasKeyAnywhere(root, "$patch")) return true;
+  if (kind == "Pod") return !hasKeyAnywhere(root, "containers") && !hasKeyAnywhere(root, "image");
+  if (needsSelector && root["spec"].has("selector")) return false;
+  if (!hasKeyAnywhere(root, "image")) return true;
+  // A patch that sets an image differs from a careless manifest only by where it is found.
+  const bool unlabelled = tree.object->workloads.empty() || tree.object->workloads.front().labels.empty();
+  return needsSelector && unlabelled && (input.found || mentions(lowercase(input.path), "patch"));
+}
+
+}  // namespace
+
+Contents contentsOf(const Node& document, const Chunk& chunk, const Policy& policy) {
+  Contents contents;
+  gather(Field(document), chunk.list ? *chunk.list : Node::null(), chunk, policy, contents);
+  return contents;
+}
+
+std::optional<SkipReason> excuseFor(const SyntaxError& error, const Chunk& chunk, const Input& input) {
+  if (input.isRendered()) return std::nullopt;
+  const std::string_view text = chunk.text();
+  const bool kubernetes = mentions(text, "apiVersion") || chunk.list;
+  // JSON with comments, keys that are lists, a huge data file: fine for whatever tool they belong to.
+  const bool forAnotherTool = error.cause != SyntaxError::Cause::Malformed || lowercase(input.path).ends_with(".json");
+  if (error.cause != SyntaxError::Cause::OverLimit && isRawTemplate(text, error.offset)) return SkipReason::Template;
+  if (input.found && !kubernetes && forAnotherTool && !mentions(text, "\"kind\"")) return SkipReason::NotKubernetes;
+  return std::nullopt;
+}
+
+std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& input) {
+  const std::string& phase = (*tree.root)["status"]["phase"].text;
+  if (tree.object->kind == "Pod" && (phase == "Succeeded" || phase == "Failed")) return SkipReason::Finished;
+  if (!input.isRendered() && isPatchFragment(tree, input)) return SkipReason::Fragment;
+  return std::nullopt;
+}
+
+SkipFilter unreadParts(const Policy& policy) {
+  return [&policy](const Node& parent, std::string_view key, int depth) {
+    if (key == "managedFields" || key == "conditions" || key == "containerStatuses") return true;
+    if (depth > 2 || key == "metadata" || key == "items") return false;
+    const std::string& kind = parent["kind"].text;
+    return !kind.empty() && parent.has("apiVersion") && !isReadInFull(kind, policy);
+  };
+}
+
+}  // namespace podberth

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lint/input/input.h"
+#include "rules/document/parse.h"
+#include "rules/model/read_object.h"
+
+// Tells Kubernetes objects from whatever else lives in a repository's YAML.
+namespace podberth {
+
+// An object within a document, which may be a List.
+struct Candidate {
+  Field field;
+  std::string apiVersion;  // from a typed List
+  std::string kind;
+};
+
+struct Contents {
+  std::vector<Candidate> objects;
+  std::vector<InputError> faults;
+  bool foreign = false;  // it holds something that is not Kubernetes
+};
+
+Contents contentsOf(const Node& document, const Chunk& chunk, const Policy& policy);
+// Why a document that does not parse is no fault of the user's, if it is not.
+std::optional<SkipReason> excuseFor(const SyntaxError& error, const Chunk& chunk, const Input& input);
+// Why an object is not to be judged, if it is not.
+std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& input);
+// Leaves out what no rule reads.
+SkipFilter unreadParts(const Policy& policy);
+
+}  // namespace podberth

@@ -1,0 +1,138 @@
+#include "lint/input/source_map.h"
+
+#include <mutex>
+
+#include "lint/input/recognise.h"
+#include "lint/io/files.h"
+#include "lint/io/parallel.h"
+#include "lint/io/paths.h"
+#include "rules/document/split.h"
+
+namespace podberth {
+namespace {
+
+// Overlays add prefixes and suffixes to a name, so the longest name that it contains is the likeliest origin.
+std::size_t likeness(const SourceMap::Written& written, const Object& object) {
+  const Node& metadata = (*written.field)["metadata"];
+  const std::string& name = metadata["name"].text;
+  if ((*written.field)["kind"].text != object.kind || name.empty() || !mentions(object.name, name)) return 0;
+  return (2 * name.size()) + (metadata["namespace"].text == object.inNamespace ? 1 : 0);
+}
+
+// helm names the template of each document in a comment. Within it, the field is sought by following its keys down.
+std::optional<Location> inChart(const Input& input, const Chunk& chunk, const Path& path) {
+  constexpr std::string_view kMarker = "# Source: ";
+  const std::string_view before = chunk.source->text.substr(0, chunk.end);
+  const std::size_t marker = before.rfind(kMarker, chunk.begin + 1);
+  if (marker == std::string_view::npos) return std::nullopt;
+  std::string_view name = before.substr(marker + kMarker.size());
+  name = trim(name.substr(0, name.find('\n')));
+  const std::string file = tidy(fs::path(input.path) / name.substr(name.find('/') + 1));
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) return std::nullopt;  // in a packed subchart
+
+  const Chunk source = Chunk::whole(readFile(file));
+  const std::string_view text = source.text();
+  Span found;
+  for (const std::string& step : path.steps()) {
+    if (parseInteger(step)) continue;
+    std::size_t at = text.find(step + ":", found.end);
+    while (at != std::string_view::npos && at > 0 && !contains(std::string_view(" \n{"), text[at - 1]))
+      at = text.find(step + ":", at + 1);
+    if (at == std::string_view::npos) break;
+    found = {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(at + step.size())};
+  }
+  return source.locate(found, {found.begin, found.end + 1});
+}
+
+}  // namespace
+
+Location locateField(const Chunk& chunk, const Node& object, const Path& path) {
+  const Field field = nearestField(object, path.isRoot() ? Path() / "metadata" / "name" : path);
+  Location location = chunk.locate(*field, object);
+  if (object["kind"].text == "Secret" || (chunk.list && (*chunk.list)["kind"].text == "SecretList") ||
+      !object.has("kind"))
+    location.excerpt = {};
+  return location;
+}
+
+const std::vector<SourceMap::Written>& SourceMap::objectsIn(const std::string& file) {
+  const auto [entry, isNew] = files_.try_emplace(file);
+  if (!isNew) return entry->second;
+  try {
+    for (const Chunk& chunk : splitDocuments(readFile(file))) {
+      const auto document = std::make_shared<const Node>(parseChunk(chunk));
+      for (const Candidate& candidate : contentsOf(*document, chunk, *policy_).objects)
+        entry->second.push_back({chunk, document, candidate.field});
+    }
+  } catch (const InputError&) {
+    entry->second.clear();  // a generator's input need not be YAML
+  }
+  return entry->second;
+}
+
+const SourceMap::Written* SourceMap::resourceOf(const Input& input, const Object& object) {
+  const Written* best = nullptr;
+  for (const std::string& file : input.resourceFiles) {
+    for (const Written& written : objectsIn(file)) {
+      if (likeness(written, object) > (best != nullptr ? likeness(*best, object) : 0)) best = &written;
+    }
+  }
+  return best;
+}
+
+std::optional<Location> SourceMap::inKustomization(const Input& input, const Object& object, const Node& rendered,
+                                                   const Path& path) {
+  const Written* resource = resourceOf(input, object);
+  if (resource == nullptr) return std::nullopt;
+  const Node& value = nodeAt(rendered, path);
+  if (!sameValue(nodeAt(*resource->field, path), value)) {
+    for (const std::string& file : input.otherFiles) {
+      for (const Written& patch : objectsIn(file)) {
+        if (likeness(patch, object) > 0 && sameValue(nodeAt(*patch.field, path), value))
+          return locateField(patch.chunk, *patch.field, path);
+      }
+    }
+  }
+  return locateField(resource->chunk, *resource->field, path);
+}
+
+std::optional<Location> SourceMap::locate(const Input& input, const Chunk& chunk, const Object& object,
+                                          const Node& rendered, const Path& path) {
+  return input.kind == Input::Kind::Chart ? inChart(input, chunk, path)
+                                          : inKustomization(input, object, rendered, path);
+}
+
+void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings) {
+  std::map<std::size_t, std::vector<Finding*>> byDocument;
+  for (Finding& finding : findings) {
+    if (finding.object != nullptr && !finding.location.source)
+      byDocument[corpus.origins[finding.object->origin].document].push_back(&finding);
+  }
+  std::vector<const std::vector<Finding*>*> groups;
+  groups.reserve(byDocument.size());
+  for (const auto& [document, group] : byDocument) groups.push_back(&group);
+
+  const SkipFilter skip = unreadParts(policy);
+  SourceMap sources(policy);
+  std::mutex sourcesInUse;
+  forEachInParallel(groups.size(), "located findings in", "documents", [&](std::size_t i) {
+    const Object& any = *groups[i]->front()->object;
+    const Chunk& chunk = corpus.documentOf(any).chunk;
+    const Input& input = corpus.inputOf(any);
+    const Node document = parseDocument(chunk.text(), skip);
+    for (Finding* finding : *groups[i]) {
+      const Node& object = nodeAt(document, corpus.origins[finding->object->origin].path);
+      finding->path = nearestField(object, finding->path).path();
+      finding->location = locateField(chunk, object, finding->path);
+      if (!input.isRendered()) continue;
+      const std::scoped_lock lock(sourcesInUse);
+      finding->location =
+          sources.locate(input, chunk, *finding->object, object, finding->path).value_or(finding->location);
+      if (input.kind == Input::Kind::Kustomization) finding->details.push_back("as rendered from " + input.path);
+    }
+    chunk.done();
+  });
+}
+
+}  // namespace podberth

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lint/input/corpus.h"
+
+namespace podberth {
+
+// Where a field is shown: at its key, or for a whole object at its name. A Secret's line is never shown.
+Location locateField(const Chunk& chunk, const Node& object, const Path& path);
+
+// Leads from rendered objects back to the files that people edit.
+class SourceMap {
+ public:
+  struct Written {
+    Chunk chunk;
+    std::shared_ptr<const Node> document;
+    Field field;  // the object
+  };
+
+  explicit SourceMap(const Policy& policy) : policy_(&policy) {}
+
+  // The object in a kustomization's resource files from which the rendered one was made.
+  const Written* resourceOf(const Input& input, const Object& object);
+  // `path` exists in `rendered`.
+  std::optional<Location> locate(const Input& input, const Chunk& chunk, const Object& object, const Node& rendered,
+                                 const Path& path);
+
+ private:
+  const std::vector<Written>& objectsIn(const std::string& file);
+  std::optional<Location> inKustomization(const Input& input, const Object& object, const Node& rendered,
+                                          const Path& path);
+
+  const Policy* policy_;
+  std::map<std::string, std::vector<Written>> files_;
+};
+
+// Gives each finding on an object its file and line, and cuts its path back to a field that exists.
+void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings);
+
+}  // namespace podberth

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
+namespace podberth {
+
+// Calls `work` for each index, on all cores, and rethrows the first exception. If that takes long and standard error
+// is a terminal, it shows progress there: "reading 120 of 4000 documents".
+void forEachInParallel(std::size_t count, std::string_view verb, std::string_view noun,
+                       const std::function<void(std::size_t)>& work);
+
+}  // namespace podberth

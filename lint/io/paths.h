@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace podberth {
+
+namespace fs = std::filesystem;
+
+// With links resolved, so that two names for one file compare equal. The file need not exist.
+std::string identityOf(const fs::path& path);
+// Without "./" or a trailing slash.
+std::string tidy(const fs::path& path);
+// Whether `path` is `folder` or lies in it. Both are identities.
+bool isWithin(const std::string& path, const std::string& folder);
+// The nearest folder at or above `start` that holds an entry of this name.
+std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name);
+// Relative to the git repository that holds it, as code hosts want; else relative to the working directory.
+std::string repositoryPath(std::string_view file);
+
+}  // namespace podberth

@@ -1,0 +1,162 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <functional>
+
+#include "lint/commands/commands.h"
+#include "lint/report/reports.h"
+
+namespace podberth {
+namespace {
+
+class CommandLine {
+ public:
+  explicit CommandLine(const std::string& program)
+      : app_("Says where each Kubernetes pod will land, and whether it will be left alone there.",
+             program.ends_with("kubectl-podberth") ? "kubectl podberth" : "podberth") {
+    app_.set_version_flag("--version", "podberth " PODBERTH_VERSION);
+    app_.footer(
+        "Exit status: 0 clean, 1 findings at or above --fail-on, 2 wrong usage, a bad policy or unreadable input.");
+    app_.require_subcommand(0, 1);
+    addLint();
+    addFix();
+    addExplain();
+
+    CLI::App& pools =
+        command("pools", "Show the node pools as podberth understands them", runPools, {"text", "json", "yaml"});
+    pools.add_option("FILE", options_.paths, "Pool files; the same as --pools");
+    CLI::App& rules = command("rules", "List the rules, or explain one", runRules, {"text", "json", "markdown"});
+    rules.add_option("ID", options_.rule, "A rule's id");
+    CLI::App& init = command("init", "Write a starter policy from a repository's manifests and pool files", runInit);
+    addInputs(init);
+    init.add_option("-o,--output", options_.output, "Where to write it; - for standard output")
+        ->capture_default_str()
+        ->type_name("FILE");
+    init.add_flag("--force", options_.force, "Replace an existing file");
+  }
+
+  Exit run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() == 0) return static_cast<Exit>(app_.exit(error));
+      tell(std::string(error.what()) + "; see --help");
+      return Exit::Trouble;
+    }
+    if (action_ == nullptr) {
+      Terminal(stderr).write(app_.help());
+      return Exit::Trouble;
+    }
+    try {
+      return action_(options_);
+    } catch (const InputError& error) {
+      writeError(error, "error", Terminal(stderr, options_.colour));
+      return Exit::Trouble;
+    }
+  }
+
+ private:
+  using Action = Exit (*)(const Options&);
+
+  // Takes one value each time it is given, so that it does not swallow the paths after it.
+  static void addRepeatable(CLI::App& to, const char* name, Strings& values, const char* type,
+                            const std::string& help) {
+    to.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+  }
+
+  CLI::App& command(const char* name, const char* help, Action action, const Strings& formats = {}) {
+    CLI::App& made = *app_.add_subcommand(name, help);
+    made.callback([this, action] { action_ = action; });
+    PolicyRequest& policy = options_.policy;
+    made.add_option_function<std::string>(
+            "--config", [&policy](const std::string& path) { policy.config = path; },
+            "The policy; by default the nearest .podberth.yaml upwards")
+        ->type_name("FILE");
+    addRepeatable(made, "--profile", policy.profiles, "NAME", "A built-in policy: " + join(profileNames()));
+    addRepeatable(made, "--pools", policy.poolFiles, "FILE", "Node pools, in place of the policy's");
+    addRepeatable(made, "--without-pool", policy.withoutPools, "NAME", "Act as if this pool were gone");
+    if (!formats.empty())
+      made.add_option("--format", options_.format, "How to write the result")->check(CLI::IsMember(formats));
+    made.add_option("--color", options_.colour, "By default only on a terminal, and not with NO_COLOR")
+        ->check(CLI::IsMember(Strings{"auto", "always", "never"}));
+    return made;
+  }
+
+  void addInputs(CLI::App& to) {
+    to.add_option("PATH", options_.paths,
+                  "Files, folders, charts and kustomizations, or - for standard input; by default .");
+    to.add_option("-n,--namespace", options_.inNamespace, "The namespace of objects that name none")->type_name("NAME");
+    addRepeatable(to, "--values", options_.values, "FILE", "Values for Helm charts");
+    to.add_flag("--no-render", options_.noRender,
+                "Run neither helm nor kustomize: skip charts, and read resource files as they are");
+  }
+
+  void addChecking(CLI::App& to) {
+    addInputs(to);
+    to.add_flag("--allow-empty", options_.allowEmpty, "Pass when the input holds no Kubernetes object");
+    to.add_flag("-v,--verbose", options_.verbose, "Show everything in full, ungrouped");
+  }
+
+  void addJudging(CLI::App& to) {
+    addChecking(to);
+    to.add_option("--fail-on", options_.failOn, "The least severity that exits with 1")
+        ->check(CLI::IsMember(Strings{"error", "warning"}));
+    to.add_option("--context", options_.context, "Read this folder too, but report only what concerns the PATHs")
+        ->type_name("DIR")
+        ->check(CLI::ExistingDirectory.description(""));
+    to.add_option("--baseline", options_.baseline, "Leave out the findings listed in this file")->type_name("FILE");
+  }
+
+  void addLint() {
+    CLI::App& lint = command("lint", "Check manifests", runLint, {"text", "json", "sarif", "github", "junit"});
+    addJudging(lint);
+    lint.add_option("--write-baseline", options_.writeBaseline, "Accept today's findings by listing them in this file")
+        ->type_name("FILE");
+    lint.add_flag("--assume-webhook", options_.assumeWebhook, "Leave out what the webhook will add at admission");
+  }
+
+  void addFix() {
+    CLI::App& fix = command("fix", "Mend manifests in place, keeping their comments and layout", runFix);
+    addJudging(fix);
+    fix.add_flag("--unsafe", options_.unsafe,
+                 "Also overwrite values, change resources and activate dormant annotations");
+    CLI::Option* diff = fix.add_flag("--diff", options_.diff, "Print the changes, and write nothing");
+    fix.add_option("--kustomize", options_.kustomize, "Write the fixes to this folder as a kustomize component")
+        ->type_name("DIR")
+        ->excludes(diff);
+  }
+
+  void addExplain() {
+    CLI::App& explain = command("explain", "Say where each pod can land, why not elsewhere, and what can interrupt it",
+                                runExplain, {"text", "json", "html"});
+    addChecking(explain);
+    explain.add_option("--name", options_.name, "Only workloads whose whole name matches")->type_name("REGEX");
+    addRepeatable(explain, "--against", options_.against, "OLD_POOLS",
+                  "Only workloads whose answer differs from that with these pools");
+  }
+
+  CLI::App app_;
+  Options options_;
+  Action action_ = nullptr;
+};
+
+}  // namespace
+}  // namespace podberth
+
+int main(int count, char** arguments) {
+  using podberth::Exit;
+  // A write past the file size limit must fail like any other, so that it is cleaned up.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  Exit exit = Exit::Trouble;
+  try {
+    exit = podberth::CommandLine(count > 0 ? arguments[0] : "").run(count, arguments);
+  } catch (const std::bad_alloc&) {
+    podberth::tell("out of memory");
+  } catch (const std::exception& error) {
+    podberth::tell(error.what());
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    podberth::tell("cannot write the result to standard output");
+    exit = Exit::Trouble;
+  }
+  return static_cast<int>(exit);
+}

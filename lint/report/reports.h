@@ -1,0 +1,23 @@
+#pragma once
+
+#include "lint/io/terminal.h"
+#include "lint/verdict.h"
+
+namespace podberth {
+
+// Unless `verbose`, many findings of one cause are shown as one.
+void writeText(const Verdict& verdict, const Terminal& out, bool verbose);
+void writeSummary(const Summary& summary, const Terminal& out, bool verbose);
+// In the manner of a finding.
+void writeError(const InputError& error, std::string_view label, const Terminal& out);
+
+void writeJson(const Verdict& verdict, const Terminal& out);
+void writeSarif(const Verdict& verdict, const Terminal& out);
+void writeGitHub(const Verdict& verdict, const Terminal& out);
+// Findings below `failing` are listed as passed tests with output.
+void writeJUnit(const Verdict& verdict, Severity failing, const Terminal& out);
+
+// The message, its details and its help, one to a line.
+std::string fullMessage(const Finding& finding);
+
+}  // namespace podberth

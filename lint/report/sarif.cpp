@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <cctype>
+#include <unordered_map>
+
+#include "lint/io/paths.h"
+#include "lint/report/json_stream.h"
+#include "lint/report/reports.h"
+#include "rules/checks/catalog.h"
+
+namespace podberth {
+namespace {
+
+std::string uriOf(std::string_view file) {
+  std::string uri;
+  for (const char c : repositoryPath(file)) {
+    const auto byte = static_cast<unsigned char>(c);
+    uri += std::isalnum(byte) != 0 || contains(std::string_view("-._~/"), c) ? std::string(1, c)
+                                                                             : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+// FNV-1a, which unlike std::hash is the same in every build.
+std::string digestOf(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  return fmt::format("{:016x}", hash);
+}
+
+// SARIF reads braces in a message as placeholders, and brackets as links.
+std::string literalMessage(std::string_view text) {
+  std::string escaped;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '{' || text[i] == '}') escaped += text[i];
+    if (text.substr(i).starts_with("](")) escaped += '\\';
+    escaped += text[i];
+  }
+  return escaped;
+}
+
+Node driverNode() {
+  Node rules = Node::list();
+  for (const Rule* rule : catalog()) {
+    const std::string help = fmt::format("{}\n\n{}", rule->explanation, rule->remedy);
+    rules.append(Node::map({{"id", rule->id},
+                            {"shortDescription", Node::map({{"text", rule->summary}})},
+                            {"fullDescription", Node::map({{"text", rule->explanation}})},
+                            {"help", Node::map({{"text", help}, {"markdown", help}})},
+                            {"defaultConfiguration", Node::map({{"level", nameOf(rule->severity)}})}}));
+  }
+  return Node::map({{"driver", Node::map({{"name", "podberth"}, {"version", PODBERTH_VERSION}, {"rules", rules}})}});
+}
+
+Node resultNode(const Finding& finding, std::unordered_map<std::string, int>& occurrences) {
+  const Location& at = finding.location;
+  const std::string uri = uriOf(at.file());
+  // No line goes in, so that an alert follows its object down the file.
+  const std::string digest = digestOf(
+      fmt::format("{}\n{}\n{}\n{}\n{}", finding.rule->id, uri, finding.kind(), finding.inNamespace(), finding.name()));
+  const Node region =
+      Node::map({{"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}});
+  const Node place =
+      Node::map({{"artifactLocation", Node::map({{"uri", uri}, {"uriBaseId", "%SRCROOT%"}})}, {"region", region}});
+  return Node::map(
+      {{"ruleId", finding.rule->id},
+       {"ruleIndex", std::ranges::find(catalog(), finding.rule) - catalog().begin()},
+       {"level", nameOf(finding.severity)},
+       {"message", Node::map({{"text", literalMessage(fullMessage(finding))}})},
+       {"locations", Node::list({Node::map({{"physicalLocation", place}})})},
+       {"partialFingerprints", Node::map({{"podberth/v1", fmt::format("{}:{}", digest, ++occurrences[digest])}})}});
+}
+
+}  // namespace
+
+void writeSarif(const Verdict& verdict, const Terminal& out) {
+  out.write(R"({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{)");
+  out.write("\n\"tool\": " + toJson(driverNode()) + ",\n\"columnKind\": \"unicodeCodePoints\",\n\"results\": ");
+  {
+    std::unordered_map<std::string, int> occurrences;
+    JsonItems items(out);
+    for (const Finding& finding : verdict.findings) items.add(resultNode(finding, occurrences));
+  }
+  out.line("}]}");
+}
+
+}  // namespace podberth

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "lint/report/reports.h"
+
+namespace podberth {
+namespace {
+
+using Ink = Terminal::Ink;
+
+std::string placeOf(const Location& location) {
+  return fmt::format("{}:{}:{}", location.file(), location.line, location.column);
+}
+
+void writeExcerpt(const Location& location, Ink ink, const Terminal& out) {
+  if (!location.source) return;
+  out.line(fmt::format("  {} {}", out.paint(Ink::Blue, "-->"), printable(placeOf(location))));
+  if (location.excerpt.empty()) return;
+  std::string text(location.excerpt);
+  std::ranges::replace(text, '\t', ' ');
+  const std::string number = std::to_string(location.line);
+  const std::string gutter = out.paint(Ink::Blue, std::string(number.size(), ' ') + " |");
+  const std::string lead(codePoints(printable(text.substr(0, location.caret))), ' ');
+  out.line(gutter);
+  out.line(fmt::format("{} {}", out.paint(Ink::Blue, number + " |"), printable(text)));
+  out.line(fmt::format("{} {}{}", gutter, lead, out.paint(ink, std::string(location.width, '^'))));
+  location.source->relieveSometimes();
+}
+
+void writeFinding(const Finding& finding, const Terminal& out) {
+  const Ink ink = Terminal::inkFor(finding.severity);
+  out.line(fmt::format("{}: {}", out.paint(ink, fmt::format("{}[{}]", nameOf(finding.severity), finding.rule->id)),
+                       out.paint(Ink::Bold, finding.message())));
+  writeExcerpt(finding.location, ink, out);
+  for (const std::string& detail : finding.details) out.line("  " + printable(detail));
+  if (!finding.help.empty()) out.line(fmt::format("  {} {}", out.paint(Ink::Green, "help:"), printable(finding.help)));
+  if (finding.fix)
+    out.line(out.paint(Ink::Faint, finding.fix == Safety::Safe ? "  fixable with `podberth fix`"
+                                                               : "  fixable with `podberth fix --unsafe`"));
+}
+
+void writeOthers(std::span<const Finding* const> others, const Terminal& out) {
+  constexpr std::size_t kMostListed = 10;
+  out.line(fmt::format("  the same goes for {} more:", others.size()));
+  for (const Finding* other : others.first(std::min(others.size(), kMostListed))) {
+    const std::string subject =
+        other->workload != nullptr ? titleOf(*other->workload) : fmt::format("{} {}", other->kind(), other->name());
+    out.line(fmt::format("    {}  {}", printable(placeOf(other->location)), printable(subject)));
+  }
+  if (others.size() > kMostListed)
+    out.line(fmt::format("    and {} that --verbose shows", counted(others.size() - kMostListed, "other")));
+}
+
+}  // namespace
+
+void writeText(const Verdict& verdict, const Terminal& out, bool verbose) {
+  constexpr std::size_t kLeastToGroup = 4;
+  const auto causeOf = [](const Finding& one) {
+    return std::tuple(one.rule->id, one.severity, std::string_view(one.predicate), std::string_view(one.help));
+  };
+  std::map<decltype(causeOf(Finding())), std::vector<const Finding*>> byCause;
+  for (const Finding& finding : verdict.findings) byCause[causeOf(finding)].push_back(&finding);
+  for (const Finding& finding : verdict.findings) {
+    const std::vector<const Finding*>& alike = byCause[causeOf(finding)];
+    const bool grouped = !verbose && alike.size() >= kLeastToGroup;
+    if (grouped && alike.front() != &finding) continue;
+    writeFinding(finding, out);
+    if (grouped) writeOthers(std::span(alike).subspan(1), out);
+    out.line();
+  }
+  writeSummary(verdict.summary, out, verbose);
+}
+
+void writeSummary(const Summary& summary, const Terminal& out, bool verbose) {
+  Strings outcome{counted(summary.errors, "error"), counted(summary.warnings, "warning")};
+  if (summary.notes > 0) outcome.push_back(counted(summary.notes, "note"));
+  Strings aside;
+  if (summary.fixable > 0) aside.push_back(fmt::format("{} fixable", summary.fixable));
+  if (summary.waived > 0) aside.push_back(fmt::format("{} waived", summary.waived));
+  if (summary.baselined > 0) aside.push_back(fmt::format("{} in the baseline", summary.baselined));
+  out.line(out.paint(
+      Ink::Bold, fmt::format("Checked {} in {} from {}, skipped {}: {}{}.", counted(summary.workloads, "workload"),
+                             counted(summary.objects, "object"), counted(summary.files, "file"), summary.skippedCount(),
+                             join(outcome), aside.empty() ? "" : " (" + join(aside) + ")")));
+  for (const auto& [reason, names] : summary.skipped) {
+    Strings distinct = names;
+    distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+    out.line(printable(fmt::format("Skipped {}, {}: {}", names.size(), describe(reason),
+                                   joinSome(distinct, verbose ? distinct.size() : 3))));
+  }
+  if (summary.skippedRules.empty()) return;
+  out.line(fmt::format("Skipped {} that need node pools{}; give them with --pools or in the policy.",
+                       counted(summary.skippedRules.size(), "rule"),
+                       verbose ? " (" + join(summary.skippedRules) + ")" : ""));
+}
+
+void writeError(const InputError& error, std::string_view label, const Terminal& out) {
+  const Ink ink = label == "error" ? Ink::Red : Ink::Blue;
+  out.line(fmt::format("{}: {}", out.paint(ink, label), out.paint(Ink::Bold, error.what())));
+  writeExcerpt(error.location, ink, out);
+  if (!error.help.empty()) out.line(fmt::format("  {} {}", out.paint(Ink::Green, "help:"), printable(error.help)));
+}
+
+std::string fullMessage(const Finding& finding) {
+  std::string text = finding.message();
+  for (const std::string& detail : finding.details) text.append("\n").append(detail);
+  return finding.help.empty() ? text : text + "\nhelp: " + finding.help;
+}
+
+}  // namespace podberth
