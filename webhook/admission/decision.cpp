@@ -1,0 +1,124 @@
+#include "webhook/admission/decision.h"
+
+#include <array>
+
+#include "rules/checks/catalog.h"
+#include "rules/document/write.h"
+#include "rules/engine/change.h"
+#include "rules/engine/mend.h"
+
+namespace podberth {
+namespace {
+
+// A static pod runs whatever happens to its mirror, and the kubelet replaces a mirror that differs.
+bool isMirror(const Review& review) {
+  return review.kind == "Pod" && review.object["metadata"]["annotations"].has("kubernetes.io/config.mirror") &&
+         !review.object["spec"]["nodeName"].text.empty();
+}
+
+Arrival arrivalOf(const Review& review) {
+  return {.apiVersion = review.apiVersion,
+          .kind = review.kind,
+          .inNamespace = review.inNamespace,
+          .stored = review.operation != "CREATE",
+          .rendered = true};
+}
+
+std::optional<Mended> mutated(const Node& object, const Arrival& arrival, const Policy& policy, Waivers& waivers) {
+  return mend(object, Survey({}, policy, Survey::View::Admission), catalog(), waivers,
+              {.asAdmission = true, .arrival = arrival});
+}
+
+// The findings on one version of the object, with what they point into.
+struct Judged {
+  std::optional<Mended> mended;
+  ObjectTree tree;
+  Findings findings;
+
+  Judged(const Node& object, const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+    Arrival arrival = arrivalOf(review);
+    // Anyone can write an owner reference, and a DaemonSet's pods are exempt from several rules.
+    arrival.mayBeDaemon = review.fromControlPlane || review.operation != "CREATE";
+    Waivers waivers(policy, today);
+    // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
+    const bool mutatedLater = review.kind != "Pod" || (mode == Mode::Audit && review.operation == "CREATE");
+    if (mutatedLater) mended = mutated(object, arrival, policy, waivers);
+    tree = readObject(mended ? mended->object : object, policy, arrival);
+    checkText(tree, policy, catalog(), findings);
+    const std::array objects{tree.object.get()};
+    Survey(objects, policy, Survey::View::Admission).check(catalog(), objects, findings);
+    waivers.apply(findings);
+    dropConsequences(findings);
+  }
+
+  // Values and positions may change without making a violation new.
+  bool has(const Finding& other) const {
+    const auto identity = [](const Finding& one) {
+      return std::tuple(one.rule, one.severity, std::string_view(one.about),
+                        one.workload != nullptr ? std::string_view(one.workload->className) : "");
+    };
+    return std::ranges::any_of(findings, [&](const Finding& one) { return identity(one) == identity(other); });
+  }
+};
+
+}  // namespace
+
+std::string_view nameOf(Mode mode) { return std::array{"audit", "warn", "enforce"}.at(static_cast<std::size_t>(mode)); }
+
+std::string_view nameOf(Decision::Outcome outcome) {
+  return std::array{"allowed", "patched", "warned", "denied", "audited"}.at(static_cast<std::size_t>(outcome));
+}
+
+Words Decision::rules() const {
+  Words ids;
+  for (const Remark& remark : remarks) addUnique(ids, remark.rule);
+  return ids;
+}
+
+Decision mutate(const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+  Decision decision;
+  if (review.kind != "Pod" || review.operation != "CREATE" || !review.subResource.empty() || isMirror(review))
+    return decision;
+  Waivers waivers(policy, today);
+  const std::optional<Mended> mended = mutated(review.object, arrivalOf(review), policy, waivers);
+  if (!mended) return decision;
+  for (const std::string_view rule : mended->rules) addUnique(decision.fixes, rule);
+  decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Patched;
+  if (mode != Mode::Audit) decision.patch = toJson(toJsonPatch(changesBetween(review.object, mended->object)));
+  return decision;
+}
+
+Decision validate(const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+  Decision decision;
+  const bool updating = review.operation == "UPDATE";
+  if ((!updating && review.operation != "CREATE") || !review.subResource.empty() || isMirror(review)) return decision;
+  // Refusing to remove a finalizer would leave the object there for ever.
+  if (updating && !review.object["metadata"]["deletionTimestamp"].isNull()) return decision;
+
+  const Judged now(review.object, review, policy, mode, today);
+  std::optional<Judged> before;
+  for (const Finding& finding : now.findings) {
+    const bool error = finding.severity == Severity::Error;
+    if (error && updating && review.oldObject.isMap() && !before)
+      before.emplace(review.oldObject, review, policy, mode, today);
+    std::string text = finding.message();
+    // A pool's reasons are padded into columns, which one line has no use for.
+    for (const std::string& detail : finding.details) {
+      const std::size_t gap = detail.find("   ");
+      text.append("; ")
+          .append(detail.substr(0, gap))
+          .append(gap == std::string::npos ? "" : ": " + std::string(trim(detail.substr(gap))));
+    }
+    if (!finding.help.empty()) text.append("; ").append(finding.help);
+    decision.remarks.push_back(
+        {finding.rule->id, finding.severity, std::move(text), error && !(before && before->has(finding))});
+  }
+  std::ranges::stable_sort(decision.remarks, std::greater(),
+                           [](const Remark& remark) { return std::pair(remark.denies, remark.severity); });
+  if (decision.remarks.empty() || decision.remarks.front().severity < Severity::Warning) return decision;
+  decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Warned;
+  if (mode == Mode::Enforce && decision.remarks.front().denies) decision.outcome = Decision::Outcome::Denied;
+  return decision;
+}
+
+}  // namespace podberth

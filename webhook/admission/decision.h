@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "rules/model/policy.h"
+#include "webhook/admission/review.h"
+
+// What to do with a request. Nothing here knows HTTP, and nothing varies between two calls on one day.
+namespace podberth {
+
+enum class Mode : std::uint8_t { Audit, Warn, Enforce };
+
+std::string_view nameOf(Mode mode);
+
+struct Remark {
+  std::string_view rule;
+  Severity severity;
+  std::string text;
+  bool denies = false;  // in enforce mode
+};
+
+struct Decision {
+  enum class Outcome : std::uint8_t { Allowed, Patched, Warned, Denied, Audited };
+
+  Outcome outcome = Outcome::Allowed;
+  std::string patch;  // JSON Patch
+  Words fixes;        // the rules behind it, or in audit mode behind the one withheld
+  std::vector<Remark> remarks;
+
+  Words rules() const;
+};
+
+std::string_view nameOf(Decision::Outcome outcome);
+
+// Applies the safe fixes, and those that the policy opts in to, to a Pod that is being created. It never denies.
+Decision mutate(const Review& review, const Policy& policy, Mode mode, const std::string& today);
+// Judges a Pod as it is, and a controller as its pods will be after mutation.
+Decision validate(const Review& review, const Policy& policy, Mode mode, const std::string& today);
+
+// The AdmissionReview to send back.
+std::string responseTo(const Review& review, const Decision& decision, Mode mode);
+
+}  // namespace podberth

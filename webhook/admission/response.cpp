@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include "rules/document/base64.h"
+#include "rules/document/write.h"
+#include "webhook/admission/decision.h"
+
+namespace podberth {
+namespace {
+
+// The API server cuts warnings to 256 characters once they total 4,096, and drops those that follow.
+constexpr std::size_t kWarningBytes = 256;
+constexpr std::size_t kMostWarnings = 15;
+constexpr std::size_t kDenialBytes = 1024;
+
+std::string lineFor(const Remark& remark, std::size_t most) {
+  const std::string line = printable(fmt::format("[{}] {}", remark.rule, prefix(remark.text, most)));
+  return line.size() <= most ? line : std::string(prefix(line, most - 3)) + "...";
+}
+
+// The first of each rule, then as many of the rest as there is room for.
+Strings linesFor(const std::vector<const Remark*>& remarks, std::size_t bytesEach) {
+  Words seen;
+  Strings lines;
+  Strings repeats;
+  Words unshown;
+  for (const Remark* remark : remarks) {
+    const bool first = !contains(seen, remark->rule);
+    if (first) seen.push_back(remark->rule);
+    if (first && lines.size() == kMostWarnings) {
+      unshown.push_back(remark->rule);
+    } else if (first || repeats.size() < kMostWarnings) {
+      (first ? lines : repeats).push_back(lineFor(*remark, bytesEach));
+    }
+  }
+  repeats.resize(std::min(repeats.size(), kMostWarnings - lines.size()));
+  lines.insert(lines.end(), repeats.begin(), repeats.end());
+  if (lines.size() < remarks.size())
+    lines.push_back(
+        fmt::format("and {} more{}{}", remarks.size() - lines.size(), unshown.empty() ? "" : ": ", join(unshown)));
+  return lines;
+}
+
+Node auditAnnotations(const Decision& decision, Mode mode) {
+  Node annotations = Node::map({{"mode", nameOf(mode)}, {"decision", nameOf(decision.outcome)}});
+  if (!decision.remarks.empty()) annotations.set("findings", join(decision.rules(), ","));
+  if (!decision.fixes.empty()) annotations.set(mode == Mode::Audit ? "would-fix" : "fixed", join(decision.fixes, ","));
+  if (mode != Mode::Enforce && !decision.remarks.empty() && decision.remarks.front().denies)
+    annotations.set("would-deny", "true");
+  return annotations;
+}
+
+}  // namespace
+
+std::string responseTo(const Review& review, const Decision& decision, Mode mode) {
+  const bool denied = decision.outcome == Decision::Outcome::Denied;
+  Node response = Node::map({{"uid", review.uid}, {"allowed", !denied}});
+  if (!decision.patch.empty()) {
+    response.set("patchType", "JSONPatch");
+    response.set("patch", toBase64(decision.patch));
+  }
+  std::vector<const Remark*> reasons;
+  std::vector<const Remark*> warnings;
+  for (const Remark& remark : decision.remarks) {
+    if (mode != Mode::Audit && remark.severity >= Severity::Warning)
+      (denied && remark.denies ? reasons : warnings).push_back(&remark);
+  }
+  if (denied)
+    response.set(
+        "status",
+        Node::map({{"code", 403}, {"reason", "Forbidden"}, {"message", join(linesFor(reasons, kDenialBytes), "\n")}}));
+  if (!warnings.empty()) response.set("warnings", Node::listOf(linesFor(warnings, kWarningBytes)));
+  response.set("auditAnnotations", auditAnnotations(decision, mode));
+  return R"({"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":)" + toJson(response) + "}";
+}
+
+}  // namespace podberth

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <openssl/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace podberth {
+
+struct HttpLimits {
+  std::size_t bodyBytes = std::size_t{7} << 20U;  // two objects of 3 MiB, and the envelope
+  std::size_t connections = 1024;
+  std::chrono::milliseconds request{10'000};
+  // Longer than the API server's 90 s, so that it is the one to close and never writes into a closing connection.
+  std::chrono::milliseconds idle{100'000};
+};
+
+enum class Refusal : std::uint8_t {
+  Connections,
+  Handshake,
+  Timeout,
+  Headers,
+  Body,
+  Memory,
+  Encoding,
+  ClientCertificate,
+  Route
+};
+inline constexpr std::size_t kRefusalKinds = 9;
+
+struct HttpReply {
+  int status = 200;
+  std::string body;
+  const char* type = "text/plain; charset=utf-8";
+};
+
+struct Route {
+  std::string path;
+  bool post = false;
+  bool needsClientCertificate = false;
+  std::function<HttpReply(const std::string& body)> handle;
+};
+
+// HTTP/1.1 over TLS, with a thread for each connection: the API server keeps many open, and a pool would fill with
+// them.
+class HttpServer {
+ public:
+  HttpServer(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(Refusal)> refused);
+  // Stops listening, closes idle connections, and waits for the requests in hand.
+  ~HttpServer();
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+
+  // Serves in the background, and returns the port, which matters if 0 was asked for. Throws if it cannot listen.
+  int start(const std::string& host, int port);
+  // From now on every reply says `Connection: close`.
+  void shedConnections();
+  bool isListening() const;
+  std::size_t openConnections() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace podberth

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "rules/document/node.h"
+
+namespace podberth {
+
+// JSON lines on standard error. A thread of its own writes them, so that a stalled log collector costs lines and
+// never admissions.
+class Log {
+ public:
+  Log();
+  ~Log();
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+
+  // `fields` is a map.
+  void write(std::string_view level, std::string_view message, const Node& fields = Node::null());
+  std::uint64_t dropped() const { return dropped_; }
+
+ private:
+  void run();
+  void flush(std::string_view lines);
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::string pending_;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<std::uint64_t> dropped_ = 0;
+  std::thread writer_;
+};
+
+}  // namespace podberth
