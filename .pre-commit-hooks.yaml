@@ -1,0 +1,15 @@
+# pre-commit passes only the changed files; --context lets the rules see the objects around them.
+- id: podberth
+  name: podberth
+  description: Check where Kubernetes pods will land, and whether they will be left alone there.
+  entry: lint/run-or-build lint --context . --allow-empty
+  language: script
+  files: (?i)\.(ya?ml|json|tfvars|tpl)$
+  require_serial: true
+- id: podberth-fix
+  name: podberth fix
+  description: Apply podberth's safe fixes, and report what is left.
+  entry: lint/run-or-build fix --context . --allow-empty
+  language: script
+  files: (?i)\.(ya?ml|json|tfvars|tpl)$
+  require_serial: true

@@ -1,0 +1,19 @@
+# Copy to .github/workflows/, and put the repository and tag that you take podberth from in `uses`.
+name: placement
+on: [pull_request]
+permissions:
+  contents: read
+  security-events: write
+jobs:
+  podberth:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: OWNER/podberth@v0.1.0
+        with:
+          paths: k8s
+          sarif-file: podberth.sarif
+      - uses: github/codeql-action/upload-sarif@v3
+        if: always()
+        with:
+          sarif_file: podberth.sarif

@@ -1,0 +1,2 @@
+budgets:
+  - {name: pipeline-licences, match: {namespace: agents}, maxPods: 100}

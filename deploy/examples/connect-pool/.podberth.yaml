@@ -1,0 +1,3 @@
+extends: [sas-viya]
+pools:
+  - from: pools-drained.yaml
