@@ -67,6 +67,23 @@ class Splicer {
     return parent.isMap() ? child.keySpan.begin : child.span.begin;
   }
 
+  std::vector<Span> commentsBetween(std::size_t begin, std::size_t end) {
+    if (!comments_) comments_ = commentsIn(text_, root_);
+    std::vector<Span> within = *comments_;
+    std::erase_if(within, [&](Span comment) { return comment.begin < begin || comment.begin >= end; });
+    return within;
+  }
+
+  // Like put(), but the comments in that stretch stay, each followed by the line break that it needs.
+  void putKeepingComments(std::size_t begin, std::size_t end, std::string text = {}) {
+    for (const Span comment : commentsBetween(begin, end)) {
+      text.append(" ").append(text_.substr(comment.begin, comment.end - comment.begin));
+      const bool last = text_.find('#', comment.end) >= end && end == lineEnd(text_, end);
+      if (!last) text.append(layout_.lineEnd).append(marginOf(end)).append(" ");
+    }
+    put(begin, end, std::move(text));
+  }
+
   // Takes the value away, leaving the key and any comment, and puts block lines below.
   void openUp(const Node& member, const Node& value) {
     const std::size_t begin = text_.substr(0, member.span.begin).find_last_not_of(" \t") + 1;
@@ -83,7 +100,7 @@ class Splicer {
     if (after.isCollection() && startsLine(before.keySpan.begin))
       text = layout_.flowItem(after, false, marginOf(before.keySpan.begin));
     if (before.span.end > before.span.begin) {
-      put(before.span.begin, before.span.end, std::move(text));
+      putKeepingComments(before.span.begin, before.span.end, std::move(text));
     } else if (parent.isMap() && !text_.substr(nextToken(text_, before.keySpan.end)).starts_with(':')) {
       insert(before.keySpan.end, ": " + text);
     } else {
@@ -124,12 +141,10 @@ class Splicer {
 
   // Removes whole lines, with the line break before them, and keeps the comments that were on them.
   void removeLines(std::size_t first, std::size_t last) {
-    if (!comments_) comments_ = commentsIn(text_, root_);
     const std::size_t start = lineStart(text_, first);
     const std::size_t end = lineEnd(text_, last);
     std::string kept;
-    for (const Span comment : *comments_) {
-      if (comment.begin < start || comment.begin >= end) continue;
+    for (const Span comment : commentsBetween(start, end)) {
       kept.append(layout_.lineEnd)
           .append(marginOf(startsLine(comment.begin) ? comment.begin : first))
           .append(text_.substr(comment.begin, comment.end - comment.begin));
@@ -184,7 +199,7 @@ class Splicer {
     if (&child == flow.children.data() && text_.substr(end).starts_with(' ') && !text_.substr(end).starts_with(" #"))
       ++end;
     if (&child != flow.children.data() && text_[begin - 1] == ' ' && !startsLine(begin)) --begin;
-    put(begin, end);
+    putKeepingComments(begin, end);
   }
 
   void fillEmptyFlow(const Node& flow, const std::vector<const Node*>& added) {

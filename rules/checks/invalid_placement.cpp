@@ -147,7 +147,7 @@ struct SizeCheck {
 void checkValidSize(const Workload& workload, Context& context) {
   const auto ranges = context.inventory.limitRangesFor(*workload.object);
   if (workload.object->stored && workload.object->kind == "Pod") return;
-  if (ranges.empty() && !workload.declared->hasPodLevelResources()) return;
+  if (ranges.empty() && !workload.declared->hasPodLevelResources) return;
   const Pod pod = context.inventory.defaulted(workload);
   SizeCheck{workload, context}.podLevel(pod);
   for (const Object* range : ranges) SizeCheck{workload, context, range}.limitRange(pod);

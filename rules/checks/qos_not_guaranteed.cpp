@@ -9,7 +9,7 @@ namespace {
 
 // Everything that must be pinned: the pod's own resources if it has any, and else each container.
 std::vector<Container> sizedParts(const Pod& pod) {
-  if (pod.hasPodLevelResources())
+  if (pod.hasPodLevelResources)
     return {{.requests = pod.requests, .limits = pod.limits, .resourcesPath = pod.specPath / "resources"}};
   std::vector<Container> parts = pod.containers;
   std::erase_if(parts, [](const Container& container) { return container.sizedAtRunTime; });
@@ -30,7 +30,7 @@ Edits raisingRequests(const Workload& workload, const Context& context) {
   }
   Pod raised = podForFix(workload, context);
   raiseTo(raised.requests, raised.limits);
-  if (!raised.hasPodLevelResources()) {
+  if (!raised.hasPodLevelResources) {
     for (Container& container : raised.containers) {
       for (const std::string_view name : {kCpu, kMemory})
         container.requests[std::string(name)] = amountOf(container.limits, name);
@@ -51,7 +51,9 @@ void checkGuaranteed(const Workload& workload, Context& context) {
     if (gaps.empty()) continue;
     if (faults.empty()) first = part.resourcesPath;
     const char* role = part.role == Container::Role::App ? "container " : "init container ";
-    faults.push_back(fmt::format("{} {}", part.name.empty() ? "the pod" : role + part.name, join(gaps, " and ")));
+    faults.push_back(
+        fmt::format("{} {}", part.name.empty() ? "its pod-level `resources`, which alone decides," : role + part.name,
+                    join(gaps, " and ")));
   }
   if (faults.empty()) return;
   Finding& finding = context.report(

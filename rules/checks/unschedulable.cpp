@@ -37,7 +37,7 @@ WayOut wayOut(const Workload& workload, const Reach& reach, const Context& conte
     const auto memory = [](const Container& one) {
       return std::tuple(one.requests.size(), amountOf(one.requests, kMemory), amountOf(one.requests, kCpu));
     };
-    const bool podLevel = pod.hasPodLevelResources() || pod.containers.empty();
+    const bool podLevel = !pod.requests.empty() || pod.containers.empty();
     return {podLevel ? pod.specPath / "resources" : std::ranges::max_element(pod.containers, {}, memory)->resourcesPath,
             "request less, or add a pool with nodes that have room"};
   }

@@ -15,7 +15,7 @@ namespace {
 
 using Cause = SyntaxError::Cause;
 
-// Thrown when a skipped collection takes part in anchors, so that it is needed after all.
+// Thrown when a skipped collection holds an anchor or a tag, and so must be read after all.
 struct CannotSkip : std::exception {};
 
 Node::Style styleOf(yaml_scalar_style_t style) {
@@ -205,7 +205,8 @@ class YamlReader {
     for (int level = 0;; events_.advance()) {
       // A map that opens with a map is how an unrendered `{{ x }}` parses; the full reader reports it.
       const bool opensMap = events_.type() == YAML_MAPPING_START_EVENT;
-      if (!events_.anchor().empty() || (opensMap && text_.substr(events_.span().begin).starts_with("{{"))) {
+      const bool tagged = events_.type() == YAML_SCALAR_EVENT && events_.current().data.scalar.tag != nullptr;
+      if (tagged || !events_.anchor().empty() || (opensMap && text_.substr(events_.span().begin).starts_with("{{"))) {
         throw CannotSkip();
       }
       if (events_.type() == YAML_SCALAR_EVENT) {

@@ -93,17 +93,22 @@ class TfvarsReader {
     const std::size_t opened = at_++;
     std::string value;
     bool interpolated = false;
-    for (std::size_t nesting = 0; peek() != '"' || nesting > 0; ++at_) {
-      if (at_ >= text_.size() || (peek() == '\n' && nesting == 0))
+    // What must close next: an interpolation can hold strings, and those more interpolations.
+    for (std::string closers = "\""; closers != "\"" || peek() != '"'; ++at_) {
+      const bool inString = closers.back() == '"';
+      if (at_ >= text_.size() || (peek() == '\n' && inString))
         throw SyntaxError(opened, "invalid tfvars: this quote is never closed");
-      if (ahead("$${") || ahead("%%{")) {
+      if (peek() == closers.back()) {
+        closers.pop_back();
+      } else if (!inString) {
+        if (peek() == '"' || peek() == '{') closers += peek() == '"' ? '"' : '}';
+      } else if (ahead("$${") || ahead("%%{")) {
         value += text_.substr(at_ + 1, 2);
         at_ += 2;
       } else if (ahead("${") || ahead("%{")) {
         interpolated = true;
-        ++nesting;
-      } else if (peek() == '}' && nesting > 0) {
-        --nesting;
+        closers += '}';
+        ++at_;
       } else if (peek() == '\\' && at_ + 1 < text_.size()) {
         // Only \" and \\ can be part of a label or a taint; other escapes stay as written, and fail as such.
         if (text_[at_ + 1] == '"' || text_[at_ + 1] == '\\') ++at_;

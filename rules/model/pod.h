@@ -75,6 +75,7 @@ struct Pod {
   std::vector<Container> containers;  // init containers first, in order
   Resources requests;                 // pod-level
   Resources limits;                   // pod-level
+  bool hasPodLevelResources = false;  // even `resources: {}`, which Kubernetes 1.34 takes for BestEffort
   Resources overhead;
 
   std::string runtimeClass;  // cleared once that class has been applied
@@ -85,7 +86,6 @@ struct Pod {
   Strings unchecked;     // whatever else the scheduler weighs that no manifest can settle
 
   bool operator==(const Pod&) const = default;
-  bool hasPodLevelResources() const { return !requests.empty() || !limits.empty(); }
 };
 using PodPtr = std::shared_ptr<const Pod>;
 

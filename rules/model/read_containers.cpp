@@ -85,6 +85,7 @@ void readContainers(const PodLayers& layers, Pod& pod) {
   for (const Field& field : layers.field("containers").items()) addContainer(field, Container::Role::App, pod);
   for (const Field& overlay : layers.overlays) overlayContainers(layers.specOf(overlay)["containers"], pod);
   const Field resources = layers.field("resources");
+  pod.hasPodLevelResources = resources->isMap();
   pod.requests = readResources((*resources)["requests"]);
   pod.limits = readResources((*resources)["limits"]);
   pod.overhead = readResources(*layers.field("overhead"));

@@ -16,6 +16,7 @@ void fillGaps(Resources& amounts, const Resources& defaults) { amounts.insert(de
 }  // namespace
 
 void addDaemonTolerations(Pod& pod) {
+  for (const char* condition : {"not-ready", "unreachable"}) tolerateCondition(pod, condition, kNoExecute);
   for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
     tolerateCondition(pod, condition, kNoSchedule);
   }
@@ -40,8 +41,14 @@ void applyLimitRange(const LimitRange& range, Pod& pod) {
 }
 
 void addDefaultTolerations(Pod& pod) {
-  tolerateCondition(pod, "not-ready", kNoExecute);
-  tolerateCondition(pod, "unreachable", kNoExecute);
+  for (const std::string condition : {"not-ready", "unreachable"}) {
+    // The plugin holds back for any toleration of that key, even one whose value makes it useless.
+    const auto speaksOfIt = [&](const Toleration& one) {
+      return (one.key.empty() || one.key == "node.kubernetes.io/" + condition) &&
+             (one.effect.empty() || one.effect == kNoExecute);
+    };
+    if (std::ranges::none_of(pod.tolerations, speaksOfIt)) tolerateCondition(pod, condition, kNoExecute);
+  }
 }
 
 void applyRuntimeClass(const RuntimeClass& runtime, Pod& pod) {

@@ -29,7 +29,7 @@ QosClass qosOf(const Pod& pod) {
     asks = asks || asksForAny(requests, limits);
     pinned = pinned && isPinned(requests, limits, kCpu) && isPinned(requests, limits, kMemory);
   };
-  if (pod.hasPodLevelResources()) {
+  if (pod.hasPodLevelResources) {
     weigh(pod.requests, pod.limits);
   } else {
     for (const Container& container : pod.containers) {

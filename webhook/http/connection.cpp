@@ -1,6 +1,8 @@
 #include "webhook/http/connection.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
@@ -27,13 +29,16 @@ Connection::~Connection() {
 void Connection::setDeadline(Milliseconds timeout) { deadline_ = std::chrono::steady_clock::now() + timeout; }
 
 bool Connection::wait(short events, bool untilStop) {
+  // When the server stops, a request that is already on its way is still served.
+  constexpr int kLastCallMilliseconds = 200;
   std::array<pollfd, 2> watched{{{socket_, events, 0}, {stopping_, POLLIN, 0}}};
   while (true) {
     const auto left = std::chrono::ceil<Milliseconds>(deadline_ - std::chrono::steady_clock::now()).count();
     const int ready = left > 0 ? ::poll(watched.data(), untilStop ? 2 : 1, static_cast<int>(left)) : 0;
     if (ready < 0 && errno == EINTR) continue;
     if (ready == 0) timedOut_ = true;
-    return ready > 0 && watched[0].revents != 0;
+    if (ready > 0 && watched[0].revents == 0) return ::poll(watched.data(), 1, kLastCallMilliseconds) > 0;
+    return ready > 0;
   }
 }
 
@@ -51,6 +56,9 @@ bool Connection::handshake(Milliseconds timeout) {
   for (int result = 0; !broken_ && (result = SSL_accept(tls_)) != 1;) {
     if (!retry(result)) return false;
   }
+  // TLS 1.3 ends with the client's message. Left unacknowledged, it can hold the first request back for 40 ms.
+  const int on = 1;
+  ::setsockopt(socket_, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
   return !broken_;
 }
 

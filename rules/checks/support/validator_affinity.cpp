@@ -128,6 +128,7 @@ void Validator::spreadConstraints(const Field& list) {
     const Field key = constraint["topologyKey"];
     if (key->text.empty())
       fault(key, "a spread constraint has no topologyKey", "add one, such as topology.kubernetes.io/zone");
+    isText(key);
     const Field action = constraint["whenUnsatisfiable"];
     if (action->text.empty())
       fault(action, "a spread constraint has no whenUnsatisfiable", "add DoNotSchedule or ScheduleAnyway");
