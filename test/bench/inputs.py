@@ -1,0 +1,196 @@
+"""The benchmark's inputs. The same code always writes the same bytes."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+Object = dict[str, Any]
+
+CLASS = "workload.sas.com/class"
+CLASSES = ("stateless", "stateless", "stateless", "stateful", "compute")
+# One workload in this many lacks its toleration, so that there is something to find.
+FAULTY_EVERY = 20
+
+
+def pod_template(name: str, number: int) -> Object:
+    chosen = CLASSES[number % len(CLASSES)]
+    draw = {"matchExpressions": [{"key": CLASS, "operator": "In", "values": [chosen]}]}
+    keep_off = {"matchExpressions": [{"key": "kubernetes.azure.com/mode", "operator": "NotIn", "values": ["system"]}]}
+    containers = [
+        {
+            "name": f"{role}-{name}",
+            "image": f"example.com/{name}:1.{number}",
+            "env": [{"name": f"SETTING_{i}", "value": f"value-{number}-{i}"} for i in range(12)],
+            "volumeMounts": [{"name": f"volume-{i}", "mountPath": f"/mnt/{i}"} for i in range(4)],
+            "resources": {
+                "requests": {"cpu": "10m", "memory": f"{32 + number % 64}Mi"},
+                "limits": {"cpu": "1", "memory": "1Gi"},
+            },
+            "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+        }
+        for role in ("init", "app", "proxy")
+    ]
+    spec = {
+        "tolerations": [{"key": CLASS, "operator": "Equal", "value": chosen, "effect": "NoSchedule"}]
+        if number % FAULTY_EVERY
+        else [],
+        "affinity": {
+            "nodeAffinity": {
+                "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [keep_off]},
+                "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": draw}],
+            }
+        },
+        "initContainers": containers[:1],
+        "containers": containers[1:],
+        "volumes": [{"name": f"volume-{i}", "configMap": {"name": f"{name}-{i}"}} for i in range(4)],
+    }
+    hints = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false" if chosen == "compute" else "true"}
+    return {"metadata": {"labels": {"app": name, "part-of": "site", CLASS: chosen}, "annotations": hints}, "spec": spec}
+
+
+def header(version: str, kind: str, name: str) -> Object:
+    return {
+        "apiVersion": version,
+        "kind": kind,
+        "metadata": {"name": name, "namespace": "site", "labels": {"part-of": "site"}},
+    }
+
+
+def deployment(number: int) -> Object:
+    name = f"service-{number}"
+    spec = {"replicas": 2, "selector": {"matchLabels": {"app": name}}, "template": pod_template(name, number)}
+    return {**header("apps/v1", "Deployment", name), "spec": spec}
+
+
+def budget(number: int) -> Object:
+    selector = {"matchLabels": {"part-of": "site", "app": f"service-{number}"}}
+    return {
+        **header("policy/v1", "PodDisruptionBudget", f"service-{number}"),
+        "spec": {"maxUnavailable": 1, "selector": selector},
+    }
+
+
+def schema(depth: int) -> Object:
+    description = "Holds one setting of the resource, and is applied when the operator next reconciles it."
+    if depth == 0:
+        return {"type": "string", "description": description}
+    return {
+        "type": "object",
+        "description": description,
+        "properties": {f"field{i}": schema(depth - 1) for i in range(6)},
+    }
+
+
+def site() -> Iterator[Object]:
+    for number in range(8):
+        versions = [{"name": f"v{i}", "schema": {"openAPIV3Schema": schema(3)}} for i in range(5)]
+        yield {
+            **header("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"kind{number}.example.com"),
+            "spec": {"versions": versions},
+        }
+    for number in range(160):
+        yield deployment(number)
+        if number % 2 == 0:
+            yield budget(number)
+        yield {
+            **header("v1", "Service", f"service-{number}"),
+            "spec": {"selector": {"app": f"service-{number}"}, "ports": [{"port": 443}]},
+        }
+        yield header("v1", "ServiceAccount", f"service-{number}")
+        for i in range(4):
+            data = {f"SETTING_{key}": f"https://service-{number}.example.com/{key}" for key in range(15)}
+            yield {**header("v1", "ConfigMap", f"service-{number}-{i}"), "data": data}
+
+
+def node(number: int) -> Object:
+    pool = ("system", "stateless", "stateful", "compute")[number % 4]
+    labels = {
+        "agentpool": pool,
+        "kubernetes.io/hostname": f"node-{number}",
+        "topology.kubernetes.io/zone": f"zone-{number % 3}",
+    }
+    labels |= {"kubernetes.azure.com/mode": "system"} if pool == "system" else {CLASS: pool}
+    taints = [] if pool == "system" else [{"key": CLASS, "value": pool, "effect": "NoSchedule"}]
+    size = {"cpu": "15740m", "memory": f"{59455676 + number % 7}Ki", "pods": "110"}
+    images = [{"names": [f"example.com/service-{i}:1"], "sizeBytes": 10**8} for i in range(30)]
+    status = {"allocatable": size, "capacity": size, "images": images}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": f"node-{number}", "labels": labels},
+        "spec": {"taints": taints},
+        "status": status,
+    }
+
+
+def fleet(scale: int) -> Iterator[Object]:
+    for number in range(500 * scale):
+        yield deployment(number)
+        yield budget(number)
+    yield from map(node, range(100 * scale))
+
+
+def pod(number: int, name: str) -> Object:
+    template = pod_template(f"service-{number}", number)
+    owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"service-{number}-5d9c7b", "controller": True}
+    metadata = {**template["metadata"], "name": name, "namespace": "site", "ownerReferences": [owner]}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]}
+
+
+def field_set(value: object) -> Object:
+    if isinstance(value, dict):
+        return {f"f:{key}": field_set(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return {
+            f'k:{{"name":"{one["name"]}"}}': field_set(one) for one in value if isinstance(one, dict) and "name" in one
+        }
+    return {}
+
+
+def review(size: int = 0, faulty: bool = True) -> bytes:
+    """A Pod's creation, with managedFields; grown to `size` with environment variables."""
+    obj = pod(0 if faulty else 1, "service-5d9c7b-x7k2p")
+    obj["metadata"]["managedFields"] = [{"manager": "kube-controller-manager", "fieldsV1": field_set(obj["spec"])}]
+    kind = {"group": "", "version": "v1", "kind": "Pod"}
+    request = {
+        "uid": "1",
+        "operation": "CREATE",
+        "kind": kind,
+        "namespace": "site",
+        "userInfo": {"username": "admin"},
+        "object": obj,
+    }
+    body = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}
+    missing = size - len(json.dumps(body, separators=(",", ":")))
+    obj["spec"]["containers"][0]["env"] += [
+        {"name": f"EXTRA_{i:05}", "value": "x" * 66} for i in range(max(missing, 0) // 100)
+    ]
+    return json.dumps(body, separators=(",", ":")).encode()
+
+
+def write_yaml(path: Path, objects: Iterator[Object]) -> Path:
+    # Through JSON, so that no two places share an object and the writer makes no aliases.
+    path.write_text(yaml.dump_all((json.loads(json.dumps(one)) for one in objects), Dumper=yaml.CSafeDumper))
+    return path
+
+
+def write_dump(path: Path, pods: int, nodes: int) -> Path:
+    """One List, as `kubectl get` prints it. Every tenth Pod starts another workload."""
+    conditions = [
+        {"type": kind, "status": "True", "lastTransitionTime": "2030-01-01T00:00:00Z"}
+        for kind in ("Ready", "PodScheduled")
+    ]
+    with path.open("w") as out:
+        out.write('{"apiVersion": "v1", "items": [\n')
+        for number in range(pods):
+            obj = pod(number // 10, f"service-{number // 10}-5d9c7b-{number % 10}")
+            obj["metadata"]["resourceVersion"] = str(number)
+            obj["spec"]["nodeName"] = f"node-{number % nodes}"
+            obj["status"] = {"phase": "Running", "conditions": conditions}
+            out.write(json.dumps(obj) + ",\n")
+        out.write(",\n".join(json.dumps(node(number)) for number in range(nodes)))
+        out.write('\n], "kind": "List"}\n')
+    return path

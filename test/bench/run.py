@@ -1,0 +1,211 @@
+"""podberth beside conftest and OPA, in one run and on the same input. Prints the tables of docs/performance.md."""
+
+import base64
+import contextlib
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+import inputs
+from measure import Command, Service, free_port, median_seconds, once, output_of, service
+
+ROOT = Path(__file__).resolve().parents[2]
+LINT: Command = [ROOT / "build/podberth", "lint", "--profile=sas-viya"]
+WEBHOOK = ROOT / "build/podberth-webhook"
+REGO = ROOT / "test/bench/placement.rego"
+POOLS = ROOT / "deploy/examples/connect-pool/pools.yaml"
+
+
+def require(condition: object, what: str) -> None:
+    if not condition:
+        raise SystemExit(f"the benchmark is void: {what}")
+
+
+def row(measure: str, ours: float, theirs: float, unit: str) -> None:
+    print(f"| {measure} | {ours:,.1f} {unit} | {theirs:,.1f} {unit} | {theirs / ours:.1f} |", flush=True)
+
+
+def heading(*columns: str) -> None:
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+
+
+def lint(work: Path) -> None:
+    heading("Measure", "podberth", "conftest", "Ratio")
+    site = inputs.write_yaml(work / "site.yaml", inputs.site())
+    small = inputs.write_yaml(work / "small.yaml", iter([inputs.deployment(0)]))
+    for path, runs in ((site, 10), (small, 50)):
+        ours: Command = [*LINT, f"--pools={POOLS}", "--format=json", path]
+        theirs: Command = ["conftest", "test", f"--policy={REGO}", "--output=json", path]
+        report = json.loads(output_of(ours))
+        faults = -(-report["summary"]["workloads"] // inputs.FAULTY_EVERY)
+        require(
+            sum(one["rule"] == "toleration-missing" for one in report["findings"]) == faults, "podberth missed faults"
+        )
+        require(output_of(theirs).count("does not tolerate") == faults, "conftest missed faults")
+        size = f"{path.stat().st_size / 1000:,.0f} kB, {report['summary']['objects']:,} objects"
+        row(f"Time ({size})", median_seconds(ours, runs, work) * 1000, median_seconds(theirs, runs, work) * 1000, "ms")
+        row(f"Peak memory ({size})", once(ours, work)[1], once(theirs, work)[1], "MiB")
+
+
+def issue_certificate(work: Path, *options: str) -> None:
+    subprocess.run(
+        [WEBHOOK, "certs", "--out", work / "tls", "--host=127.0.0.1", *options], capture_output=True, check=True
+    )
+
+
+def our_server(work: Path, *options: str) -> contextlib.AbstractContextManager[Service]:
+    issue_certificate(work)
+    port = free_port()
+    tls = [f"--tls-cert={work}/tls/tls.crt", f"--tls-key={work}/tls/tls.key"]
+    return service(
+        [
+            WEBHOOK,
+            "serve",
+            f"--listen=127.0.0.1:{port}",
+            *tls,
+            "--profile=sas-viya",
+            "--mode=enforce",
+            "--shutdown-delay=0s",
+            *options,
+        ],
+        port,
+        work,
+    )
+
+
+def webhook(work: Path) -> None:
+    heading("Measure", "podberth", "OPA", "Ratio")
+    port = free_port()
+    tls = [f"--tls-cert-file={work}/tls/tls.crt", f"--tls-private-key-file={work}/tls/tls.key"]
+    quiet = ["--skip-version-check", "--log-level=error", "--set=default_decision=/main/admission"]
+    with (
+        our_server(work) as ours,
+        service(["opa", "run", "--server", f"--addr=127.0.0.1:{port}", *tls, *quiet, REGO], port, work) as opa,
+    ):
+        for body in (inputs.review(9000), inputs.review(270_000)):
+            require(
+                "toleration-missing" in ours.answer("/validate", body)["status"]["message"], "podberth did not deny"
+            )
+            require(opa.answer("/", body)["warnings"] == ["does not tolerate its class's taint"], "OPA did not deny")
+            require(ours.answer("/mutate", body)["patch"], "podberth did not patch")
+            opa.load("/", body, 2)
+            theirs = opa.load("/", body, 10)
+            for path in ("/validate", "/mutate"):
+                load = ours.load(path, body, 10)
+                row(
+                    f"CPU per review ({path}, {len(body) / 1000:.0f} kB)",
+                    load.cpu_microseconds,
+                    theirs.cpu_microseconds,
+                    "µs",
+                )
+                row(f"p99 ({path}, {len(body) / 1000:.0f} kB)", load.p99_milliseconds, theirs.p99_milliseconds, "ms")
+
+
+def scale(work: Path) -> None:
+    heading("Measure", "500 workloads, 500 PDBs, 100 Nodes", "Ten times those", "Ratio")
+    commands: list[Command] = [
+        [*LINT, inputs.write_yaml(work / f"fleet-{times}.yaml", inputs.fleet(times))] for times in (1, 10)
+    ]
+    require("Checked 5000 workloads" in output_of(commands[1]), "the fleet was not read")
+    small, large = (median_seconds(command, 7, work) * 1000 for command in commands)
+    row("Time", small, large, "ms")
+    row("Peak memory", once(commands[0], work)[1], once(commands[1], work)[1], "MiB")
+
+
+def ceiling(work: Path) -> None:
+    heading("Dump of 150,000 Pods and 5,000 Nodes", "Time", "Peak memory")
+    dump = inputs.write_dump(work / "dump.json", 150_000, 5000)
+    seconds, mebibytes = once([*LINT, "--format=json", dump], work)
+    summary = json.loads((work / "output").read_text())["summary"]
+    require(
+        (summary["workloads"], summary["objects"], summary["skippedRules"]) == (150_000, 155_000, []),
+        "the dump was not read",
+    )
+    print(
+        f"| {dump.stat().st_size / 1e6:,.0f} MB of JSON, {summary['errors']:,} errors | {seconds:.1f} s | {mebibytes:.0f} MiB |"
+    )
+    dump.unlink()
+
+
+def api_server(work: Path) -> None:
+    heading("Creating a Pod through the API server", "Without the webhook", "With it", "Added")
+    sys.path.append(str(ROOT / "test"))
+    (work / "plane").mkdir()
+    with import_module("support.control_plane").ControlPlane(work / "plane") as cluster, our_server(work) as server:
+        bundle = base64.b64encode((work / "tls/ca.crt").read_bytes()).decode()
+        for kind, path in (("Mutating", "mutate"), ("Validating", "validate")):
+            hook = {
+                "name": f"{path}.podberth.io",
+                "admissionReviewVersions": ["v1"],
+                "sideEffects": "None",
+                "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "with"}},
+                "clientConfig": {"url": f"https://127.0.0.1:{server.port}/{path}", "caBundle": bundle},
+                "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
+            }
+            cluster.create(
+                {
+                    **inputs.header("admissionregistration.k8s.io/v1", f"{kind}WebhookConfiguration", "bench"),
+                    "webhooks": [hook],
+                }
+            )
+        times: dict[str, list[float]] = {cluster.namespace(name): [] for name in ("without", "with")}
+        time.sleep(2)
+        for number in range(600):
+            for namespace, taken in times.items():
+                pod = inputs.pod(0, f"pod-{number}")
+                pod["metadata"] |= {"namespace": namespace, "ownerReferences": []}
+                # No scheduler answers to this name, so none competes for the two cores.
+                pod["spec"]["schedulerName"] = "none"
+                start = time.perf_counter()
+                stored = cluster.create(pod)
+                taken.append((time.perf_counter() - start) * 1000)
+                require(
+                    (inputs.CLASS in json.dumps(stored["spec"]["tolerations"])) == (namespace == "with"),
+                    "the wrong pods were mutated",
+                )
+    for name, percentile in (("Median", 49), ("p99", 98)):
+        without, added = (statistics.quantiles(taken[100:], n=100)[percentile] for taken in times.values())
+        print(f"| {name} | {without:.1f} ms | {added:.1f} ms | {added - without:.1f} ms |")
+
+
+def soak(work: Path) -> None:
+    heading("Soak", "Reloads", "Memory after warm-up", "At its most", "At the end")
+    policy = work / "policy.yaml"
+    policy.write_text("version: 1\n")
+    total, memory = 0, []
+    with our_server(work, f"--config={policy}") as server:
+        for turn in range(600):
+            policy.write_text(f"classes: {{stateless: {{jobSeconds: {turn % 30}, namespaces: [site|x{turn}]}}}}\n")
+            issue_certificate(work, "--renew")
+            body = inputs.review(270_000 if turn % 5 == 2 else 9000, faulty=turn % 3 > 0)
+            total += server.load(("/mutate", "/validate")[turn % 2], body, 2).requests
+            memory.append(server.resident_mebibytes())
+            if total >= 500_000:
+                break
+        counters = dict(line.rsplit(" ", 1) for line in server.fetch("/metrics").decode().splitlines())
+    reloads, failures = (
+        sum(int(count) for name, count in counters.items() if f'result="{result}"' in name)
+        for result in ("success", "failure")
+    )
+    require(total >= 500_000 and reloads > 0 and failures == 0, "the soak fell short")
+    print(
+        f"| {total:,} reviews, none failed | {reloads} | {memory[4]:.1f} MiB | {max(memory):.1f} MiB | {memory[-1]:.1f} MiB |"
+    )
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    part.__name__.replace("_", "-"): part for part in (lint, webhook, scale, ceiling, api_server, soak)
+}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        raise SystemExit(f"the parts are {', '.join(PARTS)}")
+    with tempfile.TemporaryDirectory() as folder:
+        for chosen in sys.argv[1:] or PARTS:
+            PARTS[chosen](Path(folder))

@@ -1,0 +1,1 @@
+../../../data/policy-v1.yaml

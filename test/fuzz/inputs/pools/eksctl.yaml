@@ -1,0 +1,1 @@
+../../../pools/eksctl.yaml

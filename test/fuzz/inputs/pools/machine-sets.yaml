@@ -1,0 +1,1 @@
+../../../pools/machine-sets.yaml

@@ -1,0 +1,1 @@
+../../../pools/bare-metal.tfvars

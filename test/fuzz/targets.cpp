@@ -1,0 +1,142 @@
+#include "test/fuzz/targets.h"
+
+#include "lint/edit/splice.h"
+#include "lint/edit/unified_diff.h"
+#include "lint/input/ignore_comments.h"
+#include "lint/input/recognise.h"
+#include "rules/checks/catalog.h"
+#include "rules/config/load.h"
+#include "rules/document/split.h"
+#include "rules/document/write.h"
+#include "rules/engine/mend.h"
+#include "rules/importers/import.h"
+#include "webhook/admission/decision.h"
+
+namespace podberth {
+namespace {
+
+constexpr const char* kToday = "2030-01-01";
+
+void promise(bool kept, const char* what) {
+  if (!kept) throw std::logic_error(what);
+}
+
+Policy policyFrom(std::string_view text) {
+  const auto read = [&](const std::string& path) {
+    return path == "policy" ? makeSource(path, std::string(text))
+                            : throw InputError(Location::ofFile(path), "no such file");
+  };
+  return loadPolicy({.config = "policy"}, read).policy;
+}
+
+const Policy& busyPolicy() {
+  static const Policy kPolicy = policyFrom(R"(
+extends: [sas-viya, gke-autopilot]
+classes: {cas: {affinity: required}, stateless: {assign: [{kind: Job}]}}
+budgets: [{name: all, maxPods: 10, maxCpu: 10}]
+rules: {qos-not-guaranteed: {fix: true}, eviction-hint-ignored: {fix: true}}
+pools:
+  - {name: system, labels: {kubernetes.azure.com/mode: system}, machineType: e2-standard-4, maxNodes: 3}
+  - {name: cas, labels: {workload.sas.com/class: cas}, taints: ["workload.sas.com/class=cas:NoSchedule"], spot: true}
+  - {name: open, allocatable: {cpu: 8, memory: 32Gi}, maxNodes: 2}
+)");
+  return kPolicy;
+}
+
+void checkSpans(const Chunk& chunk, const Node& node, const Node& root) {
+  promise(node.span.begin <= node.span.end && node.span.end <= chunk.text().size(), "a span leaves its document");
+  const Location location = chunk.locate(node, root);
+  promise(location.caret <= location.excerpt.size(), "a caret leaves its excerpt");
+  for (const Node& child : node.children) checkSpans(chunk, child, root);
+}
+
+void judgeAll(const Node& document, const Chunk& chunk, const Policy& policy) {
+  std::vector<ObjectTree> trees;
+  std::vector<Object*> objects;
+  Findings findings;
+  for (const Candidate& candidate : contentsOf(document, chunk, policy).objects) {
+    trees.push_back(readObject(*candidate.field, policy,
+                               {.apiVersion = candidate.apiVersion, .kind = candidate.kind, .chunk = chunk}));
+    objects.push_back(trees.back().object.get());
+    checkText(trees.back(), policy, catalog(), findings);
+  }
+  Survey(objects, policy, Survey::View::Files).check(catalog(), objects, findings);
+  dropConsequences(findings);
+}
+
+void fuzzYaml(std::string_view input) {
+  for (const Chunk& chunk : splitDocuments(makeSource("input", std::string(input)))) {
+    try {
+      const Node document = parseDocument(chunk.text());
+      checkSpans(chunk, document, document);
+      promise(toJson(parseJson(toJson(document))).size() <= toJson(document).size(),
+              "the JSON of a tree does not read back");
+      parseDocument(chunk.text(), unreadParts(busyPolicy()));
+      ignoreComments(chunk, document);
+      judgeAll(document, chunk, busyPolicy());
+    } catch (const SyntaxError& error) {
+      error.in(chunk);
+      excuseFor(error, chunk, {});
+    }
+  }
+}
+
+void fuzzQuantity(std::string_view input) {
+  const auto quantity = Quantity::parse(input);
+  if (!quantity) return;
+  promise(Quantity::parse(quantity->text()) == quantity, "a quantity does not read back");
+  showAmount(kMemory, (*quantity * quantity->units()) + *quantity);
+}
+
+void fuzzPools(std::string_view input) { importPools(makeSource("input", std::string(input))); }
+
+void fuzzPolicy(std::string_view input) {
+  const Chunk chunk = Chunk::whole(
+      makeSource("object", R"({apiVersion: v1, kind: Pod, metadata: {name: a, labels: {podberth.io/class: a}},
+    spec: {containers: [{name: a, resources: {limits: {cpu: 1}}}], tolerations: [{key: a}]}})"));
+  judgeAll(parseChunk(chunk), chunk, policyFrom(input));
+}
+
+void fuzzReview(std::string_view input) {
+  try {
+    const Review review = Review::parse(std::string(input));
+    for (const auto decide : {mutate, validate})
+      parseJson(responseTo(review, decide(review, busyPolicy(), Mode::Enforce, kToday), Mode::Enforce));
+  } catch (const BadReview&) {
+    return;
+  }
+}
+
+void fuzzEditor(std::string_view input) {
+  const Chunk chunk = Chunk::whole(makeSource("input", std::string(input)));
+  const Node document = parseChunk(chunk);
+  if (!document.isMap()) return;
+  Waivers waivers(busyPolicy(), kToday);
+  const Survey survey({}, busyPolicy(), Survey::View::Admission);
+  const auto mended = mend(document, survey, catalog(), waivers, {.unsafe = true});
+  if (!mended) return;
+  promise(!mend(mended->object, survey, catalog(), waivers, {.unsafe = true}), "a second pass finds more to fix");
+  if (const auto splices = spliceInto(chunk.text(), document, mended->object))
+    unifiedDiff("input", chunk.text(), *splices, {});
+}
+
+template <void (*Target)(std::string_view)>
+void mayRefuse(std::string_view input) {
+  try {
+    Target(input);
+  } catch (const InputError&) {
+    return;
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, void (*)(std::string_view), std::less<>>& fuzzTargets() {
+  static const std::map<std::string, void (*)(std::string_view), std::less<>> kTargets{
+      {"yaml", mayRefuse<fuzzYaml>},    {"quantity", fuzzQuantity},        {"tfvars", mayRefuse<fuzzPools>},
+      {"pools", mayRefuse<fuzzPools>},  {"policy", mayRefuse<fuzzPolicy>}, {"review", fuzzReview},
+      {"editor", mayRefuse<fuzzEditor>}};
+  return kTargets;
+}
+
+}  // namespace podberth

@@ -1,0 +1,205 @@
+import codecs
+import json
+import os
+import random
+import re
+import resource
+import signal
+import stat
+from pathlib import Path
+
+import pytest
+from support.cli import LINTER, VIYA, findings, from_yaml, podberth, rules, run, to_yaml, write
+from support.fixtures import FIXABLE
+from support.layouts import RandomLayout
+from support.manifests import CLASS, SAFE_TO_EVICT, secret, workload
+
+SEED = int(os.environ.get("PODBERTH_SEED", "1"))
+BROKEN = to_yaml(workload(cls="stateless"))
+POLICY = {"classLabel": "class", "classes": {"a": {"affinity": "none", "evictable": False}}}
+
+
+def fixed(text, *options):
+    return podberth("fix", *options, "-", stdin=text.encode()).stdout.decode()
+
+
+def is_subsequence(short, long):
+    rest = iter(long)
+    return all(item in rest for item in short)
+
+
+def test_additions_follow_the_files_own_habits():
+    write(".podberth.yaml", POLICY)
+    before = """\
+kind: Pod   # first
+apiVersion: 'v1'
+metadata:
+    labels: {class: a}
+spec:
+    tolerations: []  # none yet
+    containers:
+        -   name: app
+            # image: later
+
+# the end
+"""
+    assert fixed(before) == before.replace(
+        "{class: a}\n", f"{{class: a}}\n    annotations:\n        {SAFE_TO_EVICT}: 'false'\n"
+    ).replace(
+        " []  # none yet\n",
+        "  # none yet\n        -   key: class\n            operator: Equal\n            value: a\n            effect: NoSchedule\n",
+    )
+
+
+@pytest.mark.parametrize("options", [{"indent": 2}, {"indent": 4}, {"indent": "\t"}, {}, {"separators": (",", ":")}])
+def test_json_comes_out_as_its_own_writer_would_have_written_it(options):
+    obj = workload(cls="compute", pod={"tolerations": [], "affinity": None}, annotations={})
+    text = fixed(json.dumps(obj, **options), *VIYA)
+    assert text == json.dumps(from_yaml(fixed(to_yaml(obj), *VIYA))[0], **options)
+
+
+@pytest.mark.parametrize("fixture", FIXABLE, ids=str)
+def test_random_layouts_keep_their_comments_and_give_the_same_object(fixture):
+    rng = random.Random(f"{SEED}{fixture}")
+    wanted = from_yaml(fixed(fixture.write().read_text(), "--unsafe"))
+    only_adds = all(one.get("fix") == "safe" for one in fixture.fires)
+    texts = {
+        f"{i}/objects.yaml": "\n---\n".join(RandomLayout(rng).document(one) for one in fixture.objects)
+        for i in range(40)
+    }
+    for path, text in texts.items():
+        write(Path("layouts") / path, text)
+    result = podberth("fix", "--unsafe", "layouts")
+    assert "left as it is" not in result.stderr
+    for path, before in texts.items():
+        after = (Path("layouts") / path).read_bytes().decode()
+        assert from_yaml(after) == wanted, before
+        assert re.findall(r"# note [^\r\n]*", after) == re.findall(r"# note [^\r\n]*", before)
+        if len(fixture.objects) == 1:
+            assert after.count("\r\n") in (0, after.count("\n"))
+        if only_adds:
+            assert is_subsequence(re.sub(r"null|~|\[ *\]|\{ *\}|\s", "", before), after), before
+    assert "made 0 fixes" in podberth("fix", "--unsafe", "layouts").stderr
+
+
+@pytest.mark.parametrize(
+    ("bom", "encoding"),
+    [(codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")],
+)
+def test_encoding_line_ends_mode_and_links_survive(bom, encoding):
+    def saved(text):
+        return bom + f"# 😀\n{text}".replace("\n", "\r\n").encode(encoding)
+
+    target = write("real/app.yaml", saved(BROKEN))
+    target.chmod(0o640)
+    Path("link.yaml").symlink_to(target)
+    assert podberth("fix", *VIYA, "link.yaml", "real").returncode == 0
+    assert target.read_bytes() == saved(fixed(BROKEN, *VIYA))
+    assert stat.S_IMODE(target.stat().st_mode) == 0o640
+    assert Path("link.yaml").is_symlink()
+
+
+def test_a_block_scalar_that_ends_the_file_keeps_its_value():
+    text = BROKEN + "        args:\n        - |\n          run"
+    assert from_yaml(fixed(text, *VIYA))[0]["spec"]["template"]["spec"]["containers"][0]["args"] == ["run"]
+    assert rules(*VIYA, "-", stdin=fixed(text, *VIYA)) == []
+
+
+@pytest.mark.parametrize("use", ["spec: *spec", "spec: {<<: *spec}"])
+def test_shared_text_is_reported_and_left_alone(use):
+    head = "- {apiVersion: v1, kind: Pod, metadata: {name: NAME, labels: {class: a}}, "
+    text = (
+        f"apiVersion: v1\nkind: List\nitems:\n{head}spec: &spec {{containers: [], tolerations: []}}}}\n{head}{use}}}\n"
+    )
+    result = podberth("fix", "--config", write("policy.yaml", POLICY), write("list.yaml", text))
+    assert (result.returncode, Path("list.yaml").read_text()) == (1, text)
+    assert result.stderr.count("shares this text") == 2
+
+
+def test_unsafe_fixes_are_opt_in_and_waived_findings_are_left():
+    text = to_yaml(workload(placed="stateless", labels={SAFE_TO_EVICT: "false"}))
+    assert fixed(text, *VIYA) == text != fixed(text, *VIYA, "--unsafe")
+    ignored = "# podberth: ignore toleration-missing\n" + BROKEN
+    assert "tolerations" not in fixed(ignored, *VIYA)
+
+
+def test_standard_input_comes_out_whole_even_if_part_is_unreadable():
+    result = podberth("fix", *VIYA, "-", stdin=f"a: [\n---\n{BROKEN}")
+    assert (result.returncode, result.stdout) == (2, f"a: [\n---\n{fixed(BROKEN, *VIYA)}")
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_the_diff_applies_and_writes_nothing(ending):
+    text = (
+        to_yaml(
+            workload(name="a", cls="compute"),
+            workload(name="b", placed="stateless"),
+            workload(name="c", cls="stateless"),
+        ).strip()
+        + ending
+    )
+    path = write("my app.yaml", text)
+    result = podberth("fix", *VIYA, "--diff", path)
+    assert (result.returncode, path.read_text()) == (1, text)
+    run("git", "apply", stdin=result.stdout, check=True)
+    assert path.read_text() == fixed(text, *VIYA)
+
+
+def test_the_diff_shows_no_secret():
+    near = f"{BROKEN}---\n{json.dumps(secret('hunter2'))}\n"
+    same_line = json.dumps({"apiVersion": "v1", "kind": "List", "items": [secret("hunter2"), *from_yaml(BROKEN)]})
+    result = podberth("fix", *VIYA, "--diff", write("near.yaml", near), write("same.json", same_line))
+    assert "+      tolerations:" in result.stdout
+    assert "same.json would change" in result.stderr
+    assert "hunter2" not in result.stdout + result.stderr
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_litter():
+    path = write("app.yaml", BROKEN)
+    room = len(BROKEN) + 10
+    result = podberth("fix", *VIYA, path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert (result.returncode, path.read_text(), os.listdir()) == (2, BROKEN, ["app.yaml"])
+    assert "so it is unchanged" in result.stderr
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("call", ["write", "fchmod", "fsync", "rename"])
+@pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
+def test_a_kill_or_a_full_disk_at_any_step_leaves_each_file_whole(call, fault):
+    paths = [write(f"{name}.yaml", BROKEN) for name in "abc"]
+    calls = "/^rename" if call == "rename" else call
+    result = run("strace", "-o", "/dev/null", "-e", f"inject={calls}:{fault}:when=2", LINTER, "fix", *VIYA, *paths)
+    killed = fault == "signal=KILL"
+    assert result.returncode == (-signal.SIGKILL if killed else 2)
+    new = fixed(BROKEN, *VIYA)
+    assert [path.read_text() for path in paths] == [new, BROKEN, BROKEN if killed else new]
+
+
+def test_a_component_tells_namesakes_apart_and_keeps_earlier_patches():
+    objects = [
+        workload(name="a.b", namespace=space, cls=name) for space, name in (("one", "stateless"), ("two", "connect"))
+    ]
+    vendor = write("site.yaml", *objects, workload(name="axb", namespace="one", placed="stateful"))
+    write("kustomization.yaml", {"resources": ["site.yaml"], "components": ["fixes"]})
+    assert podberth("fix", *VIYA, "--kustomize", "fixes", vendor).returncode == 0
+    built = run("kustomize", "build", check=True).stdout
+    assert rules(*VIYA, "-", stdin=built) == []
+    podberth("fix", *VIYA, "--kustomize", "fixes", "-", stdin=built)
+    assert run("kustomize", "build", check=True).stdout == built
+    assert "not written by podberth" in podberth("fix", *VIYA, "--kustomize", ".", vendor).stderr
+
+
+def test_a_base_is_mended_only_if_every_overlay_wants_the_same():
+    write("base/kustomization.yaml", {"resources": ["same.yaml", "differs.yaml"]})
+    same, differs = (write(f"base/{name}.yaml", workload(name=name, cls="stateless")) for name in ("same", "differs"))
+    before = differs.read_text()
+    patch = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "differs"}}
+    write("prod/patch.yaml", {**patch, "spec": {"template": {"metadata": {"labels": {CLASS: "connect"}}}}})
+    write(
+        "prod/kustomization.yaml",
+        {"resources": ["../base"], "patches": [{"path": "patch.yaml"}], "namePrefix": "prod-"},
+    )
+    write("dev/kustomization.yaml", {"resources": ["../base"]})
+    assert "other fixes than its resource file" in podberth("fix", *VIYA).stderr
+    assert (rules(*VIYA, same), differs.read_text()) == ([], before)
+    assert {one["name"] for one in findings(*VIYA)} == {"differs", "prod-differs"}

@@ -1,0 +1,149 @@
+import os
+from pathlib import Path
+
+import pytest
+from support.cli import VIYA, as_json, explain, findings, podberth, rules, run, to_yaml, write
+from support.manifests import CLASS, neighbour, workload
+
+PINNED = workload(pod={"nodeName": "a"})
+BUDGET = {"budgets": [{"name": "all", "maxPods": 5}]}
+
+
+def chart(folder="chart"):
+    write(f"{folder}/Chart.yaml", {"apiVersion": "v2", "name": "shop", "version": "1.0.0"})
+    write(f"{folder}/values.yaml", {"node": ""})
+    hook = workload(
+        "Job", "migrate", metadata={"annotations": {"helm.sh/hook": "pre-upgrade"}}, pod={"nodeName": "NODE"}
+    )
+    return write(
+        f"{folder}/templates/hook.yaml",
+        "{{- /* a hook */}}\n" + to_yaml(hook).replace("NODE", "{{ .Values.node | quote }}"),
+    )
+
+
+def test_a_chart_is_rendered_with_its_hooks_and_findings_point_at_the_template():
+    template = chart("-odd $(touch pwned); name")
+    assert rules() == []
+    (finding,) = findings("--values", write("a,b.yaml", {"node": "node-1"}))
+    assert (finding["rule"], finding["file"]) == ("node-name-bypass", str(template))
+    assert "nodeName:" in template.read_text().splitlines()[finding["line"] - 1]
+    assert not Path("pwned").exists()
+
+
+def test_a_chart_that_cannot_be_rendered_is_an_error():
+    chart()
+    assert "helm is not on PATH" in findings(env={"PATH": "/nowhere"})[0]["message"]
+    write("chart/templates/bad.yaml", '{{ required "give a host" .Values.host }}')
+    assert "give a host" in findings()[0]["message"]
+    assert as_json("lint", "--no-render")["summary"]["skippedBecause"] == {"unrendered template": 1}
+
+
+def overlays():
+    write("base/app.yaml", workload(placed="stateless", spec={"replicas": 3}))
+    write("base/kustomization.yaml", {"resources": ["app.yaml"]})
+    write(
+        "dev/kustomization.yaml", {"resources": ["../base", "budget.yaml"], "replicas": [{"name": "app", "count": 4}]}
+    )
+    write("dev/budget.yaml", neighbour("PodDisruptionBudget", minAvailable=3))
+    patch = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "app"}}
+    write("prod/pin.yaml", {**patch, "spec": {"template": {"spec": {"nodeName": "a"}}}})
+    write(
+        "prod/kustomization.yaml", {"resources": ["../base"], "patches": [{"path": "pin.yaml"}], "nameSuffix": "-prod"}
+    )
+
+
+def test_overlays_are_judged_apart_and_findings_point_at_the_patch():
+    overlays()
+    report = as_json("lint", "--config", write("policy.yaml", BUDGET))
+    assert [(one["rule"], one["name"], one["file"], one["line"]) for one in report["findings"]] == [
+        ("node-name-bypass", "app-prod", "prod/pin.yaml", 8)
+    ]
+    assert report["summary"]["workloads"] == 2
+
+
+def test_plain_folders_that_define_the_same_object_are_judged_apart():
+    for environment, replicas in (("dev", 1), ("prod", 4)):
+        write(f"{environment}/app.yaml", workload(spec={"replicas": replicas}))
+        write(f"{environment}/{environment}.yaml", workload(name=environment))
+    write("prod/budget.yaml", neighbour("PodDisruptionBudget", minAvailable=2))
+    write(
+        "common/budget.yaml",
+        neighbour("PodDisruptionBudget", "shared", maxUnavailable=1, selector={"matchLabels": {"app": "dev"}}),
+    )
+    write(".podberth.yaml", BUDGET)
+    assert rules() == []
+    assert len(explain()) == 4
+
+
+def test_what_is_not_a_manifest_is_skipped_and_counted():
+    write("app.yaml", PINNED)
+    write("compose.yml", "services: {web: {image: a}}")
+    write("playbook.yaml", "- hosts: all\n  tasks: []")
+    write("tsconfig.json", '{\n  // a comment\n  "strict": true\n}')
+    write("raw.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n")
+    write("conditional.yaml", "{{- if .Values.on }}\napiVersion: v1\nkind: Pod\n{{- end }}\n")
+    write("jinja.yaml", "apiVersion: v1\nkind: Pod\n{% if x %}\nspec: {}\n{% endif %}\n")
+    write("envsubst.yaml", workload(name="later", cls="${CLASS}", resources={"limits": {"cpu": "${CPU}"}}))
+    patch = {"spec": {"template": {"spec": {"containers": [{"name": "app", "image": "b"}]}}}}
+    write("bump.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "app"}, **patch})
+    report = as_json("lint", *VIYA)
+    assert [one["rule"] for one in report["findings"]] == ["class-missing", "node-name-bypass"]
+    assert report["summary"]["skippedBecause"] == {
+        "not Kubernetes": 3,
+        "unrendered template": 3,
+        "patch fragment": 1,
+        "placement filled in later": 1,
+    }
+    assert "Skipped 1, patch fragment: bump.yaml" in podberth("lint").stdout
+
+
+def test_braces_in_a_value_do_not_excuse_a_real_fault():
+    text = 'apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "{{ x }}"\n  b: |\n    {{ y }}\n c: [\n'
+    assert rules(write("alerts.yaml", text)) == ["unreadable-input"]
+
+
+def test_gitignore_is_read_as_git_reads_it():
+    run("git", "init", "-q", check=True)
+    write(".gitignore", "/top.yaml\nbuild/\n*.gen.yaml\n!keep.gen.yaml\ndocs/**/draft?.yaml\n[x-z]*.yaml\n# a.yaml\n")
+    write("sub/.gitignore", "a.yaml\r\n!/x.yaml\r\n")
+    names = "top sub/top build/a sub/build/a a.gen keep.gen docs/draft1 docs/a/b/draft2 docs/draft10 x sub/x a sub/a sub/deep/a"
+    for number, name in enumerate(names.split()):
+        write(f"{name}.yaml", {**PINNED, "metadata": {"name": f"app-{number}"}})
+    for folder in (".", "sub", "docs"):
+        theirs = run("git", "ls-files", "--others", "--exclude-standard", f"{folder}/*.yaml").stdout.split()
+        assert sorted(one["file"] for one in findings(folder)) == sorted(theirs)
+    assert rules("top.yaml") == ["node-name-bypass"]
+
+
+@pytest.mark.parametrize("entry", ["vendor", "vendor/", "vendor/.*", "vendor/**", "*.gen.yaml"])
+def test_exclude_takes_patterns_and_globs_relative_to_the_policy(entry):
+    write(".podberth.yaml", {"exclude": [entry]})
+    write("vendor/lib/a.gen.yaml", PINNED)
+    write("own/app.yaml", workload())
+    assert rules() == rules("..", cwd="own") == rules("own", "vendor/lib/a.gen.yaml") == []
+
+
+def test_links_in_a_loop_and_pipes_do_not_hang_the_walk():
+    write("apps/app.yaml", PINNED)
+    Path("apps/loop").symlink_to("..")
+    os.mkfifo("apps/pipe.yaml")
+    assert rules() == ["node-name-bypass"]
+
+
+def test_context_reports_what_the_named_files_have_a_part_in():
+    write("app.yaml", workload(spec={"replicas": 2}))
+    write("budget.yaml", neighbour("PodDisruptionBudget", minAvailable=2))
+    write("other.yaml", workload(name="other", labels={CLASS: 1}))
+    write("broken.yaml", "kind: [")
+    write(".podberth.yaml", "version: 1")
+    assert rules("--context", ".", "app.yaml") == ["pdb-blocks-drain"]
+    assert rules("--context", ".", ".podberth.yaml") == ["invalid-placement", "pdb-blocks-drain", "unreadable-input"]
+
+
+def test_context_renders_only_the_folders_that_a_change_touches():
+    overlays()
+    chart()
+    write("chart/templates/bad.yaml", '{{ fail "not today" }}')
+    assert rules("--context", ".", "base/app.yaml") == ["node-name-bypass"]
+    assert rules("--context", ".", "dev/budget.yaml") == []
+    assert rules("--context", ".", "chart/values.yaml") == ["unreadable-input"]

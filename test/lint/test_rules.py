@@ -1,0 +1,75 @@
+import json
+import re
+import shlex
+
+import pytest
+from support.cli import ROOT, as_json, explain, findings, from_yaml, rules
+from support.fixtures import FIXTURES
+
+CASES = ROOT / "test/data/cases"
+VERDICTS = ROOT / "test/data/scheduler-verdicts"
+EXAMPLES = ROOT / "deploy/examples"
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=str)
+def test_fixture(fixture):
+    found = findings(fixture.write())
+    own = [finding for finding in found if finding["rule"] == fixture.rule]
+    assert len(own) == len(fixture.fires), found
+    assert sorted({finding["rule"] for finding in found} - {fixture.rule}) == fixture.also
+    for finding, wanted in zip(own, fixture.fires, strict=True):
+        assert wanted.get("says", "") in "\n".join([finding["message"], *finding["details"], finding["help"]])
+        for key, field in {"at": "path", "severity": "severity", "fix": "fix", "name": "name"}.items():
+            assert wanted.get(key, finding[field]) == finding[field]
+
+
+def test_every_rule_has_a_fixture_that_fires():
+    catalog = {rule["id"] for rule in as_json("rules")["rules"]}
+    assert catalog == {fixture.rule for fixture in FIXTURES if fixture.fires}
+
+
+@pytest.mark.parametrize("case", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
+def test_incident(case):
+    header = re.findall(r"^# (args|expect|never): (.*)$", case.read_text(), re.M)
+    found = findings(*shlex.split(dict(header).get("args", "")), case.name, cwd=CASES)
+    for verb, (rule, *name) in ((verb, value.split()) for verb, value in header if verb != "args"):
+        fired = any(rule in (one["rule"], one["severity"]) and name in ([], [one["name"]]) for one in found)
+        assert fired == (verb == "expect"), f"{verb}: {rule} {name}"
+
+
+def test_fit_and_qos_equal_the_recorded_verdicts():
+    answers = explain("--pools", VERDICTS / "nodes.yaml", VERDICTS / "pods.yaml")
+    ours = {
+        one["name"]: {"qosClass": one["qosClass"], "fits": [pool["name"] for pool in one["pools"] if pool["fits"]]}
+        for one in answers
+    }
+    assert ours == json.loads((VERDICTS / "pods.expected.json").read_text())
+    assert sum(len(one["pools"]) for one in answers) == 3216
+
+
+def test_only_the_pods_that_were_rejected_are_invalid_and_at_the_same_fields():
+    assert "invalid-placement" not in rules(VERDICTS / "pods.yaml")
+    found = [one for one in findings(VERDICTS / "rejected.yaml") if one["rule"] == "invalid-placement"]
+    for name, fields in json.loads((VERDICTS / "rejected.expected.json").read_text()).items():
+        ours = [one["path"] for one in found if one["name"] == name]
+        for field in fields:
+            pointer = "/" + re.sub(r"[.\[]", "/", field).replace("]", "")
+            assert any(path.startswith(pointer) or path == pointer.rsplit("/", 1)[0] for path in ours), (name, field)
+    assert {one["name"] for one in found} == {
+        pod["metadata"]["name"] for pod in from_yaml((VERDICTS / "rejected.yaml").read_text())
+    }
+
+
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    {
+        "connect-pool": ["class-has-no-pool", "unschedulable"],
+        "queue-workers": ["grace-period-too-short", "protected-on-spot"],
+        "autopilot-collector": ["autopilot-rewrites-resources", "vpa-on-daemonset"],
+        "agent-licences": ["budget-exceeded"],
+        "large-workflow": ["object-too-large"],
+    }.items(),
+)
+def test_example_is_broken_and_mended(example, expected):
+    assert rules("broken.yaml", cwd=EXAMPLES / example) == expected
+    assert rules("mended.yaml", cwd=EXAMPLES / example) == []

@@ -1,0 +1,2 @@
+prefix   = "demo"
+location = "eu-west-1"

@@ -1,0 +1,25 @@
+- case: maxima add up, and parallelism multiplies
+  policy: &licences {budgets: [{name: licences, match: {namespace: agents-.*}, maxPods: 100}]}
+  objects:
+    - ScaledJob: {name: a, namespace: agents-1, spec: {maxReplicaCount: 60}}
+    - Job: {name: b, namespace: agents-2, spec: {parallelism: 41}}
+    - ScaledJob: {name: c, namespace: other}
+  fires: [{name: a, severity: error, says: "Job agents-2/b: 41 pods"}]
+- case: exactly the budget
+  policy: *licences
+  objects: [{ScaledJob: {namespace: agents-1}}]
+- case: CPU and memory
+  policy: {budgets: [{name: team, maxCpu: 10, maxMemory: 16Gi}]}
+  objects: [{Deployment: {resources: {limits: {cpu: 1, memory: 2Gi}}}}, {HorizontalPodAutoscaler: {maxReplicas: 9}}]
+  fires: [{says: 18Gi memory against 16Gi}]
+- case: a ResourceQuota is a warning
+  objects:
+    - Deployment: {resources: {limits: {cpu: 1}}, spec: {replicas: 3}}
+    - ResourceQuota: {name: quota, hard: {limits.cpu: 2}}
+    - ResourceQuota: {name: scoped, hard: {pods: 1}, scopes: [BestEffort]}
+  fires: [{name: quota, severity: warning}]
+- case: so is a pool's ceiling
+  policy: {}
+  pools: [{name: small, allocatable: {cpu: 4}, maxNodes: 2}]
+  objects: [{Deployment: {resources: {limits: {cpu: 1}}}}, {ScaledObject: {}}]
+  fires: [{name: small, severity: warning, says: 100 cpu against 8}]

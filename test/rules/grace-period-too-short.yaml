@@ -1,0 +1,15 @@
+- case: two hours against thirty seconds
+  objects: [{Deployment: {}}, &long {WorkerPodAutoScaler: {secondsToProcessOneJob: 7200, maxDisruption: 0%}}]
+  fires: [{severity: warning, says: runs jobs of 2 h but has 30 s}]
+- case: a long grace period is enough
+  objects: [&patient {Deployment: {pod: {terminationGracePeriodSeconds: 7200}}}, *long]
+- case: but not under the Cluster Autoscaler, which caps it
+  policy: {autoscaler: cluster-autoscaler}
+  objects: [*patient, *long]
+  fires: [{says: at most 10 min}]
+- case: an annotation protects it
+  objects: [{Deployment: {annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}}}, *long]
+- case: the class declares the length
+  policy: {classes: {builds: {taints: [], affinity: none, jobSeconds: 900}}}
+  objects: [{Job: {labels: {podberth.io/class: builds}}}]
+  fires: [{says: 15 min}]

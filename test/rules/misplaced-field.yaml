@@ -1,0 +1,28 @@
+- case: beside the template
+  objects: [{Deployment: {spec: {tolerations: []}}}]
+  fires: [{at: /spec/tolerations, says: move it to spec.template.spec, severity: error}]
+- case: nodeAffinity with no affinity around it
+  objects: [{Pod: {pod: {nodeAffinity: {}}}}]
+  fires: [{says: move it to affinity}]
+- case: misspelt
+  objects: [{CronJob: {pod: {nodeselector: {a: b}}}}]
+  fires: [{says: "did you mean nodeSelector?"}]
+- case: limits with no resources around them
+  objects: [{Pod: {pod: {containers: [{name: a, image: b, limits: {cpu: 1}}]}}}]
+  fires: [{at: /spec/containers/0/limits}]
+- case: under the last volume
+  objects: [{Pod: {pod: {volumes: [{name: a, emptyDir: {}, tolerations: []}]}}}]
+  fires: [{at: /spec/volumes/0/tolerations}]
+- case: value for values
+  objects: [{Pod: {terms: [[{key: a, operator: Exists, value: b}]]}}]
+  fires: [{says: "did you mean values?"}]
+- case: a volume claim has resources, and a CSI driver may call an attribute anything
+  objects:
+    - Pod:
+        pod:
+          volumes:
+            - {name: a, ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}}}
+            - {name: b, csi: {driver: c, volumeAttributes: {affinity: d}}}
+- case: an Argo template's `resource` is no slip for `resources`
+  objects:
+    - {apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {name: a}, spec: {templates: [{resource: {action: get}}]}}

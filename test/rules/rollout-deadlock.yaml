@@ -1,0 +1,16 @@
+- case: a quarter of three rounds down to none
+  policy: {}
+  pools: &three [{name: a, maxNodes: 3}]
+  objects: [{Deployment: {apart: kubernetes.io/hostname, spec: {replicas: 3}}}]
+  fires: [{severity: warning}]
+- case: a quarter of four is one
+  policy: {}
+  pools: [{name: a, maxNodes: 4}]
+  objects: [{Deployment: {apart: kubernetes.io/hostname, spec: {replicas: 4}}}]
+- case: it may take one down, recreates, or has a node to spare
+  policy: {}
+  pools: *three
+  objects:
+    - Deployment: {name: a, apart: kubernetes.io/hostname, spec: {replicas: 3, strategy: {rollingUpdate: {maxUnavailable: 1}}}}
+    - Deployment: {name: b, apart: kubernetes.io/hostname, spec: {replicas: 3, strategy: {type: Recreate}}}
+    - Deployment: {name: c, apart: kubernetes.io/hostname, spec: {replicas: 2}}

@@ -1,0 +1,76 @@
+- case: the connect pool is gone
+  pools: [system, cas, compute]
+  objects: [{Deployment: {placed: connect}}]
+  fires:
+    - at: /spec/template/spec/tolerations
+      severity: error
+      says: add a pool for class connect, or tolerate workload.sas.com/class=compute:NoSchedule
+  also: [class-has-no-pool]
+- case: its pool may have no nodes
+  pools: [system, {name: connect, labels: {workload.sas.com/class: connect}, taints: ["workload.sas.com/class=connect:NoSchedule"], maxNodes: 0}]
+  objects: [{Deployment: {placed: connect}}]
+  fires: [{says: its maximum is 0 nodes}]
+- case: labels that every node has are unchecked
+  policy: {}
+  pools: [{name: any}]
+  objects: [{Pod: {pod: {nodeSelector: {kubernetes.io/os: linux, topology.kubernetes.io/zone: a, kubernetes.io/hostname: n1}}}}]
+- case: other labels are not
+  policy: {}
+  pools: [{name: any}]
+  objects: [{Pod: {pod: {nodeSelector: {disk: ssd}}}}]
+  fires: [{at: /spec/nodeSelector, says: "does not match disk In [ssd]"}]
+- case: a sidecar's request adds to the init container after it
+  policy: {}
+  pools: &small [{name: small, allocatable: {cpu: 2, memory: 4Gi}}]
+  objects:
+    - Pod:
+        pod:
+          initContainers:
+            - {name: proxy, image: a, restartPolicy: Always, resources: {requests: {cpu: 600m}}}
+            - {name: setup, image: a, resources: {requests: {cpu: 1500m}}}
+  fires: [{says: needs 2100m cpu}]
+- case: a DaemonSet leaves too little
+  policy: {}
+  pools: *small
+  objects: [{DaemonSet: {name: logs, resources: {limits: {cpu: 1}}}}, {Job: {resources: {limits: {cpu: 1500m}}}}]
+  fires: [{name: app, says: DaemonSets leave 1 of}]
+- case: a DaemonSet that may not reach the pool takes nothing
+  policy: {}
+  pools: *small
+  objects:
+    - DaemonSet: {name: logs, resources: {limits: {cpu: 1}}, pod: {nodeSelector: {kubernetes.io/os: windows}}}
+    - Job: {resources: {limits: {cpu: 1500m}}}
+- case: a RuntimeClass adds overhead
+  policy: {}
+  pools: *small
+  objects:
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: vm}, handler: vm, overhead: {podFixed: {cpu: 250m}}}
+    - Job: {resources: {limits: {cpu: 2}}, pod: {runtimeClassName: vm}}
+  fires: [{says: needs 2250m cpu}]
+- case: all of a machine type's raw capacity is no error
+  policy: {}
+  pools: [{name: d4, machineType: Standard_D4s_v5}]
+  objects: [{Job: {name: all, resources: {limits: {cpu: 4}}}}, {Job: {name: more, resources: {limits: {cpu: 4100m}}}}]
+  fires: [{name: more}]
+- case: GKE tolerates its own GPU taint for a pod that asks for a GPU
+  policy: {extends: [gke]}
+  pools: [{name: gpu, allocatable: {nvidia.com/gpu: 1}}, {name: rest, allocatable: {cpu: 4}}]
+  objects: [{Job: {resources: {limits: {nvidia.com/gpu: 1}}}}]
+- case: the documented off switch
+  pools: [system, compute]
+  objects: [{DaemonSet: {placed: compute, terms: [[{key: workload.sas.com/class, operator: In, values: [none]}]]}}]
+- case: no replicas makes it a warning
+  policy: {}
+  pools: [cas]
+  objects: [{Deployment: {spec: {replicas: 0}}}]
+  fires: [{severity: warning}]
+- case: unless a scaler will start some
+  policy: {}
+  pools: [cas]
+  objects: [{Deployment: {spec: {replicas: 0}}}, {ScaledObject: {}}]
+  fires: [{severity: error}]
+- case: a pod's own not-ready toleration stops the default one from being added
+  policy: {}
+  pools: [{name: down, taints: ["node.kubernetes.io/not-ready:NoExecute"]}]
+  objects: [{Pod: {name: default}}, {Pod: {name: own, pod: {tolerations: [{key: node.kubernetes.io/not-ready, value: x}]}}}]
+  fires: [{name: own}]
