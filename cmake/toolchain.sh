@@ -33,6 +33,19 @@ need_debian() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# need_unpacked PROGRAM PACKAGE: for a package that would start a service if it were installed.
+need_unpacked() {
+  local prefix=$PWD/.deps/$2
+  export PATH=$PATH:$prefix/usr/bin
+  command -v "$1" >/dev/null && return 0
+  say "unpacking Debian's $2 into .deps, for $1"
+  mkdir -p "$prefix"
+  (cd "$prefix" && apt-get download -qq -o APT::Sandbox::User=root "$2" && dpkg-deb --extract "$2"_*.deb . && rm "$2"_*.deb) || {
+    say "that failed. Run apt-get update, or put $1 on PATH"
+    return 1
+  }
+}
+
 # need_conda NAME [OPTION...] PACKAGE...: installs into .deps/NAME, and again whenever the list changes.
 need_conda() {
   local prefix=$PWD/.deps/$1 client

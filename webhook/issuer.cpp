@@ -12,7 +12,7 @@ namespace podberth {
 namespace {
 
 // Names go into URLs and certificates, so they must be names.
-const std::string& checkedName(const std::string& name, const char* flag) {
+std::string checkedName(const std::string& name, const char* flag) {
   if (name.empty()) throw InputError({}, fmt::format("{} is needed", flag));
   if (!isDnsSubdomain(name)) throw InputError({}, fmt::format("{} {} is no Kubernetes name", flag, inQuotes(name)));
   return name;

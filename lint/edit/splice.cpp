@@ -63,7 +63,7 @@ class Splicer {
   std::size_t afterColon(const Node& member) const {
     return std::min(text_.find(':', member.keySpan.end), text_.size() - 1) + 1;
   }
-  std::size_t startOf(const Node& parent, const Node& child) const {
+  static std::size_t startOf(const Node& parent, const Node& child) {
     return parent.isMap() ? child.keySpan.begin : child.span.begin;
   }
 
@@ -210,10 +210,10 @@ class Splicer {
       return;
     }
     const std::string margin(marginOf(flow.span.begin));
-    const std::string opening = layout_.jsonIndent.empty() ? "" : layout_.lineEnd + margin + layout_.jsonIndent;
+    const std::string inner = margin + layout_.jsonIndent;
+    const std::string opening = layout_.jsonIndent.empty() ? "" : layout_.lineEnd + inner;
     Strings items;
-    for (const Node* child : added)
-      items.push_back(opening + layout_.flowItem(*child, flow.isMap(), margin + layout_.jsonIndent));
+    for (const Node* child : added) items.push_back(opening + layout_.flowItem(*child, flow.isMap(), inner));
     const std::size_t inside = text_.find_first_of("[{", flow.span.begin) + 1;
     const bool closesOnSameLine = lineEnd(text_, inside) >= flow.span.end && flow.children.empty();
     insert(inside, join(items, opening.empty() && layout_.spaced ? ", " : ",") +

@@ -71,7 +71,7 @@ void writeAnswersHtml(const std::vector<Answer>& answers, const Terminal& out) {
   const std::size_t end = page.rfind("</body>");
   out.write(page.substr(0, end));
   // With no `<` in it, nothing that a user wrote can end the element that holds the data.
-  out.write("<script id=\"data\" type=\"application/json\">[");
+  out.write(R"(<script id="data" type="application/json">[)");
   for (const Answer& answer : answers) {
     out.write(&answer == answers.data() ? "\n" : ",\n");
     out.write(join(split(toJson(answerNode(answer)), '<'), "\\u003c"));

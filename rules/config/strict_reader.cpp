@@ -119,7 +119,7 @@ Match StrictReader::match(const Node& node) const {
   return read;
 }
 
-const std::string& StrictReader::ruleId(const Node& node, const std::string& id) const {
+std::string StrictReader::ruleId(const Node& node, const std::string& id) const {
   if (findRule(id) == nullptr) {
     const auto meant = nearest(id, ruleIds());
     fail(node, fmt::format("unknown rule {}", inQuotes(id)),

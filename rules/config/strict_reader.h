@@ -32,7 +32,7 @@ class StrictReader {
   std::string labelKey(const Node& node, const std::string& key) const;
   Pattern pattern(const Node& node) const;
   Match match(const Node& node) const;
-  const std::string& ruleId(const Node& node, const std::string& id) const;
+  std::string ruleId(const Node& node, const std::string& id) const;
 
   // `names` are in the order of the enumeration, starting from `first`.
   template <class Enum>

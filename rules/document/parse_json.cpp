@@ -97,7 +97,8 @@ class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
 
   bool close() {
     const Span span = token();
-    if (skipping_ > 0 && --skipping_ > 0) return true;
+    if (skipping_ > 0) --skipping_;
+    if (skipping_ > 0) return true;
     open_.back()->span.end = span.end;
     if (open_.back()->isMap()) open_.back()->dropRepeatedKeys();
     open_.pop_back();

@@ -107,6 +107,7 @@ void dropConsequences(Findings& findings) {
   for (Finding& finding : findings) {
     if (finding.object != nullptr) byObject[finding.object].push_back(&finding);
   }
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): no group affects another.
   for (auto& [object, group] : byObject) {
     Words causing;
     for (const Finding* finding : group) addUnique(causing, finding->causedBy);

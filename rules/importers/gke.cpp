@@ -14,17 +14,24 @@ const Node& gkeSetting(const Node& parent, std::string_view camelCase) {
   return parent[snakeCase];
 }
 
-const Node& gkeBlock(const Node& node) { return node.isList() ? node.first() : node; }
+// Terraform wraps a block in a list.
+const Node& gkeBlock(const Node& parent, std::string_view name) {
+  const Node& block = parent[name];
+  return block.isList() ? block.first() : block;
+}
 
 void readGkeBounds(const Node& pool, std::int64_t zones, PoolDraft& draft) {
-  const Node& scaling = gkeBlock(pool["autoscaling"]);
+  const Node& scaling = gkeBlock(pool, "autoscaling");
   // The API leaves out a minimum of zero.
   const Node zero(0);
-  const auto orZero = [&](const Node& node) -> const Node& { return node.isNull() ? zero : node; };
+  const auto minimum = [&](std::string_view name) -> const Node& {
+    const Node& stated = gkeSetting(scaling, name);
+    return stated.isNull() ? zero : stated;
+  };
   if (gkeSetting(scaling, "totalMaxNodeCount").integer() > 0) {
-    draft.readBounds(orZero(gkeSetting(scaling, "totalMinNodeCount")), gkeSetting(scaling, "totalMaxNodeCount"));
+    draft.readBounds(minimum("totalMinNodeCount"), gkeSetting(scaling, "totalMaxNodeCount"));
   } else if (gkeSetting(scaling, "maxNodeCount").integer() > 0) {
-    draft.readBounds(orZero(gkeSetting(scaling, "minNodeCount")), gkeSetting(scaling, "maxNodeCount"), zones);
+    draft.readBounds(minimum("minNodeCount"), gkeSetting(scaling, "maxNodeCount"), zones);
   } else {
     const Node& count = pool["node_count"].isNull() ? gkeSetting(pool, "initialNodeCount") : pool["node_count"];
     draft.readBounds(count, count, zones);
@@ -34,7 +41,7 @@ void readGkeBounds(const Node& pool, std::int64_t zones, PoolDraft& draft) {
 }  // namespace
 
 void readGkePool(const Node& pool, std::int64_t clusterZones, PoolDraft& draft) {
-  const Node& config = gkeBlock(pool[pool.has("config") ? "config" : "node_config"]);
+  const Node& config = gkeBlock(pool, pool.has("config") ? "config" : "node_config");
   draft.readLabels(config["labels"]);
   draft.readTaints(config[config.has("taints") ? "taints" : "taint"]);
   const Strings zones = pool[pool.has("locations") ? "locations" : "node_locations"].strings();

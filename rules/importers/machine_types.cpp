@@ -20,7 +20,7 @@ struct Ratio {
 };
 
 template <class Rows>
-const typename Rows::value_type* rowFor(const Rows& rows, std::string_view name) {
+auto rowFor(const Rows& rows, std::string_view name) {
   const auto* const found = std::ranges::find(rows, name, &Rows::value_type::name);
   return found != rows.end() ? found : nullptr;
 }

@@ -135,9 +135,9 @@ class TerraformImport {
     // A regional cluster spreads each pool over three zones unless told otherwise.
     const Node& owner = resource["values"];
     const bool regional = std::ranges::count(owner["location"].text, '-') == 1;
-    readGkePool(values,
-                owner["node_locations"].isEmpty() ? (regional ? 3 : 1) : std::ssize(owner["node_locations"].items()),
-                draft);
+    const std::int64_t defaultZones = regional ? 3 : 1;
+    const Node& zones = owner["node_locations"];
+    readGkePool(values, zones.isEmpty() ? defaultZones : std::ssize(zones.items()), draft);
     finish(resource, draft);
   }
 

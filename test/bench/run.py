@@ -127,9 +127,8 @@ def ceiling(work: Path) -> None:
         (summary["workloads"], summary["objects"], summary["skippedRules"]) == (150_000, 155_000, []),
         "the dump was not read",
     )
-    print(
-        f"| {dump.stat().st_size / 1e6:,.0f} MB of JSON, {summary['errors']:,} errors | {seconds:.1f} s | {mebibytes:.0f} MiB |"
-    )
+    what = f"{dump.stat().st_size / 1e6:,.0f} MB of JSON, {summary['errors']:,} errors"
+    print(f"| {what} | {seconds:.1f} s | {mebibytes:.0f} MiB |")
     dump.unlink()
 
 
@@ -194,9 +193,8 @@ def soak(work: Path) -> None:
         for result in ("success", "failure")
     )
     require(total >= 500_000 and reloads > 0 and failures == 0, "the soak fell short")
-    print(
-        f"| {total:,} reviews, none failed | {reloads} | {memory[4]:.1f} MiB | {max(memory):.1f} MiB | {memory[-1]:.1f} MiB |"
-    )
+    sizes = " | ".join(f"{one:.1f} MiB" for one in (memory[4], max(memory), memory[-1]))
+    print(f"| {total:,} reviews, none failed | {reloads} | {sizes} |")
 
 
 PARTS: dict[str, Callable[[Path], None]] = {

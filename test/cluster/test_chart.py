@@ -13,7 +13,10 @@ from support.manifests import workload
 
 HOOKS = "/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations/podberth"
 SECRET = "/api/v1/namespaces/podberth/secrets/podberth-tls"
-VALUES = "mode=enforce,failurePolicy=Fail,profiles={sas-viya},certificates.caOverlap=3s,shutdownDelaySeconds=2,audit.enabled=true"
+VALUES = (
+    "mode=enforce,failurePolicy=Fail,profiles={sas-viya},"
+    "certificates.caOverlap=3s,shutdownDelaySeconds=2,audit.enabled=true"
+)
 CERTS = (
     "certs",
     "--secret=podberth-tls",

@@ -30,8 +30,9 @@ def test_explain_agrees_with_the_scheduler(cluster):
         """Why each pod was refused, or nothing for one that was bound."""
         found = {}
         for pod in cluster.pods("default"):
-            scheduled = [one for one in pod["status"].get("conditions", []) if one["type"] == "PodScheduled"]
-            found |= {pod["metadata"]["name"]: one.get("message", "") for one in scheduled}
+            for condition in pod["status"].get("conditions", []):
+                if condition["type"] == "PodScheduled":
+                    found[pod["metadata"]["name"]] = condition.get("message", "")
         return found
 
     # Once it has bound a pod to the last node, the scheduler has seen them all.

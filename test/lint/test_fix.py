@@ -47,7 +47,8 @@ spec:
         "{class: a}\n", f"{{class: a}}\n    annotations:\n        {SAFE_TO_EVICT}: 'false'\n"
     ).replace(
         " []  # none yet\n",
-        "  # none yet\n        -   key: class\n            operator: Equal\n            value: a\n            effect: NoSchedule\n",
+        "  # none yet\n        -   key: class\n            operator: Equal\n"
+        "            value: a\n            effect: NoSchedule\n",
     )
 
 

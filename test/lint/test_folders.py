@@ -106,7 +106,8 @@ def test_gitignore_is_read_as_git_reads_it():
     run("git", "init", "-q", check=True)
     write(".gitignore", "/top.yaml\nbuild/\n*.gen.yaml\n!keep.gen.yaml\ndocs/**/draft?.yaml\n[x-z]*.yaml\n# a.yaml\n")
     write("sub/.gitignore", "a.yaml\r\n!/x.yaml\r\n")
-    names = "top sub/top build/a sub/build/a a.gen keep.gen docs/draft1 docs/a/b/draft2 docs/draft10 x sub/x a sub/a sub/deep/a"
+    names = """top sub/top build/a sub/build/a a.gen keep.gen docs/draft1 docs/a/b/draft2 docs/draft10
+        x sub/x a sub/a sub/deep/a"""
     for number, name in enumerate(names.split()):
         write(f"{name}.yaml", {**PINNED, "metadata": {"name": f"app-{number}"}})
     for folder in (".", "sub", "docs"):

@@ -47,8 +47,9 @@ def test_every_form_gives_the_findings_of_the_clean_one(form):
     assert sorted(summary("földer")) == sorted(summary(write("clean.yaml", CLEAN))) != []
 
 
-SCALARS = """[yes, No, ON, oFF, y, N, ~, Null, nULL, 0777, 089, 0o17, 0x1F, -0b11, 1_000, +1, 1., .5, 1e3, 1E+3, 1e400, 1_0.5, -0,
-    "1:30", 1:30, 2001-01-01, =, <<, 0x, _1, ._5, 1e, !!str 1, !!int '3', !!bool 'yes', !other 3, !!binary aGk=, 1Gi, 500m]"""
+SCALARS = """[yes, No, ON, oFF, y, N, ~, Null, nULL, 0777, 089, 0o17, 0x1F, -0b11, 1_000, +1, 1., .5, 1e3, 1E+3,
+    1e400, 1_0.5, -0, "1:30", 1:30, 2001-01-01, =, <<, 0x, _1, ._5, 1e, !!str 1, !!int '3', !!bool 'yes',
+    !other 3, !!binary aGk=, 1Gi, 500m]"""
 
 
 def test_the_reader_agrees_with_kubectl():

@@ -94,7 +94,9 @@ def test_pre_commit_blocks_a_bad_commit_and_passes_the_others(upstream):
 
 def test_the_fix_hook_builds_the_linter_once_if_none_is_installed(upstream):
     folders = [folder for folder in os.environ["PATH"].split(os.pathsep) if not Path(folder, "podberth").exists()]
-    commit = scratch_repository(upstream, "podberth-fix", {**os.environ, "PATH": os.pathsep.join(folders)})
+    # With ./dev's generator the compiler's commands are the same, so ccache has the objects.
+    environment = {**os.environ, "PATH": os.pathsep.join(folders), "CMAKE_GENERATOR": "Ninja"}
+    commit = scratch_repository(upstream, "podberth-fix", environment)
     write("app.yaml", BAD)
     first, second = commit(), commit()
     assert (first.returncode, "building one" in first.stderr) == (1, True), first.stderr
