@@ -37,11 +37,12 @@ target_include_directories(podberth_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(podberth_options INTERFACE fmt::fmt-header-only Threads::Threads)
 target_compile_definitions(podberth_options INTERFACE PODBERTH_VERSION="${PROJECT_VERSION}" _GLIBCXX_ASSERTIONS)
 # Designated initializers leave fields to their defaults on purpose. GCC 12's -Wrestrict misfires on std::string, and
-# -Wsubobject-linkage takes the files of a batch for headers.
+# -Wsubobject-linkage takes the files of a batch for headers. Clang blames us for a deprecated call inside libstdc++
+# 12's stable_sort.
 target_compile_options(podberth_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wno-missing-field-initializers
   -fstack-protector-strong $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-subobject-linkage>
-  $<$<BOOL:${PODBERTH_WERROR}>:-Werror>)
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations> $<$<BOOL:${PODBERTH_WERROR}>:-Werror>)
 if(PODBERTH_SANITIZE)
   target_compile_options(podberth_options INTERFACE
     -fsanitize=${PODBERTH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
