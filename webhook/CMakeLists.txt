@@ -7,8 +7,8 @@ get_target_property(sources podberth_webhook SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP service)
 set_source_files_properties(http/server.cpp http/client.cpp PROPERTIES UNITY_GROUP httplib)
-set_source_files_properties(admission/review.cpp admission/decision.cpp admission/response.cpp
-                            PROPERTIES UNITY_GROUP admission)
+list(FILTER sources INCLUDE REGEX "/admission/[^/]*$")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP admission)
 
 add_executable(podberth-webhook main.cpp)
 set_target_properties(podberth-webhook PROPERTIES UNITY_BUILD OFF)

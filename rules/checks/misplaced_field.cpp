@@ -65,8 +65,8 @@ bool isUnmistakable(std::string_view key) {
 }
 
 bool hidesPlacement(const Node& node) {
-  if (node.key == "metadata" || node.key == "matchLabels" || node.key == "volumeAttributes" || node.key == "options")
-    return false;
+  const std::string_view key = node.key;
+  if (key == "metadata" || key == "matchLabels" || key == "volumeAttributes" || key == "options") return false;
   return std::ranges::any_of(node.children,
                              [](const Node& child) { return isUnmistakable(child.key) || hidesPlacement(child); });
 }

@@ -8,7 +8,7 @@ Path Path::operator/(std::string_view key) const {
   Path child;
   child.pointer_.reserve(pointer_.size() + key.size() + 1);
   child.pointer_.append(pointer_).push_back('/');
-  if (!mentions(key, "/") && !mentions(key, "~")) {
+  if (std::ranges::none_of(key, [](char c) { return c == '~' || c == '/'; })) {
     child.pointer_ += key;
     return child;
   }

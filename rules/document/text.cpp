@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <numeric>
@@ -31,6 +32,13 @@ std::size_t typingDistance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
+}
+
+// One bit for each letter that occurs, in either case. An edit flips two at most.
+std::uint32_t letterSet(std::string_view text) {
+  std::uint32_t letters = 0;
+  for (const char c : text) letters |= 1U << (static_cast<unsigned char>(c) % 32U);
+  return letters;
 }
 
 bool isControl(std::string_view character) {
@@ -94,7 +102,8 @@ bool isNearMiss(std::string_view written, std::string_view meant) {
   if (written == meant || written.size() > meant.size() + allowed || meant.size() > written.size() + allowed) {
     return false;
   }
-  return typingDistance(written, meant) <= allowed;
+  const auto differing = static_cast<std::size_t>(std::popcount(letterSet(written) ^ letterSet(meant)));
+  return differing <= 2 * allowed && typingDistance(written, meant) <= allowed;
 }
 
 std::optional<std::string_view> nearest(std::string_view written, const Words& candidates) {
@@ -134,6 +143,7 @@ std::string_view prefix(std::string_view text, std::size_t bytes) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
   std::string shown;
   shown.reserve(text.size());
   while (!text.empty()) {

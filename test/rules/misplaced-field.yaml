@@ -13,6 +13,9 @@
 - case: under the last volume
   objects: [{Pod: {pod: {volumes: [{name: a, emptyDir: {}, tolerations: []}]}}}]
   fires: [{at: /spec/volumes/0/tolerations}]
+- case: under the last environment variable
+  objects: [{Pod: {pod: {containers: [{name: a, image: b, env: [{name: A, value: b}, {name: C, nodeSelector: {d: e}}]}]}}}]
+  fires: [{at: /spec/containers/0/env/1/nodeSelector}]
 - case: value for values
   objects: [{Pod: {terms: [[{key: a, operator: Exists, value: b}]]}}]
   fires: [{says: "did you mean values?"}]
