@@ -2,12 +2,28 @@
 
 #include <fmt/format.h>
 
+#include "rules/document/write.h"
+
 namespace podberth {
 namespace {
 
 bool hasKeyAnywhere(const Node& node, std::string_view key) {
   return std::ranges::any_of(node.children,
                              [&](const Node& child) { return child.key == key || hasKeyAnywhere(child, key); });
+}
+
+// The kind of workload that an object's own is a slip for. It would otherwise pass as some kind that has no pods.
+std::optional<std::string_view> kindMeant(const Candidate& candidate, const Policy& policy) {
+  if (!candidate.field->has("metadata") || isReadInFull(candidate.kind, policy)) return std::nullopt;
+  const std::string_view group = split(candidate.apiVersion, '/').front();
+  const bool builtIn = group == "v1" || group == "apps" || group == "batch";
+  for (const TemplateSite& site : policy.sites) {
+    // A custom group may have kinds unknown to us, as alike as MPIJob and MXJob.
+    if (site.isBuiltIn() ? builtIn && (isNearMiss(candidate.kind, site.kind) || trim(candidate.kind) == site.kind)
+                         : site.apiGroup == group && lowercase(candidate.kind) == lowercase(site.kind))
+      return site.kind;
+  }
+  return std::nullopt;
 }
 
 void gather(const Field& field, const Node& list, const Chunk& chunk, const Policy& policy, Contents& contents) {
@@ -22,6 +38,11 @@ void gather(const Field& field, const Node& list, const Chunk& chunk, const Poli
   if (candidate.apiVersion.empty() && listKind.size() > 4) candidate.apiVersion = list["apiVersion"].text;
   if (candidate.kind.ends_with("List") && node.has("items")) {
     gather(field["items"], node, chunk, policy, contents);
+    return;
+  }
+  if (const auto meant = kindMeant(candidate, policy)) {
+    contents.faults.emplace_back(chunk.locate(node["kind"], node), fmt::format("there is no kind {}; did you mean {}?",
+                                                                               inQuotes(candidate.kind), *meant));
     return;
   }
   if (node.isMap() && !candidate.kind.empty() && !candidate.apiVersion.empty() &&

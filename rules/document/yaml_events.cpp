@@ -18,6 +18,23 @@ bool isAscii(std::string_view text) {
   return seen < 0x80;
 }
 
+// Slips of pasting and editing, for which libyaml's own words point nowhere.
+std::optional<SyntaxError> commonSlip(std::string_view text, std::size_t at) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  if (text.substr(at).starts_with('\t')) return SyntaxError(at, "invalid YAML: a tab is used to indent; use spaces");
+  if (text.substr(at).starts_with("```"))
+    return SyntaxError(at, "invalid YAML: a Markdown code fence is left in the text; remove it");
+  if (trim(text).starts_with("//"))
+    return SyntaxError(text.find("//"), "invalid YAML: neither YAML nor JSON has // comments");
+  // A key with such a space runs on, so libyaml may stop a line later.
+  std::size_t start = at;
+  for (int lines = 0; lines < 2 && start > 0; ++lines) start = text.substr(0, start - 1).rfind('\n') + 1;
+  const std::size_t space = text.substr(0, text.find('\n', at)).find(kNoBreakSpace, start);
+  if (space == std::string_view::npos || (space > 0 && !contains(std::string_view(":- \n"), text[space - 1])))
+    return std::nullopt;
+  return SyntaxError(space, "invalid YAML: a no-break space (U+00A0) stands for a space; retype it");
+}
+
 }  // namespace
 
 YamlEvents::YamlEvents(std::string_view text)
@@ -64,7 +81,7 @@ void YamlEvents::fail() {
                                                                : "the text is not valid UTF-8; save the file as UTF-8");
   }
   std::size_t at = byteOf(parser_.problem_mark.index);
-  if (text_.substr(at).starts_with('\t')) throw SyntaxError(at, "invalid YAML: a tab is used to indent; use spaces");
+  if (const auto slip = commonSlip(text_, at)) throw SyntaxError(*slip);
   // For an unclosed quote or bracket, or a key with no colon, the opening is the place to look.
   const bool ranOn = trim(text_.substr(at)).empty() || mentions(problem, "could not find expected ':'");
   if (parser_.context != nullptr && ranOn) at = byteOf(parser_.context_mark.index);

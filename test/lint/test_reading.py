@@ -89,6 +89,12 @@ def test_positions_count_characters_not_bytes():
     ("content", "line", "cause"),
     [
         ("kind: Pod\n\tname: a\n", 2, "a tab"),
+        ("```yaml\nkind: Pod\n```\n", 1, "Markdown code fence"),
+        ('// mine\n{\n"kind": "Pod"}\n', 1, "// comments"),
+        ("kind: Pod\nname:\u00a0a\nmore: 1\n", 2, "no-break space"),
+        ("apiVersion: apps/v1\nkind: deployment\nmetadata: {name: a}\n", 2, "did you mean Deployment?"),
+        ("apiVersion: v1\nkind: 'Pod '\nmetadata: {name: a}\n", 2, "did you mean Pod?"),
+        ("apiVersion: keda.sh/v1alpha1\nkind: Scaledjob\nmetadata: {name: a}\n", 2, "did you mean ScaledJob?"),
         ("kind: Pod\nname: 'open\nmore: 1\n", 2, "end of stream"),
         ("kind: Pod\nname: *missing\n", 2, "alias"),
         ("kind: Pod\nname: caf\xe9\n".encode("latin-1"), 2, "not valid UTF-8"),
@@ -113,6 +119,12 @@ def test_a_bad_document_is_located_and_the_rest_is_checked(content, line, cause)
 @pytest.mark.parametrize("content", [CLEAN.encode("utf-16-le"), CLEAN.encode("utf-32"), codecs.BOM_UTF16_LE + b"a"])
 def test_an_unreadable_encoding_is_named(content):
     assert "UTF-16" in findings(write("odd.yaml", content))[0]["message"]
+
+
+def test_another_tools_kind_is_no_slip_for_ours():
+    objects = [("kubeflow.org/v1", "MXJob"), ("example.com/v1", "Jobs"), ("v2", "job"), ("v1", "Role")]
+    text = to_yaml(*({"apiVersion": version, "kind": kind, "metadata": {"name": "a"}} for version, kind in objects))
+    assert findings("-", stdin=text) == []
 
 
 def test_a_missing_file_does_not_stop_the_others():
