@@ -1,5 +1,6 @@
 #include "lint/baseline.h"
 
+#include "rules/checks/catalog.h"
 #include "rules/config/strict_reader.h"
 #include "rules/document/parse.h"
 #include "rules/document/write.h"
@@ -34,6 +35,13 @@ void Baseline::add(const Findings& findings) {
 
 bool Baseline::holds(const Finding& finding) const {
   return !finding.kind().empty() && entries_.contains(entryOf(finding));
+}
+
+void Baseline::excuse(Object& object) const {
+  if (entries_.empty() || object.workloads.empty()) return;
+  for (const Rule* rule : catalog()) {
+    if (holds({.rule = rule, .object = &object})) object.ignores.push_back({std::string(rule->id)});
+  }
 }
 
 std::string Baseline::text() const {

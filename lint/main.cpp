@@ -86,6 +86,8 @@ class CommandLine {
                   "Files, folders, charts and kustomizations, or - for standard input; by default .");
     to.add_option("-n,--namespace", options_.inNamespace, "The namespace of objects that name none")->type_name("NAME");
     addRepeatable(to, "--values", options_.values, "FILE", "Values for Helm charts");
+    addRepeatable(to, "--kustomize-arg", options_.kustomizeArguments, "ARG",
+                  "An option for kustomize, as in --kustomize-arg=--enable-helm");
     to.add_flag("--no-render", options_.noRender,
                 "Run neither helm nor kustomize: skip charts, and read resource files as they are");
   }

@@ -20,6 +20,7 @@ struct Options {
 
   std::string inNamespace;
   Strings values;
+  Strings kustomizeArguments;
   bool noRender = false;
   std::string context;
   bool allowEmpty = false;

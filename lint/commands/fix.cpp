@@ -3,6 +3,7 @@
 #include "lint/baseline.h"
 #include "lint/commands/commands.h"
 #include "lint/edit/component.h"
+#include "lint/edit/tracing.h"
 #include "lint/edit/unified_diff.h"
 #include "lint/input/kustomization.h"
 #include "lint/input/recognise.h"
@@ -43,6 +44,7 @@ class Fixer {
     discovery_ = discover(setup_.options, setup_.loaded, setup_.policyFolder);
     corpus_ = readCorpus(discovery_, setup_);
     discovery_.inputs = corpus_.inputs;
+    for (const auto& object : corpus_.objects) baseline_.excuse(*object);
   }
 
   Exit writeComponent() {
@@ -52,7 +54,8 @@ class Fixer {
     const Verdict verdict = judge(mended, setup_, &baseline_);
     if (verdict.summary.objects > 0) {
       const auto existing = kustomizationFileIn(options.kustomize);
-      const Component component = componentFor(repairs, corpus_, existing ? readFile(existing->string()) : nullptr);
+      const Component component =
+          componentFor(repairs, corpus_, setup_, existing ? readFile(existing->string()) : nullptr);
       const fs::path file = existing.value_or(fs::path(options.kustomize) / "kustomization.yaml");
       std::error_code error;
       fs::create_directories(options.kustomize, error);
@@ -60,6 +63,12 @@ class Fixer {
       tell(fmt::format(
           "wrote patches for {} to {}{}", counted(repairs.size(), "object"), tidy(file),
           component.kept > 0 ? fmt::format(", and kept the earlier ones for {} more", component.kept) : ""));
+      for (const std::string& folder : component.mustBeAbove) {
+        tell(
+            fmt::format("some patches fit only what {0} builds, and it would apply a component too early; list {1} "
+                        "in a new kustomization that has {0} as its resource",
+                        folder, options.kustomize));
+      }
     }
     writeText(verdict, Terminal(stdout, options.colour), options.verbose);
     return exitFor(verdict.summary, options);
@@ -84,7 +93,14 @@ class Fixer {
     for (const InputError& note : declined) writeError(note, "note", errors_);
 
     Corpus after = readCorpus(discovery_, setup_);
-    const Verdict verdict = judge(after, setup_, &baseline_);
+    Verdict verdict = judge(after, setup_, &baseline_);
+    // A safe fix that is still on offer for a named file has just been declined.
+    for (Finding& finding : verdict.findings) {
+      if (options.diff || finding.fix != Safety::Safe || !isNamed(std::string(finding.location.file()), options))
+        continue;
+      finding.fix.reset();
+      --verdict.summary.fixable;
+    }
     writeText(verdict, filters || options.diff ? errors_ : Terminal(stdout, options.colour), options.verbose);
     tell(fmt::format("{} {} in {}", options.diff ? "would make" : "made",
                      fixes == 1 ? "1 fix" : fmt::format("{} fixes", fixes), counted(files, "file")));

@@ -119,7 +119,9 @@ std::string classesSection(const Evidence& evidence, const Policy& inherited) {
 }
 
 std::string autoscalerSection(const Evidence& evidence) {
-  const bool karpenter = std::ranges::any_of(evidence.pools, [](const Pool& pool) { return pool.kind == "NodePool"; });
+  // Node groups beside Karpenter's pools may have the Cluster Autoscaler.
+  const bool karpenter = !evidence.pools.empty() &&
+                         std::ranges::all_of(evidence.pools, [](const Pool& pool) { return pool.kind == "NodePool"; });
   const std::string intro =
       "\n# Which eviction annotation counts: cluster-autoscaler, karpenter or none. Left out, either does.\n";
   if (karpenter) return intro + "autoscaler: karpenter\n";
@@ -176,6 +178,13 @@ Exit runInit(const Options& given) {
   replaceFile(given.output, text);
   tell(fmt::format("wrote {} with {}; read it over, then run `podberth lint`", given.output,
                    counted(evidence.pools.size(), "node pool")));
+  if (!evidence.poolFiles.empty()) {
+    tell(fmt::format(
+        "it takes {} for the whole cluster; if any pool is missing there, healthy pods will look unschedulable",
+        joinSome(evidence.poolFiles)));
+  }
+  if (!evidence.rivalPoolFiles.empty())
+    tell(fmt::format("it leaves out {}, for seeming to describe other clusters", joinSome(evidence.rivalPoolFiles)));
   return Exit::Clean;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "lint/edit/tracing.h"
 #include "rules/document/parse.h"
 #include "rules/document/write.h"
 
@@ -13,14 +14,14 @@ constexpr std::string_view kComponentHeader =
 
 // A target's name and namespace are patterns. With no namespace it matches in every one, which is what lets the
 // component work under an overlay that sets its own; so the namespace goes in only to tell namesakes apart.
-Node targetOf(const Object& object, bool hasNamesakes) {
+Node targetOf(const Object& object, const std::string& namePattern, bool needsNamespace) {
   const std::size_t slash = object.apiVersion.find('/');
   Node target = Node::map();
   if (slash != std::string::npos) target.set("group", Pattern::escape(object.apiVersion.substr(0, slash)));
   target.set("version", object.apiVersion.substr(slash + 1));
   target.set("kind", object.kind);
-  target.set("name", Pattern::escape(object.name));
-  if (hasNamesakes) target.set("namespace", object.effectiveNamespace());
+  target.set("name", namePattern);
+  if (needsNamespace) target.set("namespace", object.effectiveNamespace());
   return target;
 }
 
@@ -30,28 +31,66 @@ Node patchEntry(Node target, std::string operations) {
   return Node::map({{"target", std::move(target)}, {"patch", std::move(text)}});
 }
 
-}  // namespace
-
-Component componentFor(const std::vector<Repair>& repairs, const Corpus& corpus, const SourcePtr& existing) {
-  std::map<std::string, Strings> namespacesOf;
-  for (const auto& object : corpus.objects)
-    addUnique(namespacesOf[object->kind + "/" + object->name], std::string(object->effectiveNamespace()));
+// The patches for one corpus, by target.
+class PatchSet {
+ public:
+  PatchSet(const std::vector<Repair>& repairs, const Corpus& corpus, const Setup& setup)
+      : corpus_(corpus), setup_(setup), sources_(setup.policy()) {
+    for (const Repair& repair : repairs) patches_[repair.object] = trim(toYaml(repair.patch()));
+    for (const auto& object : corpus.objects) {
+      if (object->workloads.empty()) continue;
+      for (const std::string& name : {object->name, writtenName(*object)})
+        addUnique(wanted_[{object->kind, name}], patches_[object.get()]);
+    }
+    for (const Repair& repair : repairs) add(repair);
+  }
 
   std::map<std::string, Node> entries;
-  for (const Repair& repair : repairs) {
+  Strings mustBeAbove;
+
+ private:
+  // The name before any overlay's prefix. kustomize matches a target against both.
+  std::string writtenName(const Object& object) {
+    const SourceMap::Written* written = sources_.resourceOf(corpus_.inputOf(object), object);
+    return written != nullptr ? (*written->field)["metadata"]["name"].text : object.name;
+  }
+
+  bool namesakesAgree(const Object& object, const std::string& name) {
+    return wanted_[{object.kind, name}].size() == 1;
+  }
+
+  void add(const Repair& repair) {
     const Object& object = *repair.object;
     const Location where = repair.chunk.locate(repair.original()["metadata"].keySpan, {});
     if (!repair.original()["metadata"].has("name"))
       throw InputError(where, "kustomize cannot patch an object that has no name");
-    const Node target = targetOf(object, namespacesOf[object.kind + "/" + object.name].size() > 1);
-    const Node entry = patchEntry(target, std::string(trim(toYaml(repair.patch()))));
+    const Input& input = corpus_.inputOf(object);
+    const bool fitsWithin = input.kind == Input::Kind::Kustomization && namesakesAgree(object, writtenName(object)) &&
+                            inResourceFile(repair, sources_, corpus_, setup_);
+    if (input.kind == Input::Kind::Kustomization && !fitsWithin) addUnique(mustBeAbove, input.path);
+
+    const std::string name = fitsWithin ? writtenName(object) : object.name;
+    const Node target = targetOf(object, Pattern::escape(name), !namesakesAgree(object, name));
+    const Node entry = patchEntry(target, patches_[&object]);
     if (!sameValue(entries.try_emplace(toJson(target), entry).first->second, entry)) {
       throw InputError(where, object.title() + " is defined twice, and the two need different fixes",
                        "make one component for each environment");
     }
   }
 
-  Component component;
+  const Corpus& corpus_;
+  const Setup& setup_;
+  SourceMap sources_;
+  std::map<const Object*, std::string> patches_;                   // empty for one that needs none
+  std::map<std::pair<std::string, std::string>, Strings> wanted_;  // the distinct patches, by kind and name
+};
+
+}  // namespace
+
+Component componentFor(const std::vector<Repair>& repairs, const Corpus& corpus, const Setup& setup,
+                       const SourcePtr& existing) {
+  PatchSet set(repairs, corpus, setup);
+  Component component{.mustBeAbove = std::move(set.mustBeAbove)};
   if (existing) {
     if (!existing->text.starts_with(kComponentHeader.substr(0, kComponentHeader.size() - 1))) {
       throw InputError({existing}, "this kustomization was not written by podberth, so it is not replaced",
@@ -59,15 +98,12 @@ Component componentFor(const std::vector<Repair>& repairs, const Corpus& corpus,
     }
     const Node old = parseChunk(Chunk::whole(existing));
     for (const Node& entry : old["patches"].items()) {
-      component.kept += entries.try_emplace(toJson(entry["target"]),
-                                            patchEntry(entry["target"], std::string(trim(entry["patch"].text))))
-                                .second
-                            ? 1U
-                            : 0U;
+      Node kept = patchEntry(entry["target"], std::string(trim(entry["patch"].text)));
+      if (set.entries.try_emplace(toJson(entry["target"]), std::move(kept)).second) ++component.kept;
     }
   }
   Node patches = Node::list();
-  for (auto& [target, entry] : entries) patches.append(std::move(entry));
+  for (auto& [target, entry] : set.entries) patches.append(std::move(entry));
   component.text =
       std::string(kComponentHeader) +
       toYaml(

@@ -7,13 +7,10 @@
 #include "lint/io/paths.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/parse.h"
-#include "rules/document/write.h"
 #include "rules/engine/change.h"
 
 namespace podberth {
 namespace {
-
-constexpr const char* kDoItByHand = "make the change by hand, or use `podberth fix --kustomize DIR`";
 
 InputError declining(const Repair& repair, const Path& path, const std::string& why) {
   return {locateField(repair.chunk, repair.original(), path), repair.object->title() + " is left as it is: " + why,
@@ -30,6 +27,10 @@ std::optional<std::vector<Splice>> splicesFor(std::span<const Repair* const> rep
 // An object is mended whole or not at all: an exclusion without its toleration could leave a pod nowhere to run.
 void editDocument(std::vector<const Repair*> repairs, FileEdit& file, std::vector<InputError>& declined) {
   std::erase_if(repairs, [&](const Repair* repair) {
+    if ((*repair->document)["sops"].has("mac")) {
+      declined.push_back(declining(*repair, {}, "sops has sealed its file, and an edit would break the seal"));
+      return true;
+    }
     const std::vector<Change> changes = changesBetween(repair->original(), repair->mended.object);
     const auto shared = std::ranges::find(changes, true, &Change::shared);
     if (shared != changes.end())
@@ -66,8 +67,10 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup) {
     const Chunk* parsed = nullptr;
     std::shared_ptr<const Node> document;
     for (const Object* object : scope.subjects) {
-      if (object->workloads.empty() || !corpus.inputOf(*object).reported ||
-          !survey.inventory().speaksForItself(*object))
+      const Input& input = corpus.inputOf(*object);
+      if (object->workloads.empty() || !input.reported || !survey.inventory().speaksForItself(*object)) continue;
+      // A change to the policy has all of a context reported on, but that is no leave to edit it.
+      if (input.kind == Input::Kind::File && !setup.options.context.empty() && !isNamed(input.path, setup.options))
         continue;
       const Chunk& chunk = corpus.documentOf(*object).chunk;
       if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Node>(parseChunk(chunk));
@@ -80,50 +83,6 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup) {
   }
   std::ranges::sort(repairs, {}, [](const Repair& repair) { return repair.object->origin; });
   return repairs;
-}
-
-std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
-                                   std::vector<InputError>& declined) {
-  const auto isRendered = [&](const Repair& repair) { return corpus.inputOf(*repair.object).isRendered(); };
-  if (std::ranges::none_of(repairs, isRendered)) return repairs;
-  std::map<const Object*, std::string> patches;
-  for (const Repair& repair : repairs) patches[repair.object] = toJson(repair.patch());
-  SourceMap sources(setup.policy());
-  std::map<const SourceMap::Written*, Strings> wanted;
-  for (const auto& object : corpus.objects) {
-    if (!object->workloads.empty())
-      addUnique(wanted[sources.resourceOf(corpus.inputOf(*object), *object)], patches[object.get()]);
-  }
-
-  std::vector<Repair> traced;
-  std::vector<const SourceMap::Written*> done;
-  Waivers waivers(setup.policy(), setup.today);
-  const Survey alone({}, setup.policy(), Survey::View::Admission);
-  for (Repair& repair : repairs) {
-    if (!isRendered(repair)) {
-      traced.push_back(std::move(repair));
-      continue;
-    }
-    const Input& input = corpus.inputOf(*repair.object);
-    const SourceMap::Written* written = sources.resourceOf(input, *repair.object);
-    if (contains(done, written)) continue;
-    if (written != nullptr && wanted[written].size() == 1) {
-      const MendOptions options{.unsafe = setup.options.unsafe,
-                                .arrival = Corpus::arrivalOf(*repair.object),
-                                .ignores = repair.object->ignores};
-      auto mended = mend(*written->field, alone, catalog(), waivers, options);
-      if (mended && sameValue(toJsonPatch(changesBetween(*written->field, mended->object)), repair.patch())) {
-        traced.push_back({repair.object, written->chunk, written->document, written->field.path(), std::move(*mended)});
-        done.push_back(written);
-        continue;
-      }
-    }
-    const char* why = input.kind == Input::Kind::Chart ? "it is rendered from a chart"
-                                                       : "its overlays need other fixes than its resource file does";
-    declined.emplace_back(Location::ofFile(input.path), repair.object->title() + " is left as it is: " + why,
-                          kDoItByHand);
-  }
-  return traced;
 }
 
 std::vector<FileEdit> editsFor(const std::vector<Repair>& repairs, std::vector<InputError>& declined) {

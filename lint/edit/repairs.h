@@ -19,12 +19,9 @@ struct Repair {
   Node patch() const;
 };
 
-std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup);
+inline constexpr const char* kDoItByHand = "make the change by hand, or use `podberth fix --kustomize DIR`";
 
-// Moves the repairs of rendered objects to the resource files that they came from, where that gives the same result
-// in every overlay. The rest are left alone, with a note in `declined`.
-std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
-                                   std::vector<InputError>& declined);
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup);
 
 struct FileEdit {
   SourcePtr source;

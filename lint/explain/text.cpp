@@ -128,7 +128,8 @@ void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool ve
     out.line(answers.empty() ? "No workload's answer changes."
                              : fmt::format("The answer changes for {}; {} stranded.",
                                            counted(answers.size(), "workload"), stranded));
-  } else if (std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing->poolsKnown; })) {
+  } else if (!answers.empty() &&
+             std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing->poolsKnown; })) {
     out.line(fmt::format("{}. To see where they land, give node pools with --pools or in the policy.",
                          counted(answers.size(), "workload")));
   } else {

@@ -7,9 +7,11 @@
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
 #include "lint/input/render.h"
+#include "lint/input/source_map.h"
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
 #include "lint/io/paths.h"
+#include "lint/io/terminal.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/split.h"
 
@@ -135,6 +137,12 @@ Setup::Setup(Options given) : options(std::move(given)), today(dateOf(std::time(
   if (!config && options.findsPolicy) {
     if (const auto folder = findUpwards(".", ".podberth.yaml"))
       config = tidy((*folder / ".podberth.yaml").lexically_relative(identityOf(".")));
+    for (const std::string& path : options.paths) {
+      const fs::path own = fs::path(path) / ".podberth.yaml";
+      std::error_code error;
+      if (fs::exists(own, error) && (!config || identityOf(*config) != identityOf(own)))
+        tell(tidy(own) + " is not used, since the policy is sought from the working directory up; pass it as --config");
+    }
   }
   if (config) policyFolder = tidy(fs::path(*config).parent_path());
   loaded = loadPolicy(options.policy, readFile);
@@ -158,6 +166,7 @@ Corpus readCorpus(Discovery discovery, const Setup& setup, const std::optional<M
     document.chunk.done();
   });
   for (std::size_t i = 0; i < harvests.size(); ++i) store(std::move(harvests[i]), i, setup.policy(), corpus);
+  restoreIgnoreComments(corpus, setup.policy());
   return corpus;
 }
 

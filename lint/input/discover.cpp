@@ -29,6 +29,13 @@ bool isLibraryChart(const fs::path& folder) {
   }
 }
 
+// Chart.yaml and kustomization.yaml stand for their folder.
+fs::path meantBy(const std::string& named, const Options& options) {
+  const fs::path path = tidy(named);
+  const bool standsForFolder = path.filename() == "Chart.yaml" || kustomizationFileIn(path.parent_path()) == path;
+  return standsForFolder && !options.noRender ? fs::path(tidy(path.parent_path())) : path;
+}
+
 class Walker {
  public:
   Walker(const Options& options, const Policy& policy, const std::string& policyFolder)
@@ -40,9 +47,7 @@ class Walker {
         result_.inputs.push_back({Input::Kind::StandardInput, std::string(kStandardInputName)});
       return;
     }
-    fs::path path = tidy(named);
-    const bool standsForFolder = path.filename() == "Chart.yaml" || kustomizationFileIn(path.parent_path()) == path;
-    if (standsForFolder && !options_.noRender) path = tidy(path.parent_path());
+    const fs::path path = meantBy(named, options_);
     std::error_code error;
     const std::string identity = identityOf(path);
     if (isExcluded(identity)) {
@@ -97,18 +102,26 @@ class Walker {
     }
   }
 
-  void walk(const fs::path& folder, const std::string& identity, const GitIgnore& outer) {
-    if (!seen_.insert(identity).second) return;
-    if (isChart(folder)) {
-      if (options_.noRender || isLibraryChart(folder)) {
-        result_.skipped[SkipReason::Template].push_back(folder.string());
-      } else {
-        result_.inputs.push_back({Input::Kind::Chart, folder.string(), true});
-      }
-      return;
+  // Once for each set of values that the policy gives it.
+  void addChart(const fs::path& folder, const std::string& identity) {
+    static const Pattern kOtherValues(R"((values[-_.].+|.+[-_.]values)\.ya?ml)");
+    const std::size_t before = result_.inputs.size();
+    std::set<std::string> used;
+    for (const std::string& file : options_.values) used.insert(identityOf(file));
+    for (const ChartValues& chart : policy_.charts) {
+      if (identityOf(chart.path) != identity) continue;
+      result_.inputs.push_back(
+          {.kind = Input::Kind::Chart, .path = folder.string(), .found = true, .values = chart.values});
+      for (const std::string& file : chart.values) used.insert(identityOf(file));
     }
-    if (kustomizationFileIn(folder)) addKustomization(folder, identity);
+    if (result_.inputs.size() == before) result_.inputs.push_back({Input::Kind::Chart, folder.string(), true});
+    for (const fs::directory_entry& entry : entriesOf(folder)) {
+      if (kOtherValues.matches(entry.path().filename().string()) && !used.contains(identityOf(entry.path())))
+        result_.skipped[SkipReason::UnusedValues].push_back(tidy(entry.path()));
+    }
+  }
 
+  std::vector<fs::directory_entry> entriesOf(const fs::path& folder) {
     std::error_code error;
     std::vector<fs::directory_entry> entries;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
@@ -117,8 +130,22 @@ class Walker {
     if (error)
       result_.faults.emplace_back(Location::ofFile(folder.string()), "cannot list the folder: " + error.message());
     std::ranges::sort(entries);
+    return entries;
+  }
+
+  void walk(const fs::path& folder, const std::string& identity, const GitIgnore& outer) {
+    if (!seen_.insert(identity).second) return;
+    if (isChart(folder)) {
+      if (options_.noRender || isLibraryChart(folder)) {
+        result_.skipped[SkipReason::Template].push_back(folder.string());
+      } else {
+        addChart(folder, identity);
+      }
+      return;
+    }
+    if (kustomizationFileIn(folder)) addKustomization(folder, identity);
     const GitIgnore rules = outer.entering(identity);
-    for (const fs::directory_entry& entry : entries) visit(entry, identity, rules);
+    for (const fs::directory_entry& entry : entriesOf(folder)) visit(entry, identity, rules);
   }
 
   void visit(const fs::directory_entry& entry, const std::string& parent, const GitIgnore& rules) {
@@ -159,7 +186,7 @@ bool touches(const Input& input, const std::set<std::string>& changed) {
   const std::string own = identityOf(input.path);
   const auto isChanged = [&](const std::string& path) { return changed.contains(identityOf(path)); };
   return std::ranges::any_of(input.resourceFiles, isChanged) || std::ranges::any_of(input.otherFiles, isChanged) ||
-         std::ranges::any_of(changed, [&](const std::string& path) {
+         std::ranges::any_of(input.values, isChanged) || std::ranges::any_of(changed, [&](const std::string& path) {
            return isWithin(own, path) || (input.kind == Input::Kind::Chart && isWithin(path, own));
          });
 }
@@ -199,8 +226,21 @@ Discovery discoverInContext(const Options& options, const LoadedPolicy& loaded, 
 
 }  // namespace
 
+bool isNamed(const std::string& file, const Options& options) {
+  const auto holds = [&](const std::string& named) {
+    const fs::path path = meantBy(named, options);
+    // As written too, for a link in a named folder that leads out of it.
+    return isWithin(identityOf(file), identityOf(path)) || isWithin(tidy(fs::absolute(file)), tidy(fs::absolute(path)));
+  };
+  return options.paths.empty() ? holds(options.context.empty() ? "." : options.context)
+                               : std::ranges::any_of(options.paths, holds);
+}
+
 Discovery discover(const Options& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
   Walker walker(options, loaded.policy, policyFolder);
+  for (const ChartValues& chart : loaded.policy.charts) {
+    if (!isChart(chart.path)) throw InputError(chart.location, chart.path + " holds no Chart.yaml");
+  }
   if (!options.context.empty()) return discoverInContext(options, loaded, walker);
   for (const std::string& path : options.paths.empty() ? Strings{"."} : options.paths) walker.addNamed(path);
   return walker.finish();

@@ -1,5 +1,6 @@
 #include "lint/input/ignore_comments.h"
 
+#include "rules/checks/catalog.h"
 #include "rules/document/comments.h"
 
 namespace podberth {
@@ -25,6 +26,8 @@ Strings rulesNamed(std::string_view comment) {
   for (std::string_view part : split(list, ',')) {
     part = trim(part);
     const std::size_t end = part.find_first_of(" \t:");
+    // After a comma, words that name no rule are the reason.
+    if (!rules.empty() && end != std::string_view::npos && findRule(part.substr(0, end)) == nullptr) break;
     rules.emplace_back(part.substr(0, end));
     if (end != std::string_view::npos) break;
   }

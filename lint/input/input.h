@@ -20,6 +20,7 @@ struct Input {
   bool reported = true;   // false for what is read only as context
   Strings resourceFiles;  // of a kustomization and its bases
   Strings otherFiles;     // their patches, generator inputs and kustomization files
+  Strings values;         // of a chart, from the policy
   SourcePtr source;       // set once it is read or rendered
 
   bool isRendered() const { return kind == Kind::Chart || kind == Kind::Kustomization; }
@@ -33,6 +34,7 @@ enum class SkipReason : std::uint8_t {
   Ignored,
   Owned,
   Finished,
+  UnusedValues,
   Undecided
 };
 

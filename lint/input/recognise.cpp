@@ -66,7 +66,7 @@ void gather(const Field& field, const Node& list, const Chunk& chunk, const Poli
 // Template syntax where YAML expects a key or a value, on or before the line of the error.
 bool isRawTemplate(std::string_view text, std::size_t errorOffset) {
   static const Pattern kTemplated(
-      R"(\s*(- +)*(["']?[\w./-]+["']?:\s+)?(\{\{|\{%|<%|\$\{|.*\{\{[^}]*["':|][^}]*\}\}).*)");
+      R"(\s*(- +)*(["']?[\w./-]+["']?:\s+)?(\{\{|\{%|%\{|<%|\$\{|.*\{\{[^}]*["':|][^}]*\}\}).*)");
   const Words lines = split(text.substr(0, text.find('\n', errorOffset)), '\n');
   std::size_t scalarIndent = std::string_view::npos;
   for (const std::string_view line : lines) {

@@ -33,6 +33,16 @@ std::string complaintOf(const ProcessResult& result) {
   return join(lines, " ");
 }
 
+const char* adviceOn(const ProcessResult& result, const Input& input) {
+  if (input.kind == Input::Kind::Kustomization) {
+    return mentions(result.errors, "--enable-helm") ? "pass --kustomize-arg=--enable-helm"
+                                                    : "correct it, or pass what it needs with --kustomize-arg";
+  }
+  return mentions(result.errors, "missing in charts/")
+             ? "run `helm dependency build` there, or list it under `exclude`"
+             : "give it the values that it needs, with --values or the policy's `charts`, or list it under `exclude`";
+}
+
 SourcePtr rendered(const Input& input, const fs::path& marker, std::string_view tool,
                    std::optional<ProcessResult> result) {
   const Location location = Location::ofFile(tidy(marker));
@@ -41,9 +51,7 @@ SourcePtr rendered(const Input& input, const fs::path& marker, std::string_view 
                      fmt::format("install {}, or pass --no-render", tool));
   if (!result->succeeded) {
     throw InputError(location, fmt::format("{} cannot render {}: {}", tool, input.path, complaintOf(*result)),
-                     input.kind == Input::Kind::Chart
-                         ? "give it the values that it needs with --values, or list it under `exclude`"
-                         : "correct it, or pipe your own rendering to `podberth lint -`");
+                     adviceOn(*result, input));
   }
   return makeSource(input.path + " (rendered)", std::move(result->output));
 }
@@ -55,12 +63,18 @@ SourcePtr load(const Input& input, const Options& options) {
   if (input.kind == Input::Kind::StandardInput) return readStandardInput();
   const std::string folder = asArgument(input.path);
   if (input.kind == Input::Kind::Kustomization) {
-    auto result = runProgram({"kustomize", "build", folder});
-    if (!result) result = runProgram({"kubectl", "kustomize", folder});
+    const auto build = [&](Strings command) {
+      command.insert(command.end(), options.kustomizeArguments.begin(), options.kustomizeArguments.end());
+      return runProgram(std::move(command));
+    };
+    auto result = build({"kustomize", "build", folder});
+    if (!result) result = build({"kubectl", "kustomize", folder});
     return rendered(input, kustomizationFileIn(input.path).value_or(input.path), "kustomize", std::move(result));
   }
   Strings command{"helm", "template", folder};
-  for (const std::string& values : options.values) command.push_back("--values=" + csvField(asArgument(values)));
+  for (const Strings* files : {&input.values, &options.values}) {
+    for (const std::string& file : *files) command.push_back("--values=" + csvField(asArgument(file)));
+  }
   if (!options.inNamespace.empty()) command.push_back("--namespace=" + options.inNamespace);
   return rendered(input, fs::path(input.path) / "Chart.yaml", "helm", runProgram(std::move(command)));
 }

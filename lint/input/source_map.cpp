@@ -1,7 +1,9 @@
 #include "lint/input/source_map.h"
 
 #include <mutex>
+#include <set>
 
+#include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
@@ -81,6 +83,24 @@ const SourceMap::Written* SourceMap::resourceOf(const Input& input, const Object
   return best;
 }
 
+std::vector<Ignore> SourceMap::ignoresOf(const Input& input, const Object& object) {
+  std::vector<Ignore> ignores;
+  const auto take = [&](const Written& written) {
+    std::ranges::move(ignoresFor(ignoreComments(written.chunk, *written.document), written.field.path()),
+                      std::back_inserter(ignores));
+  };
+  const Written* resource = resourceOf(input, object);
+  if (resource == nullptr) return ignores;
+  take(*resource);
+  const std::string& writtenName = (*resource->field)["metadata"]["name"].text;
+  for (const std::string& file : input.otherFiles) {
+    for (const Written& patch : objectsIn(file)) {
+      if (likeness(patch, object) > 0 && mentions((*patch.field)["metadata"]["name"].text, writtenName)) take(patch);
+    }
+  }
+  return ignores;
+}
+
 std::optional<Location> SourceMap::inKustomization(const Input& input, const Object& object, const Node& rendered,
                                                    const Path& path) {
   const Written* resource = resourceOf(input, object);
@@ -101,6 +121,27 @@ std::optional<Location> SourceMap::locate(const Input& input, const Chunk& chunk
                                           const Node& rendered, const Path& path) {
   return input.kind == Input::Kind::Chart ? inChart(input, chunk, path)
                                           : inKustomization(input, object, rendered, path);
+}
+
+void restoreIgnoreComments(Corpus& corpus, const Policy& policy) {
+  const auto mayHaveOne = [](const std::string& file) {
+    try {
+      return mentions(readFile(file)->text, "podberth:");
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  std::set<const Input*> commented;
+  for (const Input& input : corpus.inputs) {
+    if (std::ranges::any_of(input.resourceFiles, mayHaveOne) || std::ranges::any_of(input.otherFiles, mayHaveOne))
+      commented.insert(&input);
+  }
+  SourceMap sources(policy);
+  for (const auto& object : corpus.objects) {
+    const Input& input = corpus.inputOf(*object);
+    if (commented.contains(&input))
+      std::ranges::move(sources.ignoresOf(input, *object), std::back_inserter(object->ignores));
+  }
 }
 
 void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings) {
@@ -130,6 +171,8 @@ void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findin
       finding->location =
           sources.locate(input, chunk, *finding->object, object, finding->path).value_or(finding->location);
       if (input.kind == Input::Kind::Kustomization) finding->details.push_back("as rendered from " + input.path);
+      if (!input.values.empty()) finding->details.push_back("as rendered with " + join(input.values));
+      if (input.kind == Input::Kind::Chart) finding->fix.reset();
     }
     chunk.done();
   });

@@ -25,6 +25,8 @@ class SourceMap {
 
   // The object in a kustomization's resource files from which the rendered one was made.
   const Written* resourceOf(const Input& input, const Object& object);
+  // The ignore comments on it there, and on the patches that seem to be for it.
+  std::vector<Ignore> ignoresOf(const Input& input, const Object& object);
   // `path` exists in `rendered`.
   std::optional<Location> locate(const Input& input, const Chunk& chunk, const Object& object, const Node& rendered,
                                  const Path& path);
@@ -37,6 +39,9 @@ class SourceMap {
   const Policy* policy_;
   std::map<std::string, std::vector<Written>> files_;
 };
+
+// kustomize drops comments, so objects that it has built get theirs from the files.
+void restoreIgnoreComments(Corpus& corpus, const Policy& policy);
 
 // Gives each finding on an object its file and line, and cuts its path back to a field that exists.
 void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings);

@@ -172,7 +172,29 @@ struct Walk {
   }
 };
 
+std::optional<Path> containersIn(const Field& parent) {
+  if (parent->has("containers")) return parent.path() / "containers";
+  for (const Field& child : parent.members()) {
+    if (auto found = containersIn(child)) return found;
+  }
+  return std::nullopt;
+}
+
+// With its template in the wrong place, a workload has no pod for any other rule to judge.
+void checkTemplatePosition(const ObjectTree& tree, Reporter& reporter) {
+  const Object& object = *tree.object;
+  const std::vector<const TemplateSite*> sites = sitesFor(reporter.policy.sites, object.apiVersion, object.kind);
+  if (sites.empty() || !sites.front()->isBuiltIn()) return;
+  if (const auto path = containersIn(Field(*tree.root))) {
+    reporter
+        .report(object, *path,
+                fmt::format("has its containers at {}, and no pod template where Kubernetes looks", path->dotted()))
+        .advise(fmt::format("move them to {}.spec.containers", sites.front()->path));
+  }
+}
+
 void checkFieldPositions(const ObjectTree& tree, Reporter& reporter) {
+  if (tree.layers.empty()) checkTemplatePosition(tree, reporter);
   for (std::size_t i = 0; i < tree.layers.size(); ++i) {
     const PodLayers& layers = tree.layers[i];
     const Walk walk{tree.object->workloads[i], reporter};

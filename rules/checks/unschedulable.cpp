@@ -23,6 +23,13 @@ const Taint* taintWorthTolerating(const Workload& workload, const Reach& reach, 
   return found;
 }
 
+// Only by taints that Kubernetes or an autoscaler puts on a node for a while.
+bool isClosedForNow(const Fit& fit) {
+  return std::ranges::all_of(fit.reasons, [](const Reason& reason) {
+    return reason.kind == Reason::Kind::Taint && reason.taint.isTransient();
+  });
+}
+
 struct WayOut {
   Path path;
   std::string advice;
@@ -70,6 +77,9 @@ void checkSchedulable(const Workload& workload, Context& context) {
       workload, std::move(way.path),
       all.size() == 1 ? "does not fit the only node pool" : fmt::format("fits none of the {} node pools", all.size()));
   finding.withDetails(refusalLines(cluster, reach, all)).advise(std::move(way.advice));
+  const auto unselected = [](const Fit& fit) { return fit.hasReason(Reason::Kind::Selection); };
+  if (std::ranges::all_of(cluster.pools(), &Pool::isObserved) && std::ranges::all_of(reach.fits, unselected))
+    finding.help += "; a list of Nodes lacks any pool that is scaled to zero";
   if (std::ranges::any_of(reach.fits, tooSmall)) {
     for (const Workload* daemonSet : context.inventory.daemonSets()) finding.involving(daemonSet->object);
     for (const Object* range : context.inventory.limitRangesFor(*workload.object)) finding.involving(range);
@@ -78,6 +88,8 @@ void checkSchedulable(const Workload& workload, Context& context) {
   const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Taint); };
   if (workload.suspended || workload.replicas.most == 0) {
     finding.atMost(Severity::Warning).predicate += ", which will matter once it is switched on";
+  } else if (std::ranges::any_of(reach.fits, isClosedForNow)) {
+    finding.atMost(Severity::Warning).predicate += " for now, while a node carries a passing taint";
   } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(reach.fits, onlyTainted)) {
     finding.atMost(Severity::Warning).predicate +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
@@ -95,8 +107,8 @@ const Rule kUnschedulable{
     .explanation =
         "It stays Pending for ever, and no autoscaler can help. The finding gives each pool's reasons: taints, "
         "cordons, selectors, affinity, and size less the DaemonSets in the input. What cannot be known offline never "
-        "causes it. It is a warning for a workload that is suspended or has no replicas, or whose RuntimeClass is not "
-        "in the input.",
+        "causes it. It is a warning for a workload that is suspended or has no replicas, whose RuntimeClass is not "
+        "in the input, or that only a passing taint such as `not-ready` keeps out.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
     .needsPools = true,
     .onWorkload = checkSchedulable,

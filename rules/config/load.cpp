@@ -125,7 +125,7 @@ class Loader {
       reader.fail(root["version"], "this podberth reads policy version 1", "upgrade podberth, or set version: 1");
     reader.onlyKeys(root, {"version", "extends", "classLabel", "offValue", "systemNodes", "autoscaler", "provider",
                            "autopilot", "maxObjectSize", "classes", "pools", "budgets", "rules", "waivers",
-                           "selfWaivers", "podTemplates", "exclude"});
+                           "selfWaivers", "podTemplates", "exclude", "charts"});
     for (const Node& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
@@ -137,6 +137,7 @@ class Loader {
     for (const Node& entry : reader.list(root["selfWaivers"]))
       policy_.selfWaivers.push_back(reader.ruleId(entry, reader.text(entry)));
     for (const Node& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
+    for (const Node& entry : reader.list(root["charts"])) addChart(reader, entry);
     if (!reader.list(root["pools"]).empty()) withPools_.push_back(std::move(document));
   }
 
@@ -180,6 +181,13 @@ class Loader {
           reader.fail(entry, fmt::format("this is neither a pattern nor a glob: {}", prefix(error.what(), 200)));
       }
     }
+  }
+
+  void addChart(const StrictReader& reader, const Node& entry) {
+    reader.onlyKeys(entry, {"path", "values"});
+    ChartValues& chart = policy_.charts.emplace_back(besideFile(reader, reader.required(entry, "path")));
+    for (const Node& file : StrictReader::oneOrMore(entry["values"])) chart.values.push_back(besideFile(reader, file));
+    chart.location = reader.chunk.locate(entry["path"]);
   }
 
   void readPools(const PolicyDocument& document) {

@@ -130,8 +130,22 @@ class YamlReader {
     }
     const Span close = events_.span();
     if (node.style == Node::Style::Flow && close.end > close.begin) node.span.end = close.end;
+    if (depth == 0) requireOneObject(node);
     if (node.isMap()) node.dropRepeatedKeys();
     return node;
+  }
+
+  // The last of a repeated key wins, so two objects with no `---` between them would be read as the second alone.
+  static void requireOneObject(const Node& root) {
+    const auto again = [&](std::string_view key) -> const Node* {
+      const Node* first = root.find(key);
+      const auto isRepeat = [&](const Node& one) { return one.key == key && &one != first && !one.merged; };
+      const auto repeat = std::ranges::find_if(root.children, isRepeat);
+      return first != nullptr && !first->merged && repeat != root.children.end() ? &*repeat : nullptr;
+    };
+    if (const Node* kind = again("kind"); kind != nullptr && again("metadata") != nullptr)
+      throw SyntaxError(kind->keySpan.begin,
+                        "this is a second object with no --- before it, so kubectl drops the first");
   }
 
   // Returns where the member ends.

@@ -160,9 +160,12 @@ std::string printable(std::string_view text) {
 }
 
 bool isPlaceholder(std::string_view text) {
+  if (text.size() > 4 && text.starts_with("__") && text.ends_with("__")) return true;
   if (text.find_first_of("{$") == std::string_view::npos) return false;
-  return (mentions(text, "{{") && mentions(text, "}}")) || hasVariable(text, "${", "}:=-") ||
-         hasVariable(text, "$(", ").");
+  const auto startsVariable = [](char sign, char next) { return sign == '$' && next >= 'A' && next <= 'Z'; };
+  return std::ranges::adjacent_find(text, startsVariable) != text.end() ||
+         (mentions(text, "#{") && mentions(text, "}#")) || (mentions(text, "{{") && mentions(text, "}}")) ||
+         hasVariable(text, "${", "}:=-") || hasVariable(text, "$(", ").");
 }
 
 }  // namespace podberth

@@ -60,7 +60,7 @@ std::string_view prefix(std::string_view text, std::size_t bytes);
 // Spells out control characters and invalid bytes, so that users' text cannot steer a terminal or forge a line.
 std::string printable(std::string_view text);
 
-// Whether a value still holds `{{ x }}`, `${X}` or `$(X)` for another tool to fill in.
+// Whether a value still holds `{{ x }}`, `${X}`, `$(X)`, `$X`, `#{X}#` or `__X__` for another tool to fill in.
 bool isPlaceholder(std::string_view text);
 
 }  // namespace podberth

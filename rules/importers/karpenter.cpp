@@ -81,6 +81,7 @@ bool importKarpenter(const Node& document, const Chunk& chunk, ImportedPools& in
   }
   if (!capacityStated) {
     draft.steadyCapacityTypes = {"on-demand", "reserved", "spot"};
+    draft.shape.spotUnknown = true;
     draft.notice(name, "it sets no karpenter.sh/capacity-type, so whether its nodes are spot is not checked");
   }
   const Node none(0);

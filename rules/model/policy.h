@@ -68,6 +68,13 @@ struct RuleSetting {
   std::optional<bool> fix;  // true opts in to an unsafe fix, and false turns any fix off
 };
 
+// One way in which a Helm chart is installed.
+struct ChartValues {
+  std::string path;
+  Strings values;
+  Location location;
+};
+
 struct Policy {
   static constexpr std::size_t kDefaultMaxObjectBytes = std::size_t{128} * 1024;
 
@@ -90,6 +97,7 @@ struct Policy {
   Strings selfWaivers;  // rules that an object may waive with an annotation
   std::vector<TemplateSite> sites;
   std::vector<Pattern> exclude;
+  std::vector<ChartValues> charts;
 
   const WorkloadClass* findClass(std::string_view name) const;
   Words classNames() const;

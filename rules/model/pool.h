@@ -36,6 +36,7 @@ struct NodeShape {
   bool labelsUnknown = false;  // it may have any label besides those listed
   bool cordoned = false;
   bool spot = false;
+  bool spotUnknown = false;     // so `spot` is false, and says nothing
   std::vector<NodeName> nodes;  // for real Nodes, whose labels are all known
 
   bool isObserved() const { return !nodes.empty(); }

@@ -57,8 +57,13 @@ Interruption bySpot(const Workload& workload, const Cluster* cluster) {
     return {kCause, std::nullopt, "no node pools were given"};
   }
   const std::vector<std::size_t> spot = cluster->reach(workload).onSpot();
-  if (spot.empty()) return {kCause, true, "it fits no spot pool"};
-  return {kCause, false, "it can land on spot nodes in " + joinSome(cluster->namesOf(spot))};
+  if (!spot.empty()) return {kCause, false, "it can land on spot nodes in " + joinSome(cluster->namesOf(spot))};
+  for (const std::size_t i : cluster->reach(workload).fitting) {
+    const Pool& pool = cluster->pools()[i];
+    if (std::ranges::any_of(pool.shapes, &NodeShape::spotUnknown))
+      return {kCause, std::nullopt, fmt::format("pool {} does not say whether its nodes are spot", pool.name)};
+  }
+  return {kCause, true, "it fits no spot pool"};
 }
 
 Interruption byDrain(const Workload& workload, const Inventory& inventory) {

@@ -190,6 +190,55 @@ def test_a_component_tells_namesakes_apart_and_keeps_earlier_patches():
     assert "not written by podberth" in podberth("fix", *VIYA, "--kustomize", ".", vendor).stderr
 
 
+def overlay(name, **settings):
+    write("base/kustomization.yaml", {"resources": ["app.yaml"]})
+    write("base/app.yaml", BROKEN)
+    write(f"{name}/kustomization.yaml", {"resources": ["../base"], **settings})
+
+
+@pytest.mark.parametrize("settings", [{"namePrefix": "prod-"}, {"namespace": "prod"}])
+def test_a_component_works_in_an_overlay_that_renames_and_above_it(settings):
+    overlay("dev", namespace="dev")
+    overlay("prod", **settings)
+    assert "too early" not in podberth("fix", *VIYA, "--kustomize", "fixes").stderr
+    write("above/kustomization.yaml", {"resources": ["../prod"], "components": ["../fixes"]})
+    assert rules(*VIYA, "above") == []
+    overlay("prod", components=["../fixes"], **settings)
+    assert rules(*VIYA, "prod") == []
+
+
+def test_a_component_that_depends_on_an_overlays_patch_is_sent_above_it():
+    change = [{"op": "add", "path": "/spec/template/spec/tolerations", "value": [{"key": "a", "operator": "Exists"}]}]
+    overlay("prod", patches=[{"target": {"kind": "Deployment"}, "patch": json.dumps(change)}])
+    assert "has prod as its resource" in podberth("fix", *VIYA, "--kustomize", "fixes", "prod").stderr
+    write("above/kustomization.yaml", {"resources": ["../prod"], "components": ["../fixes"]})
+    assert rules(*VIYA, "above") == []
+
+
+def test_only_files_within_the_named_paths_are_edited():
+    overlay("dev")
+    write(".podberth.yaml", {"extends": ["sas-viya"]})
+    plain = write("plain.yaml", workload(name="plain", cls="stateless"))
+    before = plain.read_text()
+    assert "outside the paths given" in podberth("fix", "dev").stderr
+    assert podberth("fix", "--context", ".", ".podberth.yaml").returncode == 1
+    assert (Path("base/app.yaml").read_text(), plain.read_text()) == (BROKEN, before)
+    assert podberth("fix", "--context", ".", "base/app.yaml", plain).returncode == 0
+    assert rules() == []
+
+
+def test_what_the_baseline_accepts_is_not_fixed():
+    path = write("app.yaml", BROKEN)
+    podberth("lint", *VIYA, "--write-baseline", "old.json", path)
+    assert (podberth("fix", *VIYA, "--baseline", "old.json", path).returncode, path.read_text()) == (0, BROKEN)
+
+
+def test_a_file_that_sops_has_sealed_is_left_alone_and_not_called_fixable():
+    text = BROKEN + "sops: {mac: sealed}\n"
+    result = podberth("fix", *VIYA, write("app.yaml", text))
+    assert (Path("app.yaml").read_text(), "sops" in result.stderr, "fixable" in result.stdout) == (text, True, False)
+
+
 def test_a_base_is_mended_only_if_every_overlay_wants_the_same():
     write("base/kustomization.yaml", {"resources": ["same.yaml", "differs.yaml"]})
     same, differs = (write(f"base/{name}.yaml", workload(name=name, cls="stateless")) for name in ("same", "differs"))

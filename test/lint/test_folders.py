@@ -38,6 +38,37 @@ def test_a_chart_that_cannot_be_rendered_is_an_error():
     assert as_json("lint", "--no-render")["summary"]["skippedBecause"] == {"unrendered template": 1}
 
 
+def test_the_policy_gives_each_chart_its_own_values():
+    chart("shop")
+    chart("other")
+    write("shop/values-prod.yaml", {"node": "node-1"})
+    assert "name: shop/values-prod.yaml" in podberth("lint").stdout
+    write(".podberth.yaml", {"charts": [{"path": "shop"}, {"path": "shop", "values": ["shop/values-prod.yaml"]}]})
+    report = as_json("lint")
+    assert [(one["file"], one["details"]) for one in report["findings"]] == [
+        ("shop/templates/hook.yaml", ["as rendered with shop/values-prod.yaml"])
+    ]
+    assert (report["summary"]["workloads"], report["summary"]["skipped"]) == (3, 0)
+    write(".podberth.yaml", {"charts": [{"path": "shop", "values": [str(write("envs/prod.yaml", {"node": "a"}))]}]})
+    assert rules("--context", ".", "envs/prod.yaml") == ["node-name-bypass"]
+    write(".podberth.yaml", {"charts": [{"path": "gone"}]})
+    assert ".podberth.yaml:2" in podberth("lint").stderr
+
+
+def test_kustomize_takes_the_users_options():
+    chart("charts/shop")
+    write("kustomization.yaml", {"helmCharts": [{"name": "shop", "valuesInline": {"node": "a"}}]})
+    assert "--kustomize-arg=--enable-helm" in findings()[0]["help"]
+    assert rules("--kustomize-arg=--enable-helm") == ["node-name-bypass"]
+
+
+def test_a_named_folders_own_policy_is_not_passed_over_in_silence():
+    write("team/.podberth.yaml", "version: 1")
+    write("team/app.yaml", workload())
+    assert "team/.podberth.yaml is not used" in podberth("lint", "team").stderr
+    assert podberth("lint", ".", cwd="team").stderr == ""
+
+
 def overlays():
     write("base/app.yaml", workload(placed="stateless", spec={"replicas": 3}))
     write("base/kustomization.yaml", {"resources": ["app.yaml"]})
@@ -59,6 +90,19 @@ def test_overlays_are_judged_apart_and_findings_point_at_the_patch():
         ("node-name-bypass", "app-prod", "prod/pin.yaml", 8)
     ]
     assert report["summary"]["workloads"] == 2
+
+
+@pytest.mark.parametrize("file", ["base/app.yaml", "prod/pin.yaml"])
+def test_ignore_comments_survive_kustomize(file):
+    overlays()
+    write(file, "# podberth: ignore node-name-bypass, the licence is tied to it\n" + Path(file).read_text())
+    report = as_json("lint")
+    assert (report["findings"], report["summary"]["waived"]) == ([], 1)
+
+
+@pytest.mark.parametrize("placeholder", ["$CPU", "${CPU}", "$(CPU)", "__CPU__", "#{Cpu}#"])
+def test_a_placeholder_is_no_invalid_quantity(placeholder):
+    assert rules(write("app.yaml", workload(resources={"limits": {"cpu": placeholder}}))) == []
 
 
 def test_plain_folders_that_define_the_same_object_are_judged_apart():
@@ -83,6 +127,7 @@ def test_what_is_not_a_manifest_is_skipped_and_counted():
     write("raw.yaml", "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\n")
     write("conditional.yaml", "{{- if .Values.on }}\napiVersion: v1\nkind: Pod\n{{- end }}\n")
     write("jinja.yaml", "apiVersion: v1\nkind: Pod\n{% if x %}\nspec: {}\n{% endif %}\n")
+    write("terraform.yaml", "apiVersion: v1\nkind: Pod\n%{ if x }\nspec: {}\n%{ endif }\n")
     write("envsubst.yaml", workload(name="later", cls="${CLASS}", resources={"limits": {"cpu": "${CPU}"}}))
     patch = {"spec": {"template": {"spec": {"containers": [{"name": "app", "image": "b"}]}}}}
     write("bump.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "app"}, **patch})
@@ -90,7 +135,7 @@ def test_what_is_not_a_manifest_is_skipped_and_counted():
     assert [one["rule"] for one in report["findings"]] == ["class-missing", "node-name-bypass"]
     assert report["summary"]["skippedBecause"] == {
         "not Kubernetes": 3,
-        "unrendered template": 3,
+        "unrendered template": 4,
         "patch fragment": 1,
         "placement filled in later": 1,
     }

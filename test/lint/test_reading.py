@@ -97,6 +97,7 @@ def test_positions_count_characters_not_bytes():
         ("apiVersion: keda.sh/v1alpha1\nkind: Scaledjob\nmetadata: {name: a}\n", 2, "did you mean ScaledJob?"),
         ("kind: Pod\nname: 'open\nmore: 1\n", 2, "end of stream"),
         ("kind: Pod\nname: *missing\n", 2, "alias"),
+        ("kind: Pod\nmetadata: {name: a}\nkind: Service\nmetadata: {name: b}\n", 3, "no --- before it"),
         ("kind: Pod\nname: caf\xe9\n".encode("latin-1"), 2, "not valid UTF-8"),
         ('{"kind": "Pod",\n "a": [1, 2}\n', 2, "invalid JSON"),
         ("a: 1\n,\n", 2, "invalid YAML"),

@@ -16,6 +16,10 @@
 - case: under the last environment variable
   objects: [{Pod: {pod: {containers: [{name: a, image: b, env: [{name: A, value: b}, {name: C, nodeSelector: {d: e}}]}]}}}]
   fires: [{at: /spec/containers/0/env/1/nodeSelector}]
+- case: a CronJob with no jobTemplate
+  objects:
+    - {apiVersion: batch/v1, kind: CronJob, metadata: {name: a}, spec: {template: {spec: {containers: [{name: a, image: b}]}}}}
+  fires: [{at: /spec/template/spec/containers, says: move them to spec.jobTemplate.spec.template.spec.containers}]
 - case: value for values
   objects: [{Pod: {terms: [[{key: a, operator: Exists, value: b}]]}}]
   fires: [{says: "did you mean values?"}]

@@ -1,0 +1,66 @@
+#include "lint/edit/tracing.h"
+
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/document/write.h"
+#include "rules/engine/change.h"
+
+namespace podberth {
+
+std::optional<Repair> inResourceFile(const Repair& repair, SourceMap& sources, const Corpus& corpus,
+                                     const Setup& setup) {
+  const SourceMap::Written* written = sources.resourceOf(corpus.inputOf(*repair.object), *repair.object);
+  if (written == nullptr) return std::nullopt;
+  Waivers waivers(setup.policy(), setup.today);
+  const MendOptions options{
+      .unsafe = setup.options.unsafe, .arrival = Corpus::arrivalOf(*repair.object), .ignores = repair.object->ignores};
+  auto mended = mend(*written->field, Survey({}, setup.policy(), Survey::View::Admission), catalog(), waivers, options);
+  if (!mended || !sameValue(toJsonPatch(changesBetween(*written->field, mended->object)), repair.patch()))
+    return std::nullopt;
+  return Repair{repair.object, written->chunk, written->document, written->field.path(), std::move(*mended)};
+}
+
+std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
+                                   std::vector<InputError>& declined) {
+  const auto isRendered = [&](const Repair& repair) { return corpus.inputOf(*repair.object).isRendered(); };
+  if (std::ranges::none_of(repairs, isRendered)) return repairs;
+  std::map<const Object*, std::string> patches;
+  for (const Repair& repair : repairs) patches[repair.object] = toJson(repair.patch());
+  SourceMap sources(setup.policy());
+  std::map<const SourceMap::Written*, Strings> wanted;
+  for (const auto& object : corpus.objects) {
+    if (!object->workloads.empty())
+      addUnique(wanted[sources.resourceOf(corpus.inputOf(*object), *object)], patches[object.get()]);
+  }
+
+  std::vector<Repair> traced;
+  std::vector<const SourceMap::Written*> done;
+  for (Repair& repair : repairs) {
+    if (!isRendered(repair)) {
+      traced.push_back(std::move(repair));
+      continue;
+    }
+    const Input& input = corpus.inputOf(*repair.object);
+    const SourceMap::Written* written = sources.resourceOf(input, *repair.object);
+    if (contains(done, written)) continue;
+    const auto decline = [&](const std::string& why, const char* help) {
+      declined.emplace_back(Location::ofFile(input.path), repair.object->title() + " is left as it is: " + why, help);
+    };
+    auto inFile = wanted[written].size() == 1 ? inResourceFile(repair, sources, corpus, setup) : std::nullopt;
+    if (input.kind == Input::Kind::Chart) {
+      decline("it is rendered from a chart", "make the change in the chart's values or templates");
+    } else if (!inFile) {
+      decline("its overlays need other fixes than its resource file does", kDoItByHand);
+    } else if (const std::string& file = inFile->chunk.source->name; !isNamed(file, setup.options)) {
+      decline(fmt::format("{} lies outside the paths given, and other overlays may use it", file),
+              "run `podberth fix` on a folder that holds it and all its overlays");
+    } else {
+      traced.push_back(std::move(*inFile));
+      done.push_back(written);
+    }
+  }
+  return traced;
+}
+
+}  // namespace podberth
