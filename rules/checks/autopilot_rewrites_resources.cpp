@@ -22,7 +22,7 @@ Strings rewritesOf(const Container& before, const Container& after) {
 }
 
 void checkAutopilotRewrites(const Workload& workload, Context& context) {
-  if (!context.policy.autopilot) return;
+  if (!context.policy.autopilot || workload.pod->resizedLater) return;
   const Pod written = context.inventory.defaulted(workload);
   Strings details;
   std::string headline;
@@ -36,7 +36,11 @@ void checkAutopilotRewrites(const Workload& workload, Context& context) {
     if (changes.empty() || (before.role == Container::Role::Init && before.requests.empty())) continue;
     const bool lowers = amountOf(after.limits, kMemory) < amountOf(before.limits, kMemory);
     if (headline.empty() || (lowers && !lowersMemory)) {
-      headline = fmt::format("in container {}, {}{}", before.name, changes.front(),
+      // A lowered limit kills, and a changed request is billed; any other limit only follows its request.
+      const auto billed =
+          std::ranges::find_if(changes, [](const std::string& one) { return mentions(one, "request"); });
+      headline = fmt::format("in container {}, {}{}", before.name,
+                             lowers || billed == changes.end() ? changes.front() : *billed,
                              lowers ? ", and it is OOM-killed there" : "");
       path = before.resourcesPath;
     }

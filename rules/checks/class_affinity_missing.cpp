@@ -30,6 +30,14 @@ bool prefersNodesOf(const Classes& classes, const Pod& pod) {
   });
 }
 
+bool rulesOut(const Alternative& alternative, const Classes& classes) {
+  return std::ranges::all_of(classes, [&](const WorkloadClass* one) {
+    const Requirements has = requirementsOf(one->nodeLabels);
+    return std::ranges::any_of(
+        has, [&](const Requirement& label) { return !satisfiable(label.key, alternative.labels, has); });
+  });
+}
+
 void offerPreference(Finding& finding, const Pod& pod, const Requirements& wanted) {
   Node expressions = Node::list();
   for (const Requirement& one : wanted) expressions.append(one.toNode());
@@ -43,10 +51,19 @@ void checkClassAffinity(const Workload& workload, Context& context) {
   if (!workload.canExpress("affinity") || (workload.isDaemon() && workload.object->kind == "Pod")) return;
   const Pod& pod = *workload.pod;
   const bool required = own->affinity == WorkloadClass::Affinity::Required;
-  if (!required && prefersNodesOf(context.policy.ownClasses(*own), pod)) return;
-
   const Classes allowed = context.policy.allowedClasses(*own);
   std::vector<Alternative> loose = alternativesOf(pod);
+  const auto shutsOutItsClass = [&](const Alternative& one) { return rulesOut(one, allowed); };
+  if (!loose.empty() && std::ranges::all_of(loose, shutsOutItsClass) && !isSwitchedOff(workload, context.policy)) {
+    context
+        .report(
+            workload, pod.nodeSelector.empty() ? pod.nodeAffinityPath : pod.nodeSelectorPath,
+            fmt::format("requires other nodes than those of its class {}, so it can never run on its own", own->name))
+        .advise(fmt::format("require {}, or correct its class", describe(own->nodeLabels)))
+        .causedBy = kUnschedulable.id;
+    return;
+  }
+  if (!required && prefersNodesOf(context.policy.ownClasses(*own), pod)) return;
   std::erase_if(loose, [&](const Alternative& one) {
     return one.namesNodes() || confines(one, allowed) || picksOnlyPoolsOf(allowed, one, context.cluster);
   });

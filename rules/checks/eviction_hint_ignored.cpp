@@ -27,7 +27,7 @@ std::optional<IgnoredHint> wrongValue(const Field& hint, const Workload& workloa
                        R"(write exactly "true", "false" or "on-completion")",
                        mistyped ? Edits{Edit::set(hint.path(), lower)} : Edits()};
   }
-  if (hint->key == kDoNotDisrupt && value != "true" && value != "false" && !isPositiveDuration(value)) {
+  if (hint->key == kDoNotDisrupt && value != "true" && value != "false" && !secondsIn(value)) {
     return IgnoredHint{fmt::format("{} is no value that Karpenter knows", inQuotes(value)),
                        R"(write exactly "true", or a duration such as "2h")",
                        mistyped ? Edits{Edit::set(hint.path(), lower)} : Edits()};

@@ -17,7 +17,7 @@ void checkEvictionProtection(const Workload& workload, Context& context) {
   const Path path = workload.metadataPath / "annotations" / wanted.key;
   Finding& finding = context.report(
       workload, path,
-      fmt::format("is class {}, which is not evictable, but nothing stops {} from evicting it to remove a node",
+      fmt::format("is class {}, which is not evictable, but nothing tells {} to spare it when it removes nodes",
                   own->name, autoscaler == Autoscaler::Karpenter ? "Karpenter" : "the autoscaler"));
   finding.advise("annotate the pod " + wanted.text());
   finding.withFix(workload.evictionHints.contains(wanted.key) ? Safety::Unsafe : Safety::Safe,

@@ -15,7 +15,13 @@ void checkGracePeriod(const Workload& workload, Context& context) {
   const std::int64_t grace = workload.pod->graceSeconds;
   const bool capped = autoscaler == Autoscaler::ClusterAutoscaler && *job > kAutoscalerGraceCap;
   if (*job <= grace && !capped) return;
-  if (holdsNode(workload.evictionHints, autoscaler) || shieldingBudget(workload, context.inventory) != nullptr) return;
+  // Karpenter's annotation may be a duration, which protects a pod for that long from its start.
+  Labels hints = workload.evictionHints;
+  std::erase_if(hints, [&](const auto& hint) {
+    const auto lasts = hint.first == kDoNotDisrupt ? secondsIn(hint.second) : std::nullopt;
+    return lasts && *lasts < static_cast<double>(*job);
+  });
+  if (holdsNode(hints, autoscaler) || shieldingBudget(workload, context.inventory) != nullptr) return;
 
   const std::string allowed =
       *job > grace ? fmt::format("has {} to stop", showSeconds(grace))

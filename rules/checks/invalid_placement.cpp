@@ -52,6 +52,7 @@ void checkValidText(const ObjectTree& tree, Reporter& reporter) {
   validator.metadata(root["spec"]["jobTemplate"]["metadata"]);
   reportFaults(validator, *tree.object, nullptr, reporter);
   for (std::size_t i = 0; i < tree.layers.size(); ++i) {
+    validator.podLabels = &tree.object->workloads[i].labels;
     validatePod(tree.layers[i], validator);
     reportFaults(validator, *tree.object, &tree.object->workloads[i], reporter);
   }
@@ -146,7 +147,7 @@ struct SizeCheck {
 
 void checkValidSize(const Workload& workload, Context& context) {
   const auto ranges = context.inventory.limitRangesFor(*workload.object);
-  if (workload.object->stored && workload.object->kind == "Pod") return;
+  if ((workload.object->stored && workload.object->kind == "Pod") || workload.pod->resizedLater) return;
   if (ranges.empty() && !workload.declared->hasPodLevelResources) return;
   const Pod pod = context.inventory.defaulted(workload);
   SizeCheck{workload, context}.podLevel(pod);

@@ -71,6 +71,14 @@ bool hidesPlacement(const Node& node) {
                              [](const Node& child) { return isUnmistakable(child.key) || hidesPlacement(child); });
 }
 
+// A slip of the hand, or priorityClass for priorityClassName.
+std::optional<std::string_view> fieldMeant(std::string_view key, const Level& level) {
+  const auto shortened = std::ranges::find_if(level.fields, [&](std::string_view field) {
+    return field.starts_with(key) && field.substr(key.size()) == "Name";
+  });
+  return shortened != level.fields.end() ? *shortened : nearest(key, level.fields);
+}
+
 struct Walk {
   const Workload& workload;
   Reporter& reporter;
@@ -92,7 +100,7 @@ struct Walk {
     for (const Node& member : map->members()) {
       if (contains(level.fields, member.key)) continue;
       const Level* home = &level == &levels().bare ? nullptr : levels().homeOf(member.key, level.complete);
-      if (const auto meant = nearest(member.key, level.fields)) {
+      if (const auto meant = fieldMeant(member.key, level)) {
         complain(map[member.key], fmt::format("the misspelt field {}", member.key),
                  fmt::format("did you mean {}?", *meant));
       } else if (home != nullptr) {

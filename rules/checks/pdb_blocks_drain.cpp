@@ -6,13 +6,23 @@
 namespace podberth {
 namespace {
 
-bool isMeantToMove(const Workload* workload) {
-  return workload->lifetime == Lifetime::Service && !mustFinish(*workload);
+// The budget as it stands between Jobs, such as a chart's hooks, which often share a label with what it is for. Empty
+// if it seems to be there to stop evictions.
+std::optional<BudgetCover> overServices(BudgetCover cover) {
+  const auto isHeldOnPurpose = [](const Workload* one) {
+    return (one->lifetime != Lifetime::Service && one->lifetime != Lifetime::Job) || mustFinish(*one);
+  };
+  if (std::ranges::any_of(cover.workloads, isHeldOnPurpose)) return std::nullopt;
+  std::erase_if(cover.workloads, [](const Workload* one) { return one->lifetime == Lifetime::Job; });
+  cover.leastPods = 0;
+  for (const Workload* workload : cover.workloads) cover.count(*workload);
+  return cover.leastPods > 0 ? std::optional(std::move(cover)) : std::nullopt;
 }
 
 void checkBudgetAllowsDrain(const Object& object, Context& context) {
-  const BudgetCover* cover = context.inventory.coverOf(object);
-  if (cover == nullptr || cover->leastPods == 0 || !std::ranges::all_of(cover->workloads, isMeantToMove)) return;
+  const BudgetCover* whole = context.inventory.coverOf(object);
+  const auto cover = whole != nullptr ? overServices(*whole) : std::nullopt;
+  if (!cover) return;
   const Workload& first = *cover->workloads.front();
   const DisruptionBudget& budget = *cover->budget;
   const auto blame = [&](const char* field, std::string predicate, std::string advice) {
@@ -31,7 +41,7 @@ void checkBudgetAllowsDrain(const Object& object, Context& context) {
   }
   for (const Workload* workload : cover->workloads) {
     const BudgetCover* other = context.inventory.budgetsFor(*workload).front();
-    if (other == cover) continue;
+    if (other == whole) continue;
     blame("selector",
           fmt::format("selects {}, as {} does; a pod under two budgets cannot be evicted, so node drains hang",
                       titleOf(*workload), other->object->name),
@@ -50,7 +60,7 @@ const Rule kPdbBlocksDrain{
     .explanation =
         "A drain waits for ever, and takes the cluster upgrade or scale-down with it. Percentages round up, and the "
         "least replicas come from the workload's scaler if it has one. Two budgets on one pod block it too. A budget "
-        "over Jobs, or over work that must finish, is taken as deliberate.",
+        "over Jobs alone, or over work that must finish, is taken as deliberate.",
     .remedy = "Allow at least one disruption, or run more replicas than `minAvailable`.",
     .onObject = checkBudgetAllowsDrain,
 };

@@ -23,8 +23,10 @@ void checkBudgetsSelect(Context& context) {
     }
   }
   for (const BudgetCover& cover : inventory.budgets()) {
-    if (!cover.workloads.empty()) continue;
     const auto& selector = cover.budget->selector;
+    if (!cover.workloads.empty() ||
+        (selector && std::ranges::any_of(selector->requirements, isControllerLabel, &Requirement::key)))
+      continue;
     const auto mayMatch = [&](const Workload* workload) { return selector && mayYetMatch(*selector, *workload); };
     if (std::ranges::any_of(labelledLater[cover.object->effectiveNamespace()], mayMatch)) continue;
     context

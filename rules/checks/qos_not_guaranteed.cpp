@@ -41,7 +41,7 @@ Edits raisingRequests(const Workload& workload, const Context& context) {
 
 void checkGuaranteed(const Workload& workload, Context& context) {
   const WorkloadClass* own = workload.grantedClass();
-  if (own == nullptr || !own->guaranteed || !workload.canExpress("resources")) return;
+  if (own == nullptr || !own->guaranteed || !workload.canExpress("resources") || workload.pod->resizedLater) return;
   const QosClass qos = qosOf(*workload.pod);
   if (qos == QosClass::Guaranteed) return;
   Strings faults;

@@ -9,7 +9,7 @@ namespace {
 void checkRolloutRoom(const Workload& workload, Context& context) {
   if (!workload.rollingUpdate) return;
   const auto limit = domainLimitOf(workload, *context.cluster);
-  if (!limit || limit->rule->perRevision || limit->domains == 0) return;
+  if (!limit || std::ranges::any_of(limit->rule->matchLabelKeys, isRevisionLabel) || limit->domains == 0) return;
   const std::int64_t full = limit->domains;
   if (workload.replicas.least > full || workload.replicas.most < full) return;
   // With no surge allowed either, the controller takes one pod down regardless.

@@ -10,6 +10,10 @@ namespace {
 bool admitsSomeSystemNode(const Alternative& alternative, const Requirement& mark, const Policy& policy) {
   if (!satisfiable(mark.key, alternative.labels, {&mark, 1}) || !alternative.isSatisfiable()) return false;
   if (alternative.labels.empty() || alternative.demands(mark.key, mark.values)) return true;
+  // An AKS system pool can be neither spot nor Windows.
+  if (mark.key == kAksModeLabel &&
+      (alternative.demands(kAksPriorityLabel, {"spot"}) || alternative.demands("kubernetes.io/os", {"windows"})))
+    return false;
   const Requirement classless{policy.classLabel, Operator::DoesNotExist};
   if (!satisfiable(classless.key, alternative.labels, {&classless, 1})) return false;
   const auto picksUserPool = [](const Requirement& one) {

@@ -22,6 +22,10 @@ void checkForeignTolerations(const Workload& workload, Context& context) {
   const auto isOpen = [&](const Taint& taint) {
     return std::ranges::any_of(open, [&](const WorkloadClass* one) { return contains(one->taints, taint); });
   };
+  const auto isHeldToOwnNodes = [&] {
+    const auto held = [&](const Alternative& one) { return confines(one, open); };
+    return std::ranges::all_of(alternativesOf(*workload.pod), held);
+  };
   for (const Toleration& toleration : workload.pod->tolerations) {
     if (toleration.key.empty() || !toleration.isWritten()) continue;
     Strings foreign;
@@ -33,10 +37,12 @@ void checkForeignTolerations(const Workload& workload, Context& context) {
     const bool classed = workload.workloadClass != nullptr;
     const std::string standing =
         classed ? "is class " + workload.className : "is in namespace " + workload.object->inNamespace;
+    const bool held = isHeldToOwnNodes();
     context
         .report(workload, toleration.path,
-                fmt::format("{} but tolerates {}, so it can take room on the nodes kept for {}", standing,
-                            toleration.text(), joinSome(foreign)))
+                fmt::format("{} but tolerates {}, so {} the nodes kept for {}", standing, toleration.text(),
+                            held ? "only its node selection keeps it off" : "it can take room on", joinSome(foreign)))
+        .atMost(held ? Severity::Warning : Severity::Error)
         .advise(classed ? fmt::format("tolerate only its own class's taints, or list {} under classes.{}.mayShare",
                                       foreign.front(), workload.className)
                         : "remove the toleration")
@@ -53,7 +59,8 @@ const Rule kTolerationForeign{
     .summary = "It names the taint of a class that it may not share.",
     .explanation =
         "Its pods can land on that class's nodes and crowd out the work that they are kept for. A workload with no "
-        "class is reported only if its namespace may not claim that class. DaemonSets are exempt.",
+        "class is reported only if its namespace may not claim that class. It is a warning for one that is held to its "
+        "own nodes. DaemonSets are exempt.",
     .remedy = "Remove the toleration, or list the other class under `mayShare`.",
     .fixes = Rule::Fixes::Unsafe,
     .onWorkload = checkForeignTolerations,

@@ -6,7 +6,25 @@
 namespace podberth {
 namespace {
 
+// Of the tolerations that match a NoExecute taint, the first decides when the pod is evicted.
+void checkToleratedForGood(const Workload& workload, Context& context) {
+  const WorkloadClass* own = workload.grantedClass();
+  if (own == nullptr) return;
+  const std::vector<Toleration>& tolerations = workload.pod->tolerations;
+  for (const Taint& taint : own->taints) {
+    const auto first = std::ranges::find_if(tolerations, [&](const Toleration& one) { return one.tolerates(taint); });
+    if (taint.effect != kNoExecute || first == tolerations.end() || !first->seconds) continue;
+    context
+        .report(workload, first->path / "tolerationSeconds",
+                fmt::format("tolerates {} for only {} s, and is then evicted from the nodes of its class {}",
+                            taint.text(), *first->seconds, own->name))
+        .advise("remove tolerationSeconds")
+        .about = taint.text();
+  }
+}
+
 void checkClassTolerated(const Workload& workload, Context& context) {
+  checkToleratedForGood(workload, context);
   const std::vector<Taint> missing = missingClassTaints(workload, context.policy);
   if (missing.empty() || !workload.canExpress("tolerations") || isSwitchedOff(workload, context.policy)) return;
   const Path& list = workload.pod->tolerationsPath;
@@ -30,7 +48,7 @@ const Rule kTolerationMissing{
     .summary = "It does not tolerate its class's taints.",
     .explanation =
         "The taints that keep other pods off the class's nodes keep this one off too. It lands on some untainted node, "
-        "or stays Pending.",
+        "or stays Pending. A NoExecute taint that is tolerated only for `tolerationSeconds` evicts it after that long.",
     .remedy = "Add a toleration for each of the class's taints.",
     .fixes = Rule::Fixes::Safe,
     .onWorkload = checkClassTolerated,

@@ -30,6 +30,16 @@ bool isClosedForNow(const Fit& fit) {
   });
 }
 
+// The scheduler makes room by evicting pods of lower priority, those of DaemonSets too.
+bool canPreemptDaemonSets(const Workload& workload, const Context& context) {
+  const Inventory& inventory = context.inventory;
+  const auto ranksLower = [&](const Workload* daemonSet) {
+    return inventory.priorityOf(*daemonSet->pod) < inventory.priorityOf(*workload.pod);
+  };
+  return !context.cluster->reach(*workload.pod, true).fitting.empty() &&
+         std::ranges::any_of(inventory.daemonSets(), ranksLower);
+}
+
 struct WayOut {
   Path path;
   std::string advice;
@@ -90,6 +100,8 @@ void checkSchedulable(const Workload& workload, Context& context) {
     finding.atMost(Severity::Warning).predicate += ", which will matter once it is switched on";
   } else if (std::ranges::any_of(reach.fits, isClosedForNow)) {
     finding.atMost(Severity::Warning).predicate += " for now, while a node carries a passing taint";
+  } else if (canPreemptDaemonSets(workload, context)) {
+    finding.atMost(Severity::Warning).predicate += ", unless it preempts DaemonSet pods, which then stay Pending";
   } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(reach.fits, onlyTainted)) {
     finding.atMost(Severity::Warning).predicate +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
@@ -108,7 +120,8 @@ const Rule kUnschedulable{
         "It stays Pending for ever, and no autoscaler can help. The finding gives each pool's reasons: taints, "
         "cordons, selectors, affinity, and size less the DaemonSets in the input. What cannot be known offline never "
         "causes it. It is a warning for a workload that is suspended or has no replicas, whose RuntimeClass is not "
-        "in the input, or that only a passing taint such as `not-ready` keeps out.",
+        "in the input, that can preempt the DaemonSets in its way, or that only a passing taint such as `not-ready` "
+        "keeps out.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
     .needsPools = true,
     .onWorkload = checkSchedulable,

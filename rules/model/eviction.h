@@ -16,7 +16,8 @@ inline constexpr std::string_view kDeschedulerEvict = "descheduler.alpha.kuberne
 const Words& evictionKeys();
 
 // Karpenter takes a Go duration, such as 90m or 1h30m, in place of "true".
-bool isPositiveDuration(std::string_view text);
+// Of a Go duration such as 1h30m; empty if it is none, or not above zero.
+std::optional<double> secondsIn(std::string_view duration);
 
 bool holdsAgainstClusterAutoscaler(const Labels& annotations);
 bool holdsAgainstKarpenter(const Labels& annotations);

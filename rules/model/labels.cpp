@@ -35,6 +35,13 @@ std::string describe(const Labels& labels) {
   return join(pairs);
 }
 
+bool isRevisionLabel(std::string_view key) { return key == "pod-template-hash" || key == "controller-revision-hash"; }
+
+bool isControllerLabel(std::string_view key) {
+  return isRevisionLabel(key) || key == "statefulset.kubernetes.io/pod-name" || key == "apps.kubernetes.io/pod-index" ||
+         key == "job-name" || key == "controller-uid" || key.starts_with("batch.kubernetes.io/");
+}
+
 bool isDnsSubdomain(std::string_view name) {
   if (name.empty() || name.size() > kLongestSubdomain) return false;
   char previous = '.';

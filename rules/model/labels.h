@@ -26,6 +26,11 @@ std::string describe(const Labels& labels);
 // Why the API server would refuse the text, if it would.
 std::optional<std::string_view> labelKeyFault(std::string_view key);
 std::optional<std::string_view> labelValueFault(std::string_view value);
+// Whether a built-in controller puts this label on its pods, with a value that no template shows.
+bool isControllerLabel(std::string_view key);
+// Those of them that tell one rollout's pods from the next's.
+bool isRevisionLabel(std::string_view key);
+
 bool isDnsSubdomain(std::string_view name);
 
 }  // namespace podberth

@@ -112,7 +112,7 @@ bool VerticalScaler::mayShrinkMemory(std::string_view container) const {
 bool isNeighbourKind(std::string_view kind) {
   constexpr auto kKinds = std::to_array<std::string_view>(
       {"Node", "PodDisruptionBudget", "HorizontalPodAutoscaler", "ScaledObject", "ScaledJob", "WorkerPodAutoScaler",
-       "VerticalPodAutoscaler", "LimitRange", "ResourceQuota", "RuntimeClass"});
+       "VerticalPodAutoscaler", "LimitRange", "ResourceQuota", "RuntimeClass", "PriorityClass"});
   return contains(kKinds, kind);
 }
 
@@ -128,6 +128,8 @@ std::optional<Neighbour> readNeighbour(const Node& object, std::string_view apiV
   if (is("v1", "ResourceQuota")) return readQuota(*spec);
   if (is("policy/", "PodDisruptionBudget")) return readDisruptionBudget(*spec, apiVersion);
   if (is("node.k8s.io/", "RuntimeClass")) return readRuntimeClass(object);
+  if (is("scheduling.k8s.io/", "PriorityClass"))
+    return PriorityClass{object["value"].integer().value_or(0), object["globalDefault"].isTrue()};
   if (is("autoscaling.k8s.io/", "VerticalPodAutoscaler")) return readVpa(*spec);
   if (is("k8s.practo.dev/", "WorkerPodAutoScaler")) return readWpa(spec);
   if (is("keda.sh/", "ScaledJob")) return readScaledJob(spec, object["metadata"]["name"].text);

@@ -76,7 +76,13 @@ struct RuntimeClass {
   std::vector<Toleration> tolerations;
 };
 
-using Neighbour = std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, Pool>;
+struct PriorityClass {
+  std::int64_t value = 0;
+  bool isDefault = false;
+};
+
+using Neighbour =
+    std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass, Pool>;
 
 bool isNeighbourKind(std::string_view kind);
 std::optional<Neighbour> readNeighbour(const Node& object, std::string_view apiVersion, std::string_view kind,

@@ -78,6 +78,7 @@ struct Object {
   std::string name;
   Labels labels;        // a Pod's are its workload's
   Target owner;         // its controller, if any
+  Target places;        // a template object whose pods it starts, and sends where it likes
   bool stored = false;  // it was read back from a cluster
   std::vector<Workload> workloads;
   std::unique_ptr<const Neighbour> neighbour;

@@ -40,7 +40,7 @@ struct Preference {
 struct AntiAffinity {
   std::string topologyKey;
   LabelSelector selector;
-  bool perRevision = false;  // matchLabelKeys keeps the pods of an old and a new rollout apart
+  Strings matchLabelKeys;
   Path path;
 
   bool operator==(const AntiAffinity&) const = default;
@@ -76,6 +76,7 @@ struct Pod {
   Resources requests;                 // pod-level
   Resources limits;                   // pod-level
   bool hasPodLevelResources = false;  // even `resources: {}`, which Kubernetes 1.34 takes for BestEffort
+  bool resizedLater = false;          // by a patch at run time
   Resources overhead;
 
   std::string runtimeClass;  // cleared once that class has been applied

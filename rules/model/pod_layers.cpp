@@ -13,6 +13,13 @@ std::vector<Field> selectAll(const Field& root, const Strings& patterns) {
   return found;
 }
 
+// Dots join keys, except in the last, which may be an annotation's name.
+const Node& settingIn(const Node& parent, std::string_view name) {
+  const std::size_t dot = name.find('.');
+  if (dot == std::string_view::npos || parent.has(name)) return parent[name];
+  return settingIn(parent[name.substr(0, dot)], name.substr(dot + 1));
+}
+
 }  // namespace
 
 std::vector<Field> PodLayers::metadataOf(const Field& layer) const {
@@ -92,9 +99,7 @@ const Node& nearestSetting(const Node& object, const Path& templatePath, std::st
   for (const std::string& step : templatePath.steps()) {
     node = childAt(*node, step);
     if (node == nullptr) break;
-    const Node* setting = node;
-    for (const std::string_view key : split(name, '.')) setting = &(*setting)[key];
-    if (!setting->isNull()) found = setting;
+    if (const Node& setting = settingIn(*node, name); !setting.isNull()) found = &setting;
   }
   return *found;
 }

@@ -39,14 +39,18 @@ Provider providerOf(const Labels& nodeLabels) {
 
 bool mayBeUnlisted(std::string_view key, Provider provider) {
   // Importers settle these, so their absence is known.
-  if (key == kAksModeLabel || key == kGkeAcceleratorLabel || spotLabels().contains(key)) return false;
+  if (key == kAksModeLabel || spotLabels().contains(key)) return false;
   if (contains(poolNameLabels(), key)) return provider == Provider::None;
   const std::string_view domain = key.substr(0, key.find('/'));
   // The kubelet, the cloud's controller, storage drivers and feature discovery label every node.
-  static const Words kEverywhere{
-      "kubernetes.io",      "beta.kubernetes.io",         "failure-domain.beta.kubernetes.io",
-      "node.kubernetes.io", "feature.node.kubernetes.io", "nvidia.com",
-      "node.openshift.io"};
+  static const Words kEverywhere{"kubernetes.io",
+                                 "beta.kubernetes.io",
+                                 "failure-domain.beta.kubernetes.io",
+                                 "node.kubernetes.io",
+                                 "feature.node.kubernetes.io",
+                                 "nvidia.com",
+                                 "node.openshift.io",
+                                 "karpenter.sh"};
   if (contains(kEverywhere, domain) || domain.starts_with("topology.")) return key != domain;
   const auto may = [&](Provider one) { return provider == one || provider == Provider::None; };
   if (domain == "kubernetes.azure.com" || domain == "karpenter.azure.com") return may(Provider::Aks);

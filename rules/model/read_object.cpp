@@ -16,15 +16,15 @@ bool placementHoldsPlaceholder(const PodLayers& layers) {
          holdsPlaceholder((*layers.field("affinity"))["nodeAffinity"]);
 }
 
-// A patch that is applied at run time matters only if it can move the pod.
-bool isPatchedAtRunTime(const PodLayers& layers) {
+// Whether a patch that is applied at run time may touch one of these fields.
+bool isPatchedAtRunTime(const PodLayers& layers, std::initializer_list<std::string_view> fields) {
   return std::ranges::any_of(layers.site->patchedBy, [&](const std::string& key) {
     return std::ranges::any_of(layers.bases, [&](const Field& base) {
       const Node& patch = (*base)[key];
       const auto names = [&](std::string_view field) {
         return mentions(patch.text, field) || patch["spec"].has(field);
       };
-      return trim(patch.text).starts_with("{{") || names("tolerations") || names("nodeSelector") || names("affinity");
+      return trim(patch.text).starts_with("{{") || std::ranges::any_of(fields, names);
     });
   });
 }
@@ -63,7 +63,11 @@ void resolveClass(Workload& workload, const Policy& policy) {
 void readScale(const Node& root, Workload& workload) {
   Replicas& replicas = workload.declaredReplicas;
   for (const std::string& name : workload.site->replicas) {
-    replicas.least = asCount(replicas.least * readCount(nearestSetting(root, workload.path, name)).value_or(1));
+    std::int64_t count = readCount(nearestSetting(root, workload.path, name)).value_or(1);
+    // A Job never runs more pods than it has completions to make.
+    if (name == "parallelism")
+      count = std::min(count, readCount(nearestSetting(root, workload.path, "completions")).value_or(count));
+    replicas.least = asCount(replicas.least * count);
   }
   replicas.most = replicas.least;
   for (const std::string& name : workload.site->maxReplicas) {
@@ -101,7 +105,9 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
   if (!(*tree.root)["spec"]["volumeClaimTemplates"].isEmpty()) {
     addUnique<std::string>(pod.unchecked, "where its volumes can attach");
   }
-  workload.undecided = isPatchedAtRunTime(layers) ||
+  pod.resizedLater = isPatchedAtRunTime(layers, {"resources", "containers"});
+  if (pod.resizedLater) pod.unchecked.emplace_back("the size that a patch gives it at run time");
+  workload.undecided = isPatchedAtRunTime(layers, {"tolerations", "nodeSelector", "affinity"}) ||
                        (tree.placeholders && (isPlaceholder(workload.className) || placementHoldsPlaceholder(layers)));
   if (workload.undecided) pod.unchecked.emplace_back("placement that is filled in later");
   workload.pod = workload.declared = std::make_shared<const Pod>(std::move(pod));
@@ -171,6 +177,10 @@ ObjectTree readObject(const Node& root, const Policy& policy, const Arrival& arr
   for (const TemplateSite* site : sites) {
     for (PodLayers& layers : findPods(*tree.root, *site)) {
       object.workloads.push_back(readWorkload(tree, layers, policy));
+      // Such a workflow is a workload only for its placement fields, which override the template's.
+      if (const Node& called = (*layers.own)["workflowTemplateRef"]; called.isMap())
+        object.places = {called["clusterScope"].isTrue() ? "ClusterWorkflowTemplate" : "WorkflowTemplate",
+                         called["name"].text};
       tree.layers.push_back(std::move(layers));
     }
   }

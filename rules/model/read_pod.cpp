@@ -10,14 +10,18 @@ Term readTerm(const Field& term) {
 void readAntiAffinity(const Field& terms, std::string_view inNamespace, Pod& pod) {
   for (const Field& field : terms.items()) {
     const Node& term = *field;
-    const Node& namespaceSelector = term["namespaceSelector"];
-    const bool everywhere = namespaceSelector.isMap() && namespaceSelector.isEmpty();
-    const bool byDefault = term["namespaces"].isEmpty() && namespaceSelector.isNull();
+    const auto namespaces = LabelSelector::read(term["namespaceSelector"]);
+    // Its name is the only label of a namespace that is known here.
+    const auto picksByName = [name = std::string(inNamespace)](const Requirement& one) {
+      return one.key == "kubernetes.io/metadata.name" && one.allows(&name);
+    };
+    const bool selected =
+        namespaces ? std::ranges::all_of(namespaces->requirements, picksByName) : term["namespaces"].isEmpty();
     auto selector = LabelSelector::read(term["labelSelector"]);
     if (!selector || !term["mismatchLabelKeys"].isEmpty()) continue;
-    if (!everywhere && !byDefault && !contains(term["namespaces"].strings(), inNamespace)) continue;
-    pod.antiAffinity.push_back({term["topologyKey"].text, std::move(*selector),
-                                contains(term["matchLabelKeys"].strings(), "pod-template-hash"), field.path()});
+    if (!selected && !contains(term["namespaces"].strings(), inNamespace)) continue;
+    pod.antiAffinity.push_back(
+        {term["topologyKey"].text, std::move(*selector), term["matchLabelKeys"].strings(), field.path()});
   }
 }
 

@@ -49,7 +49,9 @@ Toleration Toleration::read(const Field& toleration) {
   const std::string& op = node["operator"].text;
   Test test = op == "Exists" ? Test::Exists : Test::Equal;
   if (op == "Gt" || op == "Lt") test = op == "Gt" ? Test::Gt : Test::Lt;
-  return {node["key"].text, node["value"].text, node["effect"].text, test, toleration.path()};
+  return {node["key"].text,    node["value"].text,
+          node["effect"].text, test,
+          toleration.path(),   node["tolerationSeconds"].integer()};
 }
 
 bool Toleration::tolerates(const Taint& taint) const {

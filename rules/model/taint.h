@@ -42,6 +42,7 @@ struct Toleration {
   std::string effect;
   Test test = Test::Equal;
   Path path;  // the root for one that the cluster adds
+  std::optional<std::int64_t> seconds;
 
   static Toleration read(const Field& toleration);
   static Toleration of(const Taint& taint) { return {taint.key, taint.value, taint.effect}; }

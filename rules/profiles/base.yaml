@@ -10,7 +10,11 @@ podTemplates:
 
   - {apiGroup: argoproj.io, kind: Rollout, paths: [spec.template], replicas: [replicas]}
   - {apiGroup: apps.openshift.io, kind: DeploymentConfig, paths: [spec.template], replicas: [replicas]}
-  - {apiGroup: serving.knative.dev, kind: Service, paths: [spec.template]}
+  - apiGroup: serving.knative.dev
+    kind: Service
+    paths: [spec.template]
+    replicas: [metadata.annotations.autoscaling.knative.dev/min-scale, metadata.annotations.autoscaling.knative.dev/minScale]
+    maxReplicas: [metadata.annotations.autoscaling.knative.dev/max-scale, metadata.annotations.autoscaling.knative.dev/maxScale]
   - {apiGroup: opendistro.sas.com, kind: OpenDistroCluster, paths: [spec.template]}
   - {apiGroup: actions.summerwind.dev, kind: RunnerSet, paths: [spec.template], lifetime: job, replicas: [replicas]}
   - apiGroup: actions.github.com
@@ -102,7 +106,7 @@ podTemplates:
   - &spark
     apiGroup: sparkoperator.k8s.io
     kind: SparkApplication
-    paths: [spec.driver, spec.executor]
+    paths: [spec.driver]
     defaults: [spec]
     shape: fields
     lifetime: job
@@ -110,10 +114,9 @@ podTemplates:
     replicas: [instances]
     patchedBy: [template]
     metadata: [""]
-  - <<: *spark
-    kind: ScheduledSparkApplication
-    paths: [spec.template.driver, spec.template.executor]
-    defaults: [spec.template]
+  - &executors {<<: *spark, paths: [spec.executor], maxReplicas: [dynamicAllocation.maxExecutors]}
+  - {<<: *spark, kind: ScheduledSparkApplication, paths: [spec.template.driver], defaults: [spec.template]}
+  - {<<: *executors, kind: ScheduledSparkApplication, paths: [spec.template.executor], defaults: [spec.template]}
 
   - apiGroup: monitoring.coreos.com
     kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]

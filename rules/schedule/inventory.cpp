@@ -22,6 +22,12 @@ const Value* lookUp(const std::unordered_map<std::string, Value>& index, const s
 
 }  // namespace
 
+// A workload that may scale to zero has one pod at the least while there is any to evict.
+void BudgetCover::count(const Workload& workload) {
+  const Replicas& replicas = workload.replicas;
+  leastPods = asCount(leastPods + std::max(replicas.least, std::min<std::int64_t>(replicas.most, 1)));
+}
+
 Inventory::Inventory(std::span<Object* const> objects, const Policy& policy)
     : policy_(&policy), objects_(objects.begin(), objects.end()) {
   for (const Object* object : objects) index(*object);
@@ -33,9 +39,7 @@ Inventory::Inventory(std::span<Object* const> objects, const Policy& policy)
       for (const BudgetCover* found : budgetsFor(workload)) {
         BudgetCover& cover = budgets_[budgetIndex_.at(found->object)];
         cover.workloads.push_back(&workload);
-        // A workload that may scale to zero has one pod at the least while there is any to evict.
-        const Replicas& replicas = workload.replicas;
-        cover.leastPods = asCount(cover.leastPods + std::max(replicas.least, std::min<std::int64_t>(replicas.most, 1)));
+        cover.count(workload);
       }
     }
   }
@@ -44,6 +48,9 @@ Inventory::Inventory(std::span<Object* const> objects, const Policy& policy)
 void Inventory::index(const Object& object) {
   const std::string_view inNamespace = object.effectiveNamespace();
   if (!object.workloads.empty() && object.kind != "Pod") controllers_.emplace(indexKey(object), &object);
+  if (const Target& called = object.places; !called.name.empty())
+    placedByCallers_.insert(
+        indexKey(called.kind.starts_with("Cluster") ? "default" : inNamespace, called.kind, called.name));
   if (const auto* scaler = object.as<Scaler>()) {
     const Object*& known = scalers_[indexKey(inNamespace, scaler->target.kind, scaler->target.name)];
     // KEDA makes an HPA of its own, which says less than the ScaledObject.
@@ -52,6 +59,9 @@ void Inventory::index(const Object& object) {
     verticalScalers_.emplace(indexKey(inNamespace, vertical->target.kind, vertical->target.name), &object);
   } else if (const auto* runtime = object.as<RuntimeClass>()) {
     runtimeClasses_.emplace(object.name, runtime);
+  } else if (const auto* priority = object.as<PriorityClass>()) {
+    priorities_[object.name] = priority->value;
+    if (priority->isDefault) priorities_[""] = priority->value;
   } else if (const auto* budget = object.as<DisruptionBudget>()) {
     indexBudget(object, *budget);
   } else if (object.as<LimitRange>() != nullptr) {
@@ -133,6 +143,7 @@ void Inventory::settle(Workload& workload) const {
     effective = std::make_shared<const Pod>(std::move(pod));
   }
   workload.pod = effective;
+  if (!placedByCallers_.empty() && placedByCallers_.contains(indexKey(object))) workload.undecided = true;
 
   workload.replicas = workload.declaredReplicas;
   const auto* found = scalers_.empty() ? nullptr : lookUp(scalers_, indexKey(object));
@@ -164,6 +175,14 @@ const Object* Inventory::find(std::string_view inNamespace, const Target& target
   const auto* found =
       controllers_.empty() ? nullptr : lookUp(controllers_, indexKey(inNamespace, target.kind, target.name));
   return found != nullptr ? *found : nullptr;
+}
+
+std::int64_t Inventory::priorityOf(const Pod& pod) const {
+  constexpr std::int64_t kClusterCritical = 2'000'000'000;
+  if (pod.priorityClass == "system-cluster-critical") return kClusterCritical;
+  if (pod.priorityClass == "system-node-critical") return kClusterCritical + 1000;
+  if (const auto* known = lookUp(priorities_, pod.priorityClass)) return *known;
+  return pod.priorityClass.empty() ? 0 : 1;
 }
 
 const Object* Inventory::verticalScalerOf(const Object& object) const {

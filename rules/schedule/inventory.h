@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "rules/model/object.h"
@@ -16,6 +17,8 @@ struct BudgetCover {
   std::vector<const Workload*> workloads;
   std::int64_t leastPods = 0;
 
+  // Adds the workload's pods to `leastPods`.
+  void count(const Workload& workload);
   std::int64_t disruptionsAllowed() const { return budget->disruptionsAllowed(leastPods); }
 };
 
@@ -44,6 +47,8 @@ class Inventory {
   // Null unless the object is a PodDisruptionBudget.
   const BudgetCover* coverOf(const Object& object) const;
   std::vector<const BudgetCover*> budgetsFor(const Workload& workload) const;
+  // A class that is not in the input is taken to rank just above none.
+  std::int64_t priorityOf(const Pod& pod) const;
   const Object* verticalScalerOf(const Object& object) const;
   std::span<const Object* const> limitRangesFor(const Object& object) const;
 
@@ -63,6 +68,8 @@ class Inventory {
   Index<const Object*> scalers_;
   Index<const Object*> verticalScalers_;
   Index<const RuntimeClass*> runtimeClasses_;
+  Index<std::int64_t> priorities_;
+  std::unordered_set<std::string> placedByCallers_;
   Index<std::vector<const Object*>> limitRanges_;
   Index<std::vector<std::size_t>> budgetsByLabel_;
   mutable Index<std::pair<PodPtr, PodPtr>> settled_;  // declared and effective

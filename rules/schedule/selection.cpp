@@ -23,6 +23,17 @@ void selectByName(const Requirements& labels, const Requirements& fields, const 
   if (met < std::ssize(shape.nodes)) selection.everyNode = false;
 }
 
+bool mayHaveLabel(const NodeShape& shape, std::string_view key) {
+  if (shape.labelsUnknown) return true;
+  if (shape.isObserved()) return false;
+  // GKE names the model of whatever GPUs a pool has. A GPU machine type leaves their number open.
+  if (key == kGkeAcceleratorLabel) {
+    return shape.size.contains(kNvidiaGpu) ? amountOf(shape.size, kNvidiaGpu).isPositive()
+                                           : shape.sizeKind == NodeShape::Size::Capacity;
+  }
+  return mayBeUnlisted(key, shape.provider);
+}
+
 void selectUnlisted(const Requirement& requirement, const Requirements& labels, const NodeShape& shape,
                     Selection& selection) {
   const bool varies =
@@ -30,7 +41,7 @@ void selectUnlisted(const Requirement& requirement, const Requirements& labels, 
   if (varies) {
     selection.everyNode = false;
     if (!satisfiable(requirement.key, labels, shape.possibleLabels)) selection.unmet.push_back(requirement);
-  } else if (shape.labelsUnknown || (!shape.isObserved() && mayBeUnlisted(requirement.key, shape.provider))) {
+  } else if (mayHaveLabel(shape, requirement.key)) {
     addUnique(selection.unchecked, "label " + requirement.key);
     if (!satisfiable(requirement.key, labels)) selection.unmet.push_back(requirement);
   } else if (!requirement.allows(nullptr)) {

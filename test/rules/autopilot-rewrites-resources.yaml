@@ -20,3 +20,7 @@
 - case: already in range
   policy: *autopilot
   objects: [{Pod: {resources: {limits: {cpu: 500m, memory: 1Gi}}}}]
+- case: the request that is raised is the news
+  policy: {extends: [gke-autopilot]}
+  objects: [{Pod: {resources: {requests: {cpu: 4, memory: 1Gi}}}}]
+  fires: [{says: memory request 1Gi becomes 4Gi}]

@@ -23,3 +23,18 @@
   pools: [{name: small, allocatable: {cpu: 4}, maxNodes: 2}]
   objects: [{Deployment: {resources: {limits: {cpu: 1}}}}, {ScaledObject: {}}]
   fires: [{name: small, severity: warning, says: 100 cpu against 8}]
+- case: completions cap a Job's parallelism
+  policy: *licences
+  objects: [{CronJob: {namespace: agents-1}}, {Job: {name: b, namespace: agents-1, spec: {parallelism: 200, completions: 99}}}]
+- case: Knative and Spark scale by themselves
+  policy: {budgets: [{name: all, maxPods: 10}]}
+  objects:
+    - apiVersion: serving.knative.dev/v1
+      kind: Service
+      metadata: {name: web}
+      spec: {template: {metadata: {annotations: {autoscaling.knative.dev/max-scale: "6"}}, spec: {containers: [{image: a}]}}}
+    - apiVersion: sparkoperator.k8s.io/v1beta2
+      kind: SparkApplication
+      metadata: {name: etl}
+      spec: {dynamicAllocation: {enabled: true, maxExecutors: 4}, driver: {cores: 1}, executor: {instances: 1}}
+  fires: [{says: 11 pods against 10}]

@@ -27,3 +27,6 @@
 - case: a DaemonSet gets no affinity injected
   objects: [{DaemonSet: {placed: stateless, pod: {affinity: null}}}]
   fires: [{fix: null}]
+- case: it prefers its own nodes, and requires another class's
+  objects: [{Deployment: {placed: stateless, pod: {nodeSelector: {workload.sas.com/class: cas}}}}]
+  fires: [{at: /spec/template/spec/nodeSelector, says: can never run on its own}]

@@ -13,3 +13,8 @@
   policy: {classes: {builds: {taints: [], affinity: none, jobSeconds: 900}}}
   objects: [{Job: {labels: {podberth.io/class: builds}}}]
   fires: [{says: 15 min}]
+- case: Karpenter's protection ends before the job does
+  objects: [{Deployment: {annotations: {karpenter.sh/do-not-disrupt: 1h59m}}}, *long]
+  fires: [{says: runs jobs of 2 h}]
+- case: or lasts as long
+  objects: [{Deployment: {annotations: {karpenter.sh/do-not-disrupt: 1.5h30m}}}, *long]

@@ -38,3 +38,18 @@
         workflow:
           spec: '{"spec": {"templates": [{"container": {"resources": {"limits": {"cpu": "lots"}}}}]}}'
   fires: [{at: /spec/workflow/spec, says: lots}]
+- case: matchLabelKeys repeats a key of the selector
+  objects:
+    - Deployment:
+        pod:
+          topologySpreadConstraints:
+            - {maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: app}}, matchLabelKeys: [app]}
+  fires: [{at: /spec/template/spec/topologySpreadConstraints/0/matchLabelKeys/0}]
+- case: but a stored Pod has it there by the API server's own hand
+  objects:
+    - Pod:
+        pod:
+          affinity:
+            podAntiAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                - {topologyKey: a, labelSelector: {matchExpressions: [{key: app, operator: In, values: [app]}]}, matchLabelKeys: [app]}

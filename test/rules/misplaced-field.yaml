@@ -33,3 +33,6 @@
 - case: an Argo template's `resource` is no slip for `resources`
   objects:
     - {apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {name: a}, spec: {templates: [{resource: {action: get}}]}}
+- case: a field without its Name
+  objects: [{Pod: {pod: {priorityClass: high}}}]
+  fires: [{says: "did you mean priorityClassName?"}]

@@ -22,3 +22,6 @@
   fires: [{name: b, says: under two budgets}]
 - case: over a Job it is deliberate
   objects: [{Job: {}}, {PodDisruptionBudget: {maxUnavailable: 0}}]
+- case: a Job that shares its label is soon gone
+  objects: [{Deployment: {}}, {Job: {name: hook, labels: {app: app}}}, {PodDisruptionBudget: {minAvailable: 1}}]
+  fires: [{says: Deployment app at 1 pod}]

@@ -52,3 +52,12 @@
   policy: *policy
   objects: [{Pod: {placed: cas, resources: *pinned, pod: {resources: {}}}}]
   fires: [{at: /spec/resources, says: will be BestEffort}]
+- case: a patch sizes it at run time
+  policy: {classes: {ml: {qos: Guaranteed, taints: [], affinity: none}}}
+  objects:
+    - apiVersion: argoproj.io/v1alpha1
+      kind: Workflow
+      metadata: {name: a, labels: {podberth.io/class: ml}}
+      spec:
+        podSpecPatch: '{"containers": [{"name": "main", "resources": {"limits": {"cpu": 1, "memory": "1Gi"}}}]}'
+        templates: [{container: {image: a}}]

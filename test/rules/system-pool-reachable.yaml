@@ -39,3 +39,6 @@
   objects: [{Pod: {placed: stateless, terms: [[{key: kubernetes.io/os, operator: Exists}]], pod: {nodeName: n1}}}]
   fires: [{fix: safe}]
   also: [node-name-bypass]
+- case: an AKS system pool is never spot
+  policy: {extends: [aks], classes: {web: {taints: [], affinity: none}}}
+  objects: [{Pod: {labels: {podberth.io/class: web}, pod: {nodeSelector: {kubernetes.azure.com/scalesetpriority: spot}}}}]

@@ -22,3 +22,7 @@
   fires: [{says: is in namespace shop, fix: unsafe}]
 - case: a workload with no class may use an open one
   objects: [{Job: {pod: {tolerations: [{key: workload.sas.com/class, value: stateful}]}}}]
+- case: a pod that is held to its own nodes cannot use it
+  objects:
+    - Pod: {cls: connect, pod: {nodeSelector: {workload.sas.com/class: connect}, tolerations: [{key: workload.sas.com/class, operator: Exists}]}}
+  fires: [{severity: warning, says: only its node selection, fix: unsafe}]

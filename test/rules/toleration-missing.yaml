@@ -35,3 +35,8 @@
           - {name: inherits, container: {image: example.com/app}}
           - {name: replaces, container: {image: example.com/app}, tolerations: [{key: other, operator: Exists}]}
   fires: [{at: /spec/templates/2/tolerations, fix: safe}]
+- case: a NoExecute taint is tolerated only for a while
+  policy: {classes: {ml: {taints: ["ml=true:NoExecute"], affinity: none}}}
+  objects:
+    - Pod: {labels: {podberth.io/class: ml}, pod: {tolerations: [{key: ml, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]}}
+  fires: [{at: /spec/tolerations/0/tolerationSeconds, says: for only 60 s}]

@@ -74,3 +74,36 @@
   pools: [{name: down, taints: ["node.kubernetes.io/not-ready:NoExecute"]}]
   objects: [{Pod: {name: default}}, {Pod: {name: own, pod: {tolerations: [{key: node.kubernetes.io/not-ready, value: x}]}}}]
   fires: [{name: own}]
+- case: labels that Karpenter and GKE add are unchecked too
+  policy: {extends: [gke]}
+  pools: [{name: gpu, machineType: g2-standard-4}]
+  objects:
+    - Pod: {pod: {nodeSelector: {karpenter.sh/initialized: "true", cloud.google.com/gke-accelerator: nvidia-l4}}}
+- case: but a pool with no GPUs has no accelerator
+  policy: {extends: [gke]}
+  pools: [{name: cpu, machineType: e2-standard-4}]
+  objects: [{Pod: {pod: {nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}}}}]
+  fires: [{severity: error}]
+- case: it outranks the DaemonSet that is in its way
+  policy: {}
+  pools: [{name: any, allocatable: {cpu: 4}}]
+  objects:
+    - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: low}, value: -10}
+    - DaemonSet: {name: logs, resources: {requests: {cpu: 2}}, pod: {priorityClassName: low}}
+    - Deployment: {resources: {requests: {cpu: 3}}}
+  fires: [{severity: warning, says: unless it preempts}]
+- case: the only node is being scaled down
+  policy: {}
+  objects:
+    - Node: {taints: [{key: ToBeDeletedByClusterAutoscaler, value: "1", effect: NoSchedule}], allocatable: {cpu: 4}}
+    - Deployment: {}
+  fires: [{severity: warning, says: for now}]
+- case: a WorkflowTemplate runs where its caller sends it
+  policy: {}
+  pools: [{name: batch, taints: ["batch=true:NoSchedule"]}]
+  objects:
+    - {apiVersion: argoproj.io/v1alpha1, kind: WorkflowTemplate, metadata: {name: steps}, spec: {templates: [{container: {image: a}}]}}
+    - apiVersion: argoproj.io/v1alpha1
+      kind: Workflow
+      metadata: {name: run}
+      spec: {workflowTemplateRef: {name: steps}, tolerations: [{key: batch, operator: Exists}]}

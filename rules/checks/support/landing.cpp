@@ -33,6 +33,29 @@ std::optional<Strings> domainsOf(const NodeShape& shape, const std::string& key)
   return std::nullopt;
 }
 
+// Whether the rule is sure to set each of the workload's pods against all the others.
+bool repelsOwnReplicas(const AntiAffinity& rule, const Workload& workload) {
+  const auto isShared = [&](const std::string& key) { return isRevisionLabel(key) || workload.labels.contains(key); };
+  // An operator may add any label.
+  const auto mayBeAdded = [&](const Requirement& one) {
+    return !workload.labels.contains(one.key) && (isControllerLabel(one.key) || !workload.site->isBuiltIn());
+  };
+  return rule.selector.matches(workload.labels) && std::ranges::all_of(rule.matchLabelKeys, isShared) &&
+         std::ranges::none_of(rule.selector.requirements, mayBeAdded);
+}
+
+// How many nodes it names, if it is held to named nodes.
+std::optional<std::int64_t> namedHosts(const Demand& demand) {
+  std::set<std::string> names;
+  for (const Alternative& alternative : demand.alternatives) {
+    const auto naming = std::ranges::find_if(
+        alternative.labels, [](const Requirement& one) { return one.key == kHostnameLabel && one.op == Operator::In; });
+    if (naming == alternative.labels.end()) return std::nullopt;
+    names.insert(naming->values.begin(), naming->values.end());
+  }
+  return std::ssize(names);
+}
+
 std::optional<DomainLimit> countDomains(const AntiAffinity& rule, const Workload& workload, const Cluster& cluster) {
   DomainLimit limit{&rule};
   std::set<std::string> values;
@@ -101,8 +124,10 @@ std::string DomainLimit::text() const {
 std::optional<DomainLimit> domainLimitOf(const Workload& workload, const Cluster& cluster) {
   std::optional<DomainLimit> tightest;
   for (const AntiAffinity& rule : workload.pod->antiAffinity) {
-    if (!rule.selector.matches(workload.labels) || cluster.reach(workload).fitting.empty()) continue;
-    const auto limit = countDomains(rule, workload, cluster);
+    if (!repelsOwnReplicas(rule, workload) || cluster.reach(workload).fitting.empty()) continue;
+    auto limit = countDomains(rule, workload, cluster);
+    const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(Demand(*workload.pod)) : std::nullopt;
+    if (hosts && (!limit || *hosts < limit->domains)) limit = DomainLimit{.rule = &rule, .domains = *hosts};
     if (limit && (!tightest || limit->domains < tightest->domains)) tightest = limit;
   }
   return tightest;

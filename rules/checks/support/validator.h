@@ -5,6 +5,7 @@
 
 #include "rules/document/path.h"
 #include "rules/document/text.h"
+#include "rules/model/labels.h"
 
 namespace podberth {
 
@@ -22,6 +23,7 @@ class Validator {
   explicit Validator(bool placeholders) : placeholders_(placeholders) {}
 
   std::vector<Fault> faults;
+  const Labels* podLabels = nullptr;  // of the pod in hand
 
   void metadata(const Field& field);
   void labels(const Field& map, std::string_view noun);
@@ -47,6 +49,7 @@ class Validator {
   void expression(const Field& field, bool numeric, bool checkValues);
   void nodeTerm(const Field& term, bool required);
   void podTerm(const Field& term);
+  void labelKeys(const Field& holder, const char* name);
   void labelSelector(const Field& selector);
   void weight(const Field& field);
   void amount(const Field& entry, bool podLevel);

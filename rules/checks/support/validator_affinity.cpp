@@ -62,6 +62,22 @@ void Validator::labelSelector(const Field& selector) {
   }
 }
 
+// The API server adds the pod's own value for each of these keys to the selector, and then refuses a repeated key.
+void Validator::labelKeys(const Field& holder, const char* name) {
+  if ((*holder)[name].isEmpty()) return;
+  const Field keys = holder[name];
+  const Node& selector = (*holder)["labelSelector"];
+  if (selector.isNull()) fault(keys, fmt::format("{} needs a labelSelector", name), "add one");
+  if (keys->key != "matchLabelKeys") return;
+  for (const Field& key : keys.items()) {
+    if (contains((*holder)["mismatchLabelKeys"].strings(), key->text)) {
+      fault(key, fmt::format("{} is in both matchLabelKeys and mismatchLabelKeys", key->text), "remove one");
+    } else if (selector["matchLabels"].has(key->text) && podLabels != nullptr && podLabels->contains(key->text)) {
+      fault(key, fmt::format("{} is in both matchLabelKeys and the labelSelector", key->text), "remove one");
+    }
+  }
+}
+
 void Validator::podTerm(const Field& term) {
   if (term && !isMap(term)) return;
   labelSelector(term["labelSelector"]);
@@ -79,10 +95,7 @@ void Validator::podTerm(const Field& term) {
       }
     }
   }
-  for (const char* keys : {"matchLabelKeys", "mismatchLabelKeys"}) {
-    if (!(*term)[keys].isEmpty() && !term["labelSelector"])
-      fault(term[keys], fmt::format("{} needs a labelSelector", keys), "add one");
-  }
+  for (const char* name : {"matchLabelKeys", "mismatchLabelKeys"}) labelKeys(term, name);
 }
 
 void Validator::weight(const Field& field) {
@@ -143,6 +156,7 @@ void Validator::spreadConstraints(const Field& list) {
       fault(constraint, "two spread constraints share a topologyKey and an action", "merge them");
     seen.push_back(key->text + " " + action->text);
     labelSelector(constraint["labelSelector"]);
+    labelKeys(constraint, "matchLabelKeys");
   }
 }
 
