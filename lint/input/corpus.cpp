@@ -2,16 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <ctime>
-
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
 #include "lint/input/render.h"
 #include "lint/input/source_map.h"
-#include "lint/io/files.h"
 #include "lint/io/parallel.h"
-#include "lint/io/paths.h"
-#include "lint/io/terminal.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/split.h"
 
@@ -131,22 +126,6 @@ void store(Harvest harvest, std::size_t document, const Policy& policy, Corpus& 
 }
 
 }  // namespace
-
-Setup::Setup(Options given) : options(std::move(given)), today(dateOf(std::time(nullptr))) {
-  std::optional<std::string>& config = options.policy.config;
-  if (!config && options.findsPolicy) {
-    if (const auto folder = findUpwards(".", ".podberth.yaml"))
-      config = tidy((*folder / ".podberth.yaml").lexically_relative(identityOf(".")));
-    for (const std::string& path : options.paths) {
-      const fs::path own = fs::path(path) / ".podberth.yaml";
-      std::error_code error;
-      if (fs::exists(own, error) && (!config || identityOf(*config) != identityOf(own)))
-        tell(tidy(own) + " is not used, since the policy is sought from the working directory up; pass it as --config");
-    }
-  }
-  if (config) policyFolder = tidy(fs::path(*config).parent_path());
-  loaded = loadPolicy(options.policy, readFile);
-}
 
 Corpus readCorpus(Discovery discovery, const Setup& setup, const std::optional<MendOptions>& premend) {
   Corpus corpus{

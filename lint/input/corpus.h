@@ -5,22 +5,10 @@
 #include <vector>
 
 #include "lint/input/discover.h"
+#include "lint/setup.h"
 #include "rules/engine/mend.h"
 
 namespace podberth {
-
-// What every command starts from.
-struct Setup {
-  // Finds `.podberth.yaml` if no --config is given, and loads the policy. Throws InputError.
-  explicit Setup(Options given);
-
-  Options options;
-  LoadedPolicy loaded;
-  std::string policyFolder = ".";
-  std::string today;
-
-  const Policy& policy() const { return loaded.policy; }
-};
 
 // Everything that was read. Objects keep no tree; `Object::origin` leads back to their text.
 struct Corpus {

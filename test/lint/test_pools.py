@@ -243,6 +243,20 @@ def test_init_writes_a_policy_that_fits_the_repository():
     assert (podberth("init").returncode, Path(".podberth.yaml").read_text()) == (2, text)
 
 
+def test_a_karpenter_pool_with_no_capacity_type_leaves_spot_unknown():
+    pool = {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": "any"}}
+    pools = write("pools.yaml", {**pool, "spec": {"template": {"spec": {"requirements": []}}}})
+    (answer,) = explain("--pools", pools, write("app.yaml", workload()))
+    assert [one["protected"] for one in answer["interruptions"] if one["cause"] == "spot-reclaim"] == [None]
+
+
+def test_init_names_its_guesses_and_picks_no_autoscaler_for_a_mixed_cluster():
+    for name in ("eksctl.yaml", "karpenter.yaml"):
+        write(name, (POOLS / name).read_text())
+    assert "takes eksctl.yaml, karpenter.yaml for the whole cluster" in podberth("init").stderr
+    assert "\nautoscaler:" not in Path(".podberth.yaml").read_text()
+
+
 def test_init_finds_a_teams_own_classes():
     write("nodes.yaml", node("a", {"team": "true"}, [{"key": "team", "value": "true", "effect": "NoSchedule"}]))
     write("app.yaml", workload(labels={"team": "true"}))
