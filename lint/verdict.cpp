@@ -78,13 +78,14 @@ class Judge {
     for (const Waiver& waiver : policy_.waivers) {
       if (waivers.hasExpired(waiver)) {
         reporter
-            .report(waiver.location, fmt::format("the waiver for {} expired on {}, and is stale: {}", waiver.rule,
-                                                 waiver.until, waiver.reason))
+            .report(waiver.location, fmt::format("the waiver for {} expired on {}, and is stale; its reason was: {}",
+                                                 waiver.rule, waiver.until, waiver.reason))
             .advise("remove it, or extend it");
       } else if (!waiver.builtIn && !waivers.wasUsed(waiver) && ran(waiver.rule) && !corpus_.partial) {
         reporter
-            .report(waiver.location, fmt::format("the waiver for {} is unused in this input, and may be stale: {}",
-                                                 waiver.rule, waiver.reason))
+            .report(waiver.location,
+                    fmt::format("the waiver for {} is unused in this input, and may be stale; its reason is: {}",
+                                waiver.rule, waiver.reason))
             .advise("remove it if its objects are mended or gone")
             .atMost(Severity::Note);
       }

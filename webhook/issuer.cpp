@@ -74,6 +74,12 @@ int manageCertificates(const CertsSettings& settings) {
     return 0;
   }
   ClusterIssuer issuer(settings.issuer);
+  // With a mistyped name, a new CA would take the place of the one that the webhook serves under.
+  if ((settings.renew || settings.rotateAuthority) && issuer.store.read().certificate.empty()) {
+    throw InputError(
+        {}, fmt::format("Secret {}/{} holds no certificate to renew", issuer.inNamespace, settings.issuer.secret),
+        "check --secret and --namespace");
+  }
   runToRest(issuer.store, issuer.terms, settings);
   for (const std::string& path : issuer.store.missing())
     fmt::print(stderr, "podberth-webhook: {} does not exist, so it has no caBundle yet\n", path);

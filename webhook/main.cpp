@@ -39,7 +39,7 @@ void addIssuerOptions(CLI::App& to, IssuerSettings& issuer) {
   to.add_option("--host", issuer.terms.hosts, "One more DNS name or IP address for the certificate")->type_name("HOST");
   to.add_option("--webhook-config", issuer.configuration, "Set caBundle in the two webhook configurations of this name")
       ->type_name("NAME");
-  to.add_option("--kubeconfig", issuer.kubeconfig, "By default $KUBECONFIG, or else the pod's ServiceAccount")
+  to.add_option("--kubeconfig", issuer.kubeconfig, "By default $KUBECONFIG, the ServiceAccount or ~/.kube/config")
       ->type_name("FILE");
   addDuration(to, "--ca-lifetime", issuer.terms.authorityLifetime, "3650d by default");
   addDuration(to, "--cert-lifetime", issuer.terms.leafLifetime, "90d by default");
@@ -104,7 +104,7 @@ int run(int count, char** arguments) {
   dumpCommand.add_option("--without-namespace", dumping.withoutNamespaces, "Leave this namespace out")
       ->type_name("NAME");
   dumpCommand
-      .add_option("--kubeconfig", dumping.kubeconfig, "By default $KUBECONFIG, or else the pod's ServiceAccount")
+      .add_option("--kubeconfig", dumping.kubeconfig, "By default $KUBECONFIG, the ServiceAccount or ~/.kube/config")
       ->type_name("FILE");
   try {
     app.parse(count, arguments);

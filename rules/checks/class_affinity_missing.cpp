@@ -83,7 +83,7 @@ void checkClassAffinity(const Workload& workload, Context& context) {
   }
   Tightening fix{.pod = podForFix(workload, context)};
   for (const Alternative& alternative : loose) fix.require(alternative, wanted);
-  if (leavesSomewhereToRun(fix.pod, context)) finding.withFix(Safety::Safe, std::move(fix.edits));
+  fix.offer(finding, context);
 }
 
 }  // namespace

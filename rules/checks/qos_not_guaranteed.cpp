@@ -59,9 +59,7 @@ void checkGuaranteed(const Workload& workload, Context& context) {
   Finding& finding = context.report(
       workload, first,
       fmt::format("will be {}, but class {} must be Guaranteed: {}", nameOf(qos), own->name, joinSome(faults, 3)));
-  finding.advise(
-      "give every container, init containers too, CPU and memory limits and equal requests, or it is evicted earlier "
-      "under memory pressure");
+  finding.advise("give every container CPU and memory limits and equal requests, or it is evicted earlier");
   finding.withFix(Safety::Unsafe, raisingRequests(workload, context));
 }
 

@@ -81,7 +81,7 @@ void checkSystemPool(const Workload& workload, Context& context) {
                      fmt::format("can land on a system node{}, where it competes with the cluster's own pods",
                                  alternatives.size() > 1 ? " through one of its terms, which are ORed" : ""));
   finding.advise(fmt::format("require {} in every node affinity term", join(exclusions, " and ")));
-  if (leavesSomewhereToRun(fix->pod, context)) finding.withFix(Safety::Safe, std::move(fix->edits));
+  fix->offer(finding, context);
 }
 
 }  // namespace

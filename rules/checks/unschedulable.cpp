@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
@@ -80,13 +78,12 @@ void checkSchedulable(const Workload& workload, Context& context) {
   const auto tooSmall = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Resource); };
   if (workload.isDaemon() && std::ranges::none_of(reach.fits, tooSmall)) return;
 
-  std::vector<std::size_t> all(reach.fits.size());
-  std::iota(all.begin(), all.end(), 0);
+  const std::size_t pools = reach.fits.size();
   WayOut way = wayOut(workload, reach, context);
   Finding& finding = context.report(
       workload, std::move(way.path),
-      all.size() == 1 ? "does not fit the only node pool" : fmt::format("fits none of the {} node pools", all.size()));
-  finding.withDetails(refusalLines(cluster, reach, all)).advise(std::move(way.advice));
+      pools == 1 ? "does not fit the only node pool" : fmt::format("fits none of the {} node pools", pools));
+  finding.withDetails(refusalLines(cluster, reach)).advise(std::move(way.advice));
   const auto unselected = [](const Fit& fit) { return fit.hasReason(Reason::Kind::Selection); };
   if (std::ranges::all_of(cluster.pools(), &Pool::isObserved) && std::ranges::all_of(reach.fits, unselected))
     finding.help += "; a list of Nodes lacks any pool that is scaled to zero";

@@ -128,6 +128,15 @@ def test_a_stored_pod_can_be_labelled_and_lose_its_finalizer(cluster, certificat
         wait_for(lambda: cluster.call("GET", path)[0] == 404, "the pod to go")
 
 
+def test_a_delete_can_orphan_pods_that_were_exempt_through_their_owner(cluster, certificates, namespace):
+    agent = workload("DaemonSet", cls="compute", pod={"tolerations": [{"key": CLASS, "operator": "Exists"}]})
+    with webhook(cluster, certificates, namespace, *VIYA, "--mode", "enforce"):
+        cluster.create(agent, namespace)
+        bound(cluster, namespace, 4)
+        cluster.tool("kubectl", "delete", "-n", namespace, "daemonset/app", "--cascade=orphan", "--timeout=60s")
+        assert [pod["metadata"].get("ownerReferences") for pod in cluster.pods(namespace)] == [None] * 4
+
+
 def test_a_daemonset_keeps_its_nodes(cluster, certificates, namespace):
     with webhook(cluster, certificates, namespace, *VIYA, "--mode", "enforce"):
         cluster.create(workload("DaemonSet", cls="compute", pod={"tolerations": [{"operator": "Exists"}]}), namespace)

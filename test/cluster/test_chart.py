@@ -5,9 +5,10 @@ import contextlib
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from support.cli import ROOT, WEBHOOK, from_yaml, podberth, run, wait_for
+from support.cli import ROOT, WEBHOOK, from_yaml, podberth, run, wait_for, write
 from support.install import CHART, ServiceProxy, Traffic, project, service_address, start_replica
 from support.manifests import workload
 
@@ -83,6 +84,15 @@ def test_its_account_can_touch_nothing_else(cluster, address):
         "patch validatingwebhookconfigurations/other",
     ):
         assert cluster.tool("kubectl", "auth", "can-i", *request.split(), *account, check=False).stdout.strip() == "no"
+
+
+def test_renewing_a_mistyped_secret_changes_nothing(cluster, address, tmp_path):
+    before = bundles(cluster)
+    write(".kube/config", Path(cluster.kubeconfig).read_text())
+    mistyped = [one.replace("podberth-tls", "podberth-tlz") for one in CERTS]
+    result = run(WEBHOOK, *mistyped, "--renew", env={"HOME": str(tmp_path)})
+    assert (result.returncode, "holds no certificate to renew" in result.stderr) == (2, True), result.stderr
+    assert bundles(cluster) == before
 
 
 def test_concurrent_runs_converge(cluster, address):

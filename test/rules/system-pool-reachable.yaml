@@ -42,3 +42,8 @@
 - case: an AKS system pool is never spot
   policy: {extends: [aks], classes: {web: {taints: [], affinity: none}}}
   objects: [{Pod: {labels: {podberth.io/class: web}, pod: {nodeSelector: {kubernetes.azure.com/scalesetpriority: spot}}}}]
+- case: it is too big for its own pool, which is why there is no fix
+  policy: {extends: [aks], classes: {web: {taints: [], affinity: none}}}
+  pools: [system, {name: web, labels: {podberth.io/class: web}, allocatable: {cpu: 2}}]
+  objects: [{Pod: {labels: {podberth.io/class: web}, resources: {requests: {cpu: 3}}}}]
+  fires: [{says: with that mended it would fit no pool}]

@@ -80,6 +80,7 @@ def test_an_update_is_denied_only_for_a_new_violation(enforcing):
     still = workload(cls="cas", resources={**BURSTABLE, "requests": {"cpu": "1500m"}})
     assert rules_named(response := enforcing.admit("validate", still, "UPDATE", old)) == ["qos-not-guaranteed"]
     assert response["allowed"]
+    assert "its new pods will be denied" in response["warnings"][0]
 
     worse = workload(cls="cas", resources=BURSTABLE, pod={"tolerations": [{"key": CLASS, "value": "compute"}]})
     message = enforcing.admit("validate", worse, "UPDATE", old)["status"]["message"]

@@ -29,6 +29,28 @@ std::optional<Mended> mutated(const Node& object, const Arrival& arrival, const 
               {.asAdmission = true, .arrival = arrival});
 }
 
+// Exemptions and waivers can come through an owner. Losing it must not make a violation new, or a delete that orphans
+// its pods would hang.
+Node withOwnersOf(const Node& current, Node old) {
+  Node* metadata = old.find("metadata");
+  if (metadata != nullptr && metadata->isMap())
+    metadata->set("ownerReferences", current["metadata"]["ownerReferences"]);
+  return old;
+}
+
+// A finding as one line, since a warning is no more.
+std::string textOf(const Finding& finding) {
+  std::string text = finding.message();
+  // A pool's reasons are padded into columns.
+  for (const std::string& detail : finding.details) {
+    const std::size_t gap = detail.find("   ");
+    text.append("; ")
+        .append(detail.substr(0, gap))
+        .append(gap == std::string::npos ? "" : ": " + std::string(trim(detail.substr(gap))));
+  }
+  return finding.help.empty() ? text : text + "; " + finding.help;
+}
+
 // The findings on one version of the object, with what they point into.
 struct Judged {
   std::optional<Mended> mended;
@@ -96,22 +118,19 @@ Decision validate(const Review& review, const Policy& policy, Mode mode, const s
   if (updating && !review.object["metadata"]["deletionTimestamp"].isNull()) return decision;
 
   const Judged now(review.object, review, policy, mode, today);
+  Node old;
   std::optional<Judged> before;
   for (const Finding& finding : now.findings) {
     const bool error = finding.severity == Severity::Error;
-    if (error && updating && review.oldObject.isMap() && !before)
-      before.emplace(review.oldObject, review, policy, mode, today);
-    std::string text = finding.message();
-    // A pool's reasons are padded into columns, which one line has no use for.
-    for (const std::string& detail : finding.details) {
-      const std::size_t gap = detail.find("   ");
-      text.append("; ")
-          .append(detail.substr(0, gap))
-          .append(gap == std::string::npos ? "" : ": " + std::string(trim(detail.substr(gap))));
+    if (error && updating && review.oldObject.isMap() && !before) {
+      old = withOwnersOf(review.object, review.oldObject);
+      before.emplace(old, review, policy, mode, today);
     }
-    if (!finding.help.empty()) text.append("; ").append(finding.help);
-    decision.remarks.push_back(
-        {finding.rule->id, finding.severity, std::move(text), error && !(before && before->has(finding))});
+    const bool denies = error && !(before && before->has(finding));
+    const bool podsDenied =
+        error && !denies && mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
+    decision.remarks.push_back({finding.rule->id, finding.severity,
+                                (podsDenied ? "its new pods will be denied: " : "") + textOf(finding), denies});
   }
   std::ranges::stable_sort(decision.remarks, std::greater(),
                            [](const Remark& remark) { return std::pair(remark.denies, remark.severity); });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "rules/document/base64.h"
 #include "rules/document/parse.h"
@@ -42,6 +43,10 @@ std::pair<std::string, int> splitHostAndPort(std::string_view address, std::opti
 
 KubeApi::KubeApi(std::string kubeconfig) {
   if (kubeconfig.empty()) kubeconfig = split(fromEnvironment("KUBECONFIG"), ':').front();
+  const std::string usual = fromEnvironment("HOME") + "/.kube/config";
+  std::error_code error;
+  if (kubeconfig.empty() && fromEnvironment("KUBERNETES_SERVICE_HOST").empty() && std::filesystem::exists(usual, error))
+    kubeconfig = usual;
   client_ = std::make_unique<HttpsClient>(kubeconfig.empty() ? fromServiceAccount() : fromKubeconfig(kubeconfig));
 }
 
@@ -69,7 +74,8 @@ HttpsTarget KubeApi::fromKubeconfig(const std::string& path) {
   if (!server.starts_with(kScheme) || mentions(server.substr(kScheme.size()), "/"))
     throw fault("the current context has no server of the form https://HOST:PORT");
   if (user.has("exec") || user.has("auth-provider"))
-    throw fault("credential plugins are not run", "use a token, such as one from `kubectl create token`");
+    throw fault("credential plugins are not run",
+                "run this in a podberth pod with `kubectl exec`, or use a token from `kubectl create token`");
 
   const auto beside = [&](const std::string& file) {
     return file.empty() || file.starts_with('/') ? file : path.substr(0, path.rfind('/') + 1) + file;

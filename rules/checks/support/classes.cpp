@@ -1,5 +1,7 @@
 #include "rules/checks/support/classes.h"
 
+#include "rules/checks/support/landing.h"
+
 namespace podberth {
 
 std::vector<Taint> missingClassTaints(const Workload& workload, const Policy& policy) {
@@ -80,6 +82,17 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
 bool leavesSomewhereToRun(const Pod& mended, const Context& context) {
   if (context.cluster != nullptr) return !context.cluster->reach(mended, false).fitting.empty();
   return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
+}
+
+void Tightening::offer(Finding& finding, const Context& context) {
+  if (leavesSomewhereToRun(pod, context)) {
+    finding.withFix(Safety::Safe, std::move(edits));
+  } else if (context.cluster == nullptr) {
+    finding.help += "; but loosen its node selection first, since no node would then match";
+  } else {
+    const Reach& reach = context.cluster->reach(pod, false);
+    finding.withDetails(refusalLines(*context.cluster, reach)).predicate += "; with that mended it would fit no pool";
+  }
 }
 
 Pod podForFix(const Workload& workload, const Context& context) {

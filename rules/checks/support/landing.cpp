@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <set>
 
 namespace podberth {
@@ -113,6 +114,12 @@ Strings refusalLines(const Cluster& cluster, const Reach& reach, const std::vect
   }
   if (leftOut > 0) lines.push_back(fmt::format("and {} more, which `podberth explain` lists", leftOut));
   return lines;
+}
+
+Strings refusalLines(const Cluster& cluster, const Reach& reach) {
+  std::vector<std::size_t> all(reach.fits.size());
+  std::iota(all.begin(), all.end(), 0);
+  return refusalLines(cluster, reach, all);
 }
 
 std::string DomainLimit::text() const {

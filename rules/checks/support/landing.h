@@ -10,6 +10,7 @@ namespace podberth {
 // One line for each set of pools that refuse the pod for the same reasons.
 Strings refusalLines(const Cluster& cluster, const Reach& reach, const std::vector<std::size_t>& pools,
                      std::size_t mostLines = 12);
+Strings refusalLines(const Cluster& cluster, const Reach& reach);
 
 // How many pods a required anti-affinity to itself lets a workload have.
 struct DomainLimit {
