@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, WEBHOOK, from_yaml, podberth, run, wait_for, write
-from support.install import CHART, ServiceProxy, Traffic, project, service_address, start_replica
+from support.cli import BUILD, ROOT, WEBHOOK, from_yaml, podberth, run, wait_for, write
+from support.install import CHART, ServiceProxy, Traffic, as_in_the_image, project, service_address, start_replica
 from support.manifests import workload
 
 HOOKS = "/apis/admissionregistration.k8s.io/v1/{}webhookconfigurations/podberth"
@@ -93,6 +93,27 @@ def test_renewing_a_mistyped_secret_changes_nothing(cluster, address, tmp_path):
     result = run(WEBHOOK, *mistyped, "--renew", env={"HOME": str(tmp_path)})
     assert (result.returncode, "holds no certificate to renew" in result.stderr) == (2, True), result.stderr
     assert bundles(cluster) == before
+
+
+def test_in_a_pod_it_renews_with_the_mounted_service_account(cluster, address):
+    run(ROOT / "deploy/image/stage-root", BUILD, "root", check=True)
+    account = {
+        "token": cluster.tool("kubectl", "create", "token", "--namespace", "podberth", "podberth").stdout,
+        "namespace": "podberth",
+        "ca.crt": (cluster.folder / "apiserver.crt").read_text(),
+    }
+    project("root/var/run/secrets/kubernetes.io/serviceaccount", account)
+    run("chmod", "-R", "a+rX", "root", check=True)
+    in_pod = {
+        "PATH": os.environ["PATH"],
+        "KUBERNETES_SERVICE_HOST": "127.0.0.1",
+        "KUBERNETES_SERVICE_PORT": str(cluster.port),
+    }
+    before = cluster.get(SECRET)["data"]
+    arguments = [one for one in CERTS if not one.startswith("--namespace")]
+    run(*as_in_the_image("root"), "/usr/bin/podberth-webhook", *arguments, "--renew", env=in_pod, check=True)
+    after = cluster.get(SECRET)["data"]
+    assert (after["ca.crt"] == before["ca.crt"], after["tls.crt"] == before["tls.crt"]) == (True, False)
 
 
 def test_concurrent_runs_converge(cluster, address):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import BUILD, LINTER, ROOT, VIYA, from_yaml, podberth, run, write
-from support.install import CHART, template
+from support.install import CHART, as_in_the_image, template
 from support.manifests import neighbour, workload
 from support.server import Server
 
@@ -140,7 +140,7 @@ def test_the_image_serves_from_its_unpacked_root_as_a_non_root_user(certificates
     for name in ("tls.crt", "tls.key"):
         write(f"bundle/rootfs/{name}", (certificates / name).read_bytes()).chmod(0o644)
 
-    enter = ("chroot", "--userspec=65532:65532") if os.geteuid() == 0 else ("unshare", "--map-user=65532", "--root")
+    enter = as_in_the_image("bundle/rootfs")
     arguments = (
         "serve",
         "--listen=127.0.0.1:0",
@@ -149,10 +149,10 @@ def test_the_image_serves_from_its_unpacked_root_as_a_non_root_user(certificates
         "--shutdown-delay=0s",
         *VIYA,
     )
-    with Server(*arguments, prefix=(*enter, "bundle/rootfs", *process["args"])) as server:
+    with Server(*arguments, prefix=(*enter, *process["args"])) as server:
         assert "patch" in server.admit("mutate", workload("Pod", cls="stateless"))
         assert not re.search(r"Uid:\s+0\s", Path(f"/proc/{server.process.pid}/status").read_text())
-    run(*enter, "bundle/rootfs", "/usr/bin/podberth", "rules", check=True)
+    run(*enter, "/usr/bin/podberth", "rules", check=True)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,13 @@ CHART = ROOT / "deploy/helm/podberth"
 GENERATIONS = itertools.count()
 
 
+def as_in_the_image(root):
+    """The start of a command that runs with `root` as its file system, as the image's user."""
+    if os.geteuid() == 0:
+        return ("chroot", "--userspec=65532:65532", root)
+    return ("unshare", "--map-user=65532", "--root", root)
+
+
 def project(folder, files):
     """Fills a volume as the kubelet does: a new hidden folder, and one symbolic link swapped to it."""
     folder = Path(folder).absolute()
