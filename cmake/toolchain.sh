@@ -48,14 +48,15 @@ need_unpacked() {
 
 # need_conda NAME [OPTION...] PACKAGE...: installs into .deps/NAME, and again whenever the list changes.
 need_conda() {
-  local prefix=$PWD/.deps/$1 client
+  local prefix=$PWD/.deps/$1 client names
   shift
+  names=${*#--no-deps}
   [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$*" ]] && return 0
   client=$(command -v micromamba || command -v mamba || command -v conda) || {
-    say "these come from conda-forge, and none of micromamba, mamba and conda is on PATH: ${*#--no-deps}"
+    say "these come from conda-forge, and none of micromamba, mamba and conda is on PATH: ${names# }"
     return 1
   }
-  say "installing from conda-forge into .deps: ${*#--no-deps}"
+  say "installing from conda-forge into .deps: ${names# }"
   rm -rf "$prefix"
   "$client" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null &&
     echo "$*" >"$prefix/.installed"
