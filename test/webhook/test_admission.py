@@ -58,6 +58,16 @@ def test_only_the_control_plane_is_believed_about_a_daemonset(enforcing):
     assert not enforcing.admit("validate", pod, userInfo={"username": "developer"})["allowed"]
 
 
+def test_an_owner_reference_on_a_stored_pod_waives_nothing(enforcing):
+    developer = {"userInfo": {"username": "developer"}}
+    old = workload("Pod", cls="stateless", metadata=OWNED_BY_DAEMONSET)
+    labelled = workload("Pod", cls="stateless", metadata=OWNED_BY_DAEMONSET, labels={"team": "a"})
+    response = enforcing.admit("validate", labelled, "UPDATE", old, **developer)
+    assert (response["allowed"], response.get("warnings")) == (True, None)
+    labelled["spec"]["tolerations"] = [{"key": CLASS, "value": "cas"}]
+    assert rules_named(enforcing.admit("validate", labelled, "UPDATE", old, **developer)) == ["toleration-foreign"]
+
+
 def test_the_namespace_comes_from_the_request(serve):
     policy = {"classes": {"etl": {"assign": [{"namespace": "etl-.*", "kind": "CronJob", "name": "load"}]}}}
     server = serve("--config", write("policy.yaml", policy))

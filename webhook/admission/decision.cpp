@@ -29,6 +29,11 @@ std::optional<Mended> mutated(const Node& object, const Arrival& arrival, const 
               {.asAdmission = true, .arrival = arrival});
 }
 
+bool claimsDaemonSet(const Node& object) {
+  return std::ranges::any_of(object["metadata"]["ownerReferences"].items(),
+                             [](const Node& owner) { return owner["kind"].text == "DaemonSet"; });
+}
+
 // Exemptions and waivers can come through an owner. Losing it must not make a violation new, or a delete that orphans
 // its pods would hang.
 Node withOwnersOf(const Node& current, Node old) {
@@ -60,7 +65,7 @@ struct Judged {
   Judged(const Node& object, const Review& review, const Policy& policy, Mode mode, const std::string& today) {
     Arrival arrival = arrivalOf(review);
     // Anyone can write an owner reference, and a DaemonSet's pods are exempt from several rules.
-    arrival.mayBeDaemon = review.fromControlPlane || review.operation != "CREATE";
+    arrival.mayBeDaemon = review.fromControlPlane;
     Waivers waivers(policy, today);
     // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
     const bool mutatedLater = review.kind != "Pod" || (mode == Mode::Audit && review.operation == "CREATE");
@@ -127,6 +132,8 @@ Decision validate(const Review& review, const Policy& policy, Mode mode, const s
       before.emplace(old, review, policy, mode, today);
     }
     const bool denies = error && !(before && before->has(finding));
+    // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
+    if (!denies && updating && !review.fromControlPlane && claimsDaemonSet(review.object)) continue;
     const bool podsDenied =
         error && !denies && mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
     decision.remarks.push_back({finding.rule->id, finding.severity,
