@@ -38,7 +38,7 @@ std::vector<Splice> secretsIn(const SourcePtr& source, const Policy& policy) {
 
 class Fixer {
  public:
-  explicit Fixer(const Options& options) : setup_(options), errors_(stderr, options.colour) {
+  explicit Fixer(const Options& options) : setup_(options), named_(options), errors_(stderr, options.colour) {
     tellNotices(setup_.loaded);
     if (!options.baseline.empty()) baseline_ = Baseline::read(readFile(options.baseline));
     discovery_ = discover(setup_.options, setup_.loaded, setup_.policyFolder);
@@ -49,7 +49,7 @@ class Fixer {
 
   Exit writeComponent() {
     const Options& options = setup_.options;
-    const std::vector<Repair> repairs = planRepairs(corpus_, setup_);
+    const std::vector<Repair> repairs = planRepairs(corpus_, setup_, named_);
     Corpus mended = readCorpus(discovery_, setup_, MendOptions{.unsafe = options.unsafe});
     const Verdict verdict = judge(mended, setup_, &baseline_);
     if (verdict.summary.objects > 0) {
@@ -78,7 +78,7 @@ class Fixer {
     const Options& options = setup_.options;
     std::vector<InputError> declined;
     const std::vector<FileEdit> edits =
-        editsFor(traceToSources(planRepairs(corpus_, setup_), corpus_, setup_, declined), declined);
+        editsFor(traceToSources(planRepairs(corpus_, setup_, named_), corpus_, setup_, named_, declined), declined);
     std::size_t fixes = 0;
     std::size_t files = 0;
     for (const FileEdit& edit : edits) {
@@ -96,8 +96,7 @@ class Fixer {
     Verdict verdict = judge(after, setup_, &baseline_);
     // A safe fix that is still on offer for a named file has just been declined.
     for (Finding& finding : verdict.findings) {
-      if (options.diff || finding.fix != Safety::Safe || !isNamed(std::string(finding.location.file()), options))
-        continue;
+      if (options.diff || finding.fix != Safety::Safe || !named_.hold(finding.location.file())) continue;
       finding.fix.reset();
       --verdict.summary.fixable;
     }
@@ -137,6 +136,7 @@ class Fixer {
   }
 
   Setup setup_;
+  NamedPaths named_;
   Terminal errors_;
   Baseline baseline_;
   Discovery discovery_;

@@ -59,7 +59,7 @@ void editDocument(std::vector<const Repair*> repairs, FileEdit& file, std::vecto
 
 Node Repair::patch() const { return toJsonPatch(changesBetween(original(), mended.object)); }
 
-std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup) {
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const NamedPaths& named) {
   std::vector<Repair> repairs;
   Waivers waivers(setup.policy(), setup.today);
   for (const Scope& scope : scopesOf(corpus)) {
@@ -70,8 +70,7 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup) {
       const Input& input = corpus.inputOf(*object);
       if (object->workloads.empty() || !input.reported || !survey.inventory().speaksForItself(*object)) continue;
       // A change to the policy has all of a context reported on, but that is no leave to edit it.
-      if (input.kind == Input::Kind::File && !setup.options.context.empty() && !isNamed(input.path, setup.options))
-        continue;
+      if (input.kind == Input::Kind::File && !setup.options.context.empty() && !named.hold(input.path)) continue;
       const Chunk& chunk = corpus.documentOf(*object).chunk;
       if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Node>(parseChunk(chunk));
       const Path& path = corpus.origins[object->origin].path;

@@ -4,6 +4,7 @@
 
 #include "lint/edit/splice.h"
 #include "lint/input/corpus.h"
+#include "lint/input/named_paths.h"
 
 namespace podberth {
 
@@ -21,7 +22,7 @@ struct Repair {
 
 inline constexpr const char* kDoItByHand = "make the change by hand, or use `podberth fix --kustomize DIR`";
 
-std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup);
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const NamedPaths& named);
 
 struct FileEdit {
   SourcePtr source;

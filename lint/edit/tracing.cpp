@@ -22,7 +22,7 @@ std::optional<Repair> inResourceFile(const Repair& repair, SourceMap& sources, c
 }
 
 std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
-                                   std::vector<InputError>& declined) {
+                                   const NamedPaths& named, std::vector<InputError>& declined) {
   const auto isRendered = [&](const Repair& repair) { return corpus.inputOf(*repair.object).isRendered(); };
   if (std::ranges::none_of(repairs, isRendered)) return repairs;
   std::map<const Object*, std::string> patches;
@@ -52,7 +52,7 @@ std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& co
       decline("it is rendered from a chart", "make the change in the chart's values or templates");
     } else if (!inFile) {
       decline("its overlays need other fixes than its resource file does", kDoItByHand);
-    } else if (const std::string& file = inFile->chunk.source->name; !isNamed(file, setup.options)) {
+    } else if (const std::string& file = inFile->chunk.source->name; !named.hold(file)) {
       decline(fmt::format("{} lies outside the paths given, and other overlays may use it", file),
               "run `podberth fix` on a folder that holds it and all its overlays");
     } else {

@@ -13,6 +13,6 @@ std::optional<Repair> inResourceFile(const Repair& repair, SourceMap& sources, c
 // Moves the repairs of rendered objects to the resource files that they came from, where that gives the same result
 // in every overlay. The rest are left alone, with a note in `declined`.
 std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& corpus, const Setup& setup,
-                                   std::vector<InputError>& declined);
+                                   const NamedPaths& named, std::vector<InputError>& declined);
 
 }  // namespace podberth

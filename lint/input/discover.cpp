@@ -4,6 +4,7 @@
 
 #include "lint/input/gitignore.h"
 #include "lint/input/kustomization.h"
+#include "lint/input/named_paths.h"
 #include "lint/io/files.h"
 
 namespace podberth {
@@ -27,13 +28,6 @@ bool isLibraryChart(const fs::path& folder) {
   } catch (const InputError&) {
     return false;
   }
-}
-
-// Chart.yaml and kustomization.yaml stand for their folder.
-fs::path meantBy(const std::string& named, const Options& options) {
-  const fs::path path = tidy(named);
-  const bool standsForFolder = path.filename() == "Chart.yaml" || kustomizationFileIn(path.parent_path()) == path;
-  return standsForFolder && !options.noRender ? fs::path(tidy(path.parent_path())) : path;
 }
 
 class Walker {
@@ -225,16 +219,6 @@ Discovery discoverInContext(const Options& options, const LoadedPolicy& loaded, 
 }
 
 }  // namespace
-
-bool isNamed(const std::string& file, const Options& options) {
-  const auto holds = [&](const std::string& named) {
-    const fs::path path = meantBy(named, options);
-    // As written too, for a link in a named folder that leads out of it.
-    return isWithin(identityOf(file), identityOf(path)) || isWithin(tidy(fs::absolute(file)), tidy(fs::absolute(path)));
-  };
-  return options.paths.empty() ? holds(options.context.empty() ? "." : options.context)
-                               : std::ranges::any_of(options.paths, holds);
-}
 
 Discovery discover(const Options& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
   Walker walker(options, loaded.policy, policyFolder);

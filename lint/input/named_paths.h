@@ -1,0 +1,27 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "lint/io/paths.h"
+#include "lint/options.h"
+
+namespace podberth {
+
+// A path of the command line. Chart.yaml and kustomization.yaml stand for their folder.
+fs::path meantBy(const std::string& named, const Options& options);
+
+// The paths of the command line, resolved once: pre-commit may name thousands.
+class NamedPaths {
+ public:
+  explicit NamedPaths(const Options& options);
+
+  // Whether one of them is this file, or a folder above it.
+  bool hold(const fs::path& file) const;
+
+ private:
+  std::set<std::string> identities_;
+  std::set<std::string> asWritten_;  // for a link in a named folder that leads out of it
+};
+
+}  // namespace podberth
