@@ -56,6 +56,11 @@ class Walker {
 
   // A base or a patch is judged only through the kustomizations that use it.
   Discovery finish() {
+    // Charts are met only in folders. The same policy also lints dumps, where there is no repository.
+    for (const ChartValues& chart : policy_.charts) {
+      if (!namedFolders_.empty() && !isChart(chart.path))
+        throw InputError(chart.location, chart.path + " holds no Chart.yaml");
+    }
     std::erase_if(result_.inputs, [this](const Input& input) {
       if (!input.found || partsOfOthers_.empty()) return false;
       const std::string identity = identityOf(input.path);
@@ -222,9 +227,6 @@ Discovery discoverInContext(const Options& options, const LoadedPolicy& loaded, 
 
 Discovery discover(const Options& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
   Walker walker(options, loaded.policy, policyFolder);
-  for (const ChartValues& chart : loaded.policy.charts) {
-    if (!isChart(chart.path)) throw InputError(chart.location, chart.path + " holds no Chart.yaml");
-  }
   if (!options.context.empty()) return discoverInContext(options, loaded, walker);
   for (const std::string& path : options.paths.empty() ? Strings{"."} : options.paths) walker.addNamed(path);
   return walker.finish();

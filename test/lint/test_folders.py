@@ -53,6 +53,7 @@ def test_the_policy_gives_each_chart_its_own_values():
     assert rules("--context", ".", "envs/prod.yaml") == ["node-name-bypass"]
     write(".podberth.yaml", {"charts": [{"path": "gone"}]})
     assert ".podberth.yaml:2" in podberth("lint").stderr
+    assert rules(write("dump.yaml", PINNED)) == ["node-name-bypass"]
 
 
 def test_kustomize_takes_the_users_options():
