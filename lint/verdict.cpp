@@ -135,6 +135,9 @@ class Judge {
     for (const auto& object : corpus_.objects) {
       if (!isReported(object.get())) continue;
       ++summary.objects;
+      // Known only now, since another object may be what places it.
+      if (std::ranges::any_of(object->workloads, &Workload::undecided))
+        summary.skipped[SkipReason::Undecided].push_back(corpus_.inputOf(*object).nameOf(object->title()));
       if (owned_.contains(object.get())) {
         summary.skipped[SkipReason::Owned].push_back(object->title());
       } else {

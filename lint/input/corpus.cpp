@@ -1,7 +1,5 @@
 #include "lint/input/corpus.h"
 
-#include <fmt/format.h>
-
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
 #include "lint/input/render.h"
@@ -57,11 +55,8 @@ class DocumentReader {
                           .inNamespace = setup_.options.inNamespace,
                           .chunk = chunk};
     ObjectTree tree = readObject(*candidate.field, policy, arrival);
-    const auto skip = [&](SkipReason reason) {
-      harvest.skipped.emplace_back(reason, fmt::format("{} ({})", input.path, tree.object->title()));
-    };
     if (const auto reason = reasonToSkip(tree, input)) {
-      skip(*reason);
+      harvest.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
       return;
     }
     std::optional<Mended> mended;
@@ -73,7 +68,6 @@ class DocumentReader {
       mended = mend(*candidate.field, Survey({}, policy, Survey::View::Admission), catalog(), waivers, options);
       if (mended) tree = readObject(mended->object, policy, arrival);
     }
-    if (std::ranges::any_of(tree.object->workloads, &Workload::undecided)) skip(SkipReason::Undecided);
 
     Findings findings;
     checkText(tree, policy, catalog(), findings);

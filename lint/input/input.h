@@ -23,6 +23,8 @@ struct Input {
   Strings values;         // of a chart, from the policy
   SourcePtr source;       // set once it is read or rendered
 
+  // An object in it, as the list of what was skipped shows it.
+  std::string nameOf(const std::string& title) const { return path + " (" + title + ")"; }
   bool isRendered() const { return kind == Kind::Chart || kind == Kind::Kustomization; }
 };
 

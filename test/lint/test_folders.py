@@ -143,6 +143,15 @@ def test_what_is_not_a_manifest_is_skipped_and_counted():
     assert "Skipped 1, patch fragment: bump.yaml" in podberth("lint").stdout
 
 
+def test_a_template_that_its_caller_places_is_counted_as_skipped():
+    def argo(kind, **spec):
+        return {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": "a"}, "spec": spec}
+
+    template = argo("WorkflowTemplate", templates=[{"container": {"image": "a"}}])
+    write("flow.yaml", template, argo("Workflow", workflowTemplateRef={"name": "a"}, nodeSelector={"a": "b"}))
+    assert "Skipped 1, placement filled in later: flow.yaml (WorkflowTemplate a)" in podberth("lint").stdout
+
+
 def test_braces_in_a_value_do_not_excuse_a_real_fault():
     text = 'apiVersion: v1\nkind: ConfigMap\ndata:\n  a: "{{ x }}"\n  b: |\n    {{ y }}\n c: [\n'
     assert rules(write("alerts.yaml", text)) == ["unreadable-input"]
