@@ -8,6 +8,8 @@
 
 namespace podberth {
 
+inline constexpr const char* kPolicyName = ".podberth.yaml";
+
 enum class Exit : std::uint8_t { Clean = 0, Faults = 1, Trouble = 2 };
 
 // The command line; each command reads the part that it offers.
@@ -39,7 +41,7 @@ struct Options {
   Strings against;
 
   std::string rule;
-  std::string output = ".podberth.yaml";
+  std::string output = kPolicyName;
   bool force = false;
 };
 

@@ -10,8 +10,6 @@
 namespace podberth {
 namespace {
 
-constexpr std::string_view kPolicyName = ".podberth.yaml";
-
 std::optional<std::string> findPolicy(const Strings& paths) {
   const auto folder = findUpwards(".", kPolicyName);
   for (const std::string& path : paths) {

@@ -14,13 +14,13 @@ constexpr std::string_view kComponentHeader =
 
 // A target's name and namespace are patterns. With no namespace it matches in every one, which is what lets the
 // component work under an overlay that sets its own; so the namespace goes in only to tell namesakes apart.
-Node targetOf(const Object& object, const std::string& namePattern, bool needsNamespace) {
+Node targetOf(const Object& object, const std::string& name, bool needsNamespace) {
   const std::size_t slash = object.apiVersion.find('/');
   Node target = Node::map();
   if (slash != std::string::npos) target.set("group", Pattern::escape(object.apiVersion.substr(0, slash)));
   target.set("version", object.apiVersion.substr(slash + 1));
   target.set("kind", object.kind);
-  target.set("name", namePattern);
+  target.set("name", Pattern::escape(name));
   if (needsNamespace) target.set("namespace", object.effectiveNamespace());
   return target;
 }
@@ -70,7 +70,7 @@ class PatchSet {
     if (input.kind == Input::Kind::Kustomization && !fitsWithin) addUnique(mustBeAbove, input.path);
 
     const std::string name = fitsWithin ? writtenName(object) : object.name;
-    const Node target = targetOf(object, Pattern::escape(name), !namesakesAgree(object, name));
+    const Node target = targetOf(object, name, !namesakesAgree(object, name));
     const Node entry = patchEntry(target, patches_[&object]);
     if (!sameValue(entries.try_emplace(toJson(target), entry).first->second, entry)) {
       throw InputError(where, object.title() + " is defined twice, and the two need different fixes",

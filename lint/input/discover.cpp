@@ -167,7 +167,7 @@ class Walker {
       walk(path, identity, rules);
     } else if (variables) {
       result_.variableFiles.push_back(path);
-    } else if (!entry.is_other(error) && name != ".podberth.yaml" && seen_.insert(identity).second) {
+    } else if (!entry.is_other(error) && name != kPolicyName && seen_.insert(identity).second) {
       result_.inputs.push_back({Input::Kind::File, path, true});
     }
   }

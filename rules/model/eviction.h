@@ -16,7 +16,7 @@ inline constexpr std::string_view kDeschedulerEvict = "descheduler.alpha.kuberne
 const Words& evictionKeys();
 
 // Karpenter takes a Go duration, such as 90m or 1h30m, in place of "true".
-// Of a Go duration such as 1h30m; empty if it is none, or not above zero.
+// Empty if this is none, or not above zero.
 std::optional<double> secondsIn(std::string_view duration);
 
 bool holdsAgainstClusterAutoscaler(const Labels& annotations);

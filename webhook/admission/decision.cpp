@@ -123,6 +123,8 @@ Decision validate(const Review& review, const Policy& policy, Mode mode, const s
   if (updating && !review.object["metadata"]["deletionTimestamp"].isNull()) return decision;
 
   const Judged now(review.object, review, policy, mode, today);
+  // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
+  const bool onlyWhatIsNew = updating && !review.fromControlPlane && claimsDaemonSet(review.object);
   Node old;
   std::optional<Judged> before;
   for (const Finding& finding : now.findings) {
@@ -132,8 +134,7 @@ Decision validate(const Review& review, const Policy& policy, Mode mode, const s
       before.emplace(old, review, policy, mode, today);
     }
     const bool denies = error && !(before && before->has(finding));
-    // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
-    if (!denies && updating && !review.fromControlPlane && claimsDaemonSet(review.object)) continue;
+    if (onlyWhatIsNew && !denies) continue;
     const bool podsDenied =
         error && !denies && mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
     decision.remarks.push_back({finding.rule->id, finding.severity,
