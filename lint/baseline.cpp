@@ -15,11 +15,11 @@ Baseline::Entry Baseline::entryOf(const Finding& finding) {
 
 Baseline Baseline::read(const SourcePtr& source) {
   const StrictReader reader(Chunk::whole(source));
-  const Node root = parseChunk(reader.chunk);
+  const Value root = parseChunk(reader.chunk);
   if (root["version"].text != "1" || !root["findings"].isList())
     reader.fail(root, "this is no podberth baseline of version 1", "make one with --write-baseline");
   Baseline baseline;
-  for (const Node& entry : root["findings"].items()) {
+  for (const Value& entry : root["findings"].items()) {
     baseline.entries_.insert(
         {reader.text(reader.required(entry, "rule")), entry["kind"].text, entry["namespace"].text, entry["name"].text});
   }
@@ -48,7 +48,7 @@ std::string Baseline::text() const {
   Strings lines;
   for (const auto& [rule, kind, inNamespace, name] : entries_) {
     lines.push_back("\n    " +
-                    toJson(Node::map({{"rule", rule}, {"kind", kind}, {"namespace", inNamespace}, {"name", name}})));
+                    toJson(Value::map({{"rule", rule}, {"kind", kind}, {"namespace", inNamespace}, {"name", name}})));
   }
   return "{\n  \"version\": 1,\n  \"findings\": [" + join(lines, ",") + "\n  ]\n}\n";
 }

@@ -50,7 +50,7 @@ class Judge {
     if (!policy_.poolsGiven) survey.requireRemovedPools();
     survey.check(catalog(), scope.subjects, verdict_.findings);
     hadPools_ = hadPools_ || survey.hasPools();
-    for (const BudgetCover& cover : survey.inventory().budgets()) {
+    for (const PdbCoverage& cover : survey.inventory().budgets()) {
       if (!cover.workloads.empty()) selecting_.insert(cover.object);
     }
     for (const Object* object : scope.subjects) {
@@ -117,7 +117,7 @@ class Judge {
     const auto identity = [](const Finding* one) {
       const Location& at = one->location;
       return std::tuple(at.file(), at.line, at.column, one->rule->id, one->name(), one->inNamespace(),
-                        std::string_view(one->predicate), std::string_view(one->path.pointer()));
+                        std::string_view(one->statement), std::string_view(one->path.pointer()));
     };
     std::vector<Finding*> order;
     order.reserve(findings.size());

@@ -18,7 +18,7 @@ struct Summary {
   std::size_t baselined = 0;
   std::size_t unreadable = 0;
   Skipped skipped;
-  Words skippedRules;  // for want of pools
+  StringViews skippedRules;  // for want of pools
 
   std::size_t skippedCount() const;
 };

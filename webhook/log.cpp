@@ -22,7 +22,7 @@ Log::~Log() {
   writer_.join();
 }
 
-void Log::write(std::string_view level, std::string_view message, const Node& fields) {
+void Log::write(std::string_view level, std::string_view message, const Value& fields) {
   constexpr std::size_t kMostPending = std::size_t{4} << 20U;
   using std::chrono::milliseconds;
   const std::int64_t now =

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -21,7 +21,7 @@ class Log {
   Log& operator=(const Log&) = delete;
 
   // `fields` is a map.
-  void write(std::string_view level, std::string_view message, const Node& fields = Node::null());
+  void write(std::string_view level, std::string_view message, const Value& fields = Value::null());
   std::uint64_t dropped() const { return dropped_; }
 
  private:

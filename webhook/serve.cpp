@@ -63,7 +63,7 @@ class Webhook {
     const int bound = server.start(host, port);
     telemetry_.log.write(
         "info", "listening",
-        Node::map({{"host", host}, {"port", bound}, {"mode", nameOf(settings_.mode)}, {"version", PODBERTH_VERSION}}));
+        Value::map({{"host", host}, {"port", bound}, {"mode", nameOf(settings_.mode)}, {"version", PODBERTH_VERSION}}));
 
     int signal = 0;
     while ((signal = signals.await(500ms)) == 0) {
@@ -105,7 +105,7 @@ class Webhook {
 
     const auto start = std::chrono::steady_clock::now();
     Decision decision;
-    Node fields = Node::map({{"endpoint", nameOf(endpoint)}, {"mode", nameOf(settings_.mode)}});
+    Value fields = Value::map({{"endpoint", nameOf(endpoint)}, {"mode", nameOf(settings_.mode)}});
     HttpReply reply;
     std::string_view result;
     try {
@@ -129,7 +129,7 @@ class Webhook {
     return reply;
   }
 
-  HttpReply decide(Endpoint endpoint, const std::string& body, Decision& decision, Node& fields) const {
+  HttpReply decide(Endpoint endpoint, const std::string& body, Decision& decision, Value& fields) const {
     constexpr std::size_t kLongestField = 256;
     const Review review = Review::parse(body);
     for (const auto& [key, value] : {std::pair("uid", &review.uid),
@@ -141,8 +141,8 @@ class Webhook {
     }
     const std::string today = dateOf(wallClock().time_since_epoch().count());
     decision = (endpoint == Endpoint::Mutate ? mutate : validate)(review, *policy_.current(), settings_.mode, today);
-    if (!decision.remarks.empty()) fields.set("findings", Node::listOf(decision.rules()));
-    if (!decision.fixes.empty()) fields.set("fixes", Node::listOf(decision.fixes));
+    if (!decision.remarks.empty()) fields.set("findings", Value::listOf(decision.rules()));
+    if (!decision.fixes.empty()) fields.set("fixes", Value::listOf(decision.fixes));
     if (settings_.mode != Mode::Enforce && !decision.remarks.empty() && decision.remarks.front().denies)
       fields.set("wouldDeny", true);
     return {200, responseTo(review, decision, settings_.mode), "application/json"};

@@ -22,7 +22,7 @@ void Telemetry::reload(Reloadable what, const std::function<void()>& load) {
   } catch (const std::exception& error) {
     metrics.countReload(what, false);
     log.write("error", fmt::format("cannot reload the {}; keeping the last good one", nameOf(what)),
-              Node::map({{"error", explain(error)}}));
+              Value::map({{"error", explain(error)}}));
   }
 }
 
@@ -121,7 +121,7 @@ void CertificateSource::keepSecret(const std::stop_token& stop) {
     if (failure.empty() && !lastFailure.empty()) telemetry_.metrics.clearFailure(Reloadable::Certificate);
     if (!failure.empty() && failure != lastFailure)
       telemetry_.log.write("error", "cannot keep the certificate Secret current; will retry",
-                           Node::map({{"error", failure}}));
+                           Value::map({{"error", failure}}));
     lastFailure = failure;
     pause = tls_.isReady() ? steady : std::min<std::chrono::milliseconds>(steady, 1s);
   }

@@ -39,7 +39,7 @@ Exit runExplain(const Options& options) {
   Summary summary{.objects = corpus.objects.size(), .skipped = corpus.skipped};
   for (const Finding& finding : corpus.findings) {
     if (finding.rule != &kUnreadableInput) continue;
-    writeError({finding.location, finding.predicate, finding.help}, "error", Terminal(stderr, options.colour));
+    writeError({finding.location, finding.statement, finding.help}, "error", Terminal(stderr, options.colour));
     ++summary.unreadable;
   }
   if (reportTrouble(summary, options)) return Exit::Trouble;

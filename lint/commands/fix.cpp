@@ -20,10 +20,10 @@ std::vector<Splice> secretsIn(const SourcePtr& source, const Policy& policy) {
   for (const Chunk& chunk : splitDocuments(source, LargeLists::SplitIntoItems)) {
     if (!mentions(chunk.text(), "Secret")) continue;
     try {
-      const Node document = parseDocument(chunk.text());
+      const Value document = parseDocument(chunk.text());
       for (const Candidate& candidate : contentsOf(document, chunk, policy).objects) {
         for (const char* key : {"data", "stringData", "metadata"}) {
-          const Node& contents = (*candidate.field)[key];
+          const Value& contents = (*candidate.field)[key];
           const Span span = (contents.key == "metadata" ? contents["annotations"] : contents).span;
           if (candidate.kind == "Secret" && span.end > span.begin)
             ranges.push_back({chunk.begin + span.begin, chunk.begin + span.end});

@@ -91,7 +91,7 @@ Strings profilesFor(const Evidence& evidence, const Options& options) {
   return profiles;
 }
 
-std::string section(const char* key, Node value) { return toYaml(Node::map({{key, std::move(value)}})); }
+std::string section(const char* key, Value value) { return toYaml(Value::map({{key, std::move(value)}})); }
 
 std::string classesSection(const Evidence& evidence, const Policy& inherited) {
   std::string label = inherited.classLabel;
@@ -100,12 +100,12 @@ std::string classesSection(const Evidence& evidence, const Policy& inherited) {
               return entry.second.size();
             })->first;
   }
-  Node classes = Node::map();
+  Value classes = Value::map();
   if (const auto found = evidence.dedications.find(label);
       found != evidence.dedications.end() && !labelKeyFault(label)) {
     for (const std::string& name : found->second) {
       if (inherited.findClass(name) == nullptr && !name.empty() && !labelValueFault(name))
-        classes.set(name, Node::map());
+        classes.set(name, Value::map());
     }
   }
   const std::string intro =
@@ -159,8 +159,8 @@ Exit runInit(const Options& given) {
   const Evidence evidence = gatherEvidence(setup);
   const Strings profiles = profilesFor(evidence, options);
 
-  Node extends = Node::listOf(profiles);
-  extends.style = Node::Style::Flow;
+  Value extends = Value::listOf(profiles);
+  extends.style = Value::Style::Flow;
   std::string text = "# podberth's policy. Every key is optional; `podberth rules` lists the checks.\nversion: 1\n";
   text += fmt::format("\n# Built-in profiles ({}) or other policy files.\n", join(profileNames()));
   text += profiles.empty() ? "# extends: [aks]\n" : section("extends", extends);

@@ -38,27 +38,27 @@ Requirements choicesOf(const Pool& pool) {
 }
 
 // In the policy's own form, so that the listing can be given back to --pools.
-Node poolNode(const Pool& pool) {
+Value poolValue(const Pool& pool) {
   constexpr std::array kProviders{"none", "aks", "eks", "gke"};
-  Node labels = Node::map();
+  Value labels = Value::map();
   for (const auto& [key, value] : pool.commonLabels()) labels.set(key, value);
-  Node taints = Node::list();
+  Value taints = Value::list();
   for (const Taint& taint : pool.commonTaints()) taints.append(taint.text());
-  Node node = Node::map({{"name", pool.name},
-                         {"labels", labels},
-                         {"taints", taints},
-                         {"minNodes", pool.minNodes},
-                         {"maxNodes", pool.maxNodes},
-                         {"spot", pool.hasSpot()},
-                         {"provider", kProviders.at(static_cast<std::size_t>(pool.shapes.front().provider))}});
-  Node size = Node::map();
+  Value entry = Value::map({{"name", pool.name},
+                            {"labels", labels},
+                            {"taints", taints},
+                            {"minNodes", pool.minNodes},
+                            {"maxNodes", pool.maxNodes},
+                            {"spot", pool.hasSpot()},
+                            {"provider", kProviders.at(static_cast<std::size_t>(pool.shapes.front().provider))}});
+  Value size = Value::map();
   for (const auto& [name, amount] : sizeOf(pool)) size.set(name, amount.text());
-  if (!size.isEmpty()) node.set(isRaw(pool) ? "capacity" : "allocatable", size);
-  Node choices = Node::list();
-  for (const Requirement& choice : choicesOf(pool)) choices.append(choice.toNode()).style = Node::Style::Flow;
-  if (!choices.isEmpty()) node.set("requirements", choices);
-  node.set("source", fmt::format("{}:{}", pool.location.file(), pool.location.line));
-  return node;
+  if (!size.isEmpty()) entry.set(isRaw(pool) ? "capacity" : "allocatable", size);
+  Value choices = Value::list();
+  for (const Requirement& choice : choicesOf(pool)) choices.append(choice.toValue()).style = Value::Style::Flow;
+  if (!choices.isEmpty()) entry.set("requirements", choices);
+  entry.set("source", fmt::format("{}:{}", pool.location.file(), pool.location.line));
+  return entry;
 }
 
 std::string nodeCountOf(const Pool& pool) {
@@ -99,12 +99,12 @@ Exit runPools(const Options& given) {
     throw InputError({}, "no node pools are known",
                      "give a file with --pools, or list them under `pools` in the policy");
   const Terminal out(stdout, options.colour);
-  Node listing = Node::list();
+  Value listing = Value::list();
   for (const Pool& pool : setup.policy().pools) {
     if (options.format == "text") writePool(pool, out);
-    listing.append(poolNode(pool));
+    listing.append(poolValue(pool));
   }
-  const Node document = Node::map({{"pools", listing}});
+  const Value document = Value::map({{"pools", listing}});
   if (options.format == "json") out.line(toPrettyJson(document));
   if (options.format == "yaml") out.write(toYaml(document));
   return Exit::Clean;

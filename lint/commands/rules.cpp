@@ -64,17 +64,17 @@ Exit runRules(const Options& options) {
     writeReference(out);
     return Exit::Clean;
   }
-  Node listing = Node::list();
+  Value listing = Value::list();
   for (const Rule* rule : chosen != nullptr ? Catalog(&chosen, 1) : catalog()) {
     const Severity severity = rule->severityUnder(setup.policy());
     if (options.format == "json") {
-      listing.append(Node::map({{"id", rule->id},
-                                {"severity", nameOf(severity)},
-                                {"fix", fixesOf(*rule)},
-                                {"needsPools", rule->needsPools},
-                                {"summary", rule->summary},
-                                {"explanation", rule->explanation},
-                                {"remedy", rule->remedy}}));
+      listing.append(Value::map({{"id", rule->id},
+                                 {"severity", nameOf(severity)},
+                                 {"fix", fixesOf(*rule)},
+                                 {"needsPools", rule->needsPools},
+                                 {"summary", rule->summary},
+                                 {"explanation", rule->explanation},
+                                 {"remedy", rule->remedy}}));
     } else if (chosen != nullptr) {
       out.line(fmt::format("{}\n\n{}", out.paint(Terminal::Ink::Bold, rule->id), pageOf(*rule, severity, 80)));
     } else {
@@ -83,7 +83,7 @@ Exit runRules(const Options& options) {
                            rule->summary));
     }
   }
-  if (options.format == "json") out.line(toPrettyJson(Node::map({{"rules", listing}})));
+  if (options.format == "json") out.line(toPrettyJson(Value::map({{"rules", listing}})));
   return Exit::Clean;
 }
 

@@ -14,9 +14,9 @@ constexpr std::string_view kComponentHeader =
 
 // A target's name and namespace are patterns. With no namespace it matches in every one, which is what lets the
 // component work under an overlay that sets its own; so the namespace goes in only to tell namesakes apart.
-Node targetOf(const Object& object, const std::string& name, bool needsNamespace) {
+Value targetOf(const Object& object, const std::string& name, bool needsNamespace) {
   const std::size_t slash = object.apiVersion.find('/');
-  Node target = Node::map();
+  Value target = Value::map();
   if (slash != std::string::npos) target.set("group", Pattern::escape(object.apiVersion.substr(0, slash)));
   target.set("version", object.apiVersion.substr(slash + 1));
   target.set("kind", object.kind);
@@ -25,10 +25,10 @@ Node targetOf(const Object& object, const std::string& name, bool needsNamespace
   return target;
 }
 
-Node patchEntry(Node target, std::string operations) {
-  Node text(std::move(operations));
-  text.style = Node::Style::BlockScalar;
-  return Node::map({{"target", std::move(target)}, {"patch", std::move(text)}});
+Value patchEntry(Value target, std::string operations) {
+  Value text(std::move(operations));
+  text.style = Value::Style::BlockScalar;
+  return Value::map({{"target", std::move(target)}, {"patch", std::move(text)}});
 }
 
 // The patches for one corpus, by target.
@@ -45,7 +45,7 @@ class PatchSet {
     for (const Repair& repair : repairs) add(repair);
   }
 
-  std::map<std::string, Node> entries;
+  std::map<std::string, Value> entries;
   Strings mustBeAbove;
 
  private:
@@ -70,8 +70,8 @@ class PatchSet {
     if (input.kind == Input::Kind::Kustomization && !fitsWithin) addUnique(mustBeAbove, input.path);
 
     const std::string name = fitsWithin ? writtenName(object) : object.name;
-    const Node target = targetOf(object, name, !namesakesAgree(object, name));
-    const Node entry = patchEntry(target, patches_[&object]);
+    const Value target = targetOf(object, name, !namesakesAgree(object, name));
+    const Value entry = patchEntry(target, patches_[&object]);
     if (!sameValue(entries.try_emplace(toJson(target), entry).first->second, entry)) {
       throw InputError(where, object.title() + " is defined twice, and the two need different fixes",
                        "make one component for each environment");
@@ -96,18 +96,18 @@ Component componentFor(const std::vector<Repair>& repairs, const Corpus& corpus,
       throw InputError({existing}, "this kustomization was not written by podberth, so it is not replaced",
                        "choose an empty folder");
     }
-    const Node old = parseChunk(Chunk::whole(existing));
-    for (const Node& entry : old["patches"].items()) {
-      Node kept = patchEntry(entry["target"], std::string(trim(entry["patch"].text)));
+    const Value old = parseChunk(Chunk::whole(existing));
+    for (const Value& entry : old["patches"].items()) {
+      Value kept = patchEntry(entry["target"], std::string(trim(entry["patch"].text)));
       if (set.entries.try_emplace(toJson(entry["target"]), std::move(kept)).second) ++component.kept;
     }
   }
-  Node patches = Node::list();
+  Value patches = Value::list();
   for (auto& [target, entry] : set.entries) patches.append(std::move(entry));
   component.text =
       std::string(kComponentHeader) +
-      toYaml(
-          Node::map({{"apiVersion", "kustomize.config.k8s.io/v1alpha1"}, {"kind", "Component"}, {"patches", patches}}));
+      toYaml(Value::map(
+          {{"apiVersion", "kustomize.config.k8s.io/v1alpha1"}, {"kind", "Component"}, {"patches", patches}}));
   return component;
 }
 

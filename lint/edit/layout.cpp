@@ -16,23 +16,23 @@ struct Habits {
   bool sawList = false;
   bool sawQuotes = false;
 
-  void observe(const Node& node, bool keyed) {
-    if (node.shared) return;
-    const bool quoted = node.style == Node::Style::SingleQuoted || node.style == Node::Style::DoubleQuoted;
-    if (quoted && !std::exchange(sawQuotes, true)) layout.singleQuotes = node.style == Node::Style::SingleQuoted;
-    if (keyed && node.style == Node::Style::Block) observeNesting(node, columnOf(text, node.keySpan.begin));
-    for (const Node& child : node.children) observe(child, node.isMap());
+  void observe(const Value& value, bool keyed) {
+    if (value.shared) return;
+    const bool quoted = value.style == Value::Style::SingleQuoted || value.style == Value::Style::DoubleQuoted;
+    if (quoted && !std::exchange(sawQuotes, true)) layout.singleQuotes = value.style == Value::Style::SingleQuoted;
+    if (keyed && value.style == Value::Style::Block) observeNesting(value, columnOf(text, value.keySpan.begin));
+    for (const Value& child : value.children) observe(child, value.isMap());
   }
 
-  void observeNesting(const Node& node, std::size_t keyColumn) {
-    if (const Node* member = firstOwnMember(node); member != nullptr && !sawMap) {
+  void observeNesting(const Value& value, std::size_t keyColumn) {
+    if (const Value* member = firstOwnMember(value); member != nullptr && !sawMap) {
       const std::size_t column = columnOf(text, member->keySpan.begin);
       sawMap = column > keyColumn;
       if (sawMap) layout.indent = column - keyColumn;
-    } else if (node.isList() && !std::exchange(sawList, true)) {
-      const std::size_t dash = dashOf(text, node, 0);
+    } else if (value.isList() && !std::exchange(sawList, true)) {
+      const std::size_t dash = dashOf(text, value, 0);
       layout.listIndent = std::max(columnOf(text, dash), keyColumn) - keyColumn;
-      const std::size_t item = node.first().span.begin;
+      const std::size_t item = value.first().span.begin;
       if (item > dash + 1 && item < lineEnd(text, dash)) layout.afterDash = item - dash;
     }
   }
@@ -58,7 +58,7 @@ std::size_t nextToken(std::string_view text, std::size_t at) {
   }
 }
 
-std::size_t dashOf(std::string_view text, const Node& list, std::size_t index) {
+std::size_t dashOf(std::string_view text, const Value& list, std::size_t index) {
   std::size_t at = nextToken(text, index == 0 ? list.span.begin : list.children[index - 1].span.end);
   // An anchor or a tag can come before the first.
   while (at < text.size() && text[at] != '-')
@@ -66,12 +66,12 @@ std::size_t dashOf(std::string_view text, const Node& list, std::size_t index) {
   return at;
 }
 
-const Node* firstOwnMember(const Node& map) {
-  const auto own = std::ranges::find(map.members(), false, &Node::merged);
+const Value* firstOwnMember(const Value& map) {
+  const auto own = std::ranges::find(map.members(), false, &Value::merged);
   return own != map.members().end() ? &*own : nullptr;
 }
 
-Layout Layout::of(std::string_view text, const Node& root) {
+Layout Layout::of(std::string_view text, const Value& root) {
   Layout layout;
   if (text.substr(podberth::lineEnd(text, 0)).starts_with("\r\n")) layout.lineEnd = "\r\n";
   layout.json = looksLikeJson(text) && !root.children.empty();
@@ -79,8 +79,8 @@ Layout Layout::of(std::string_view text, const Node& root) {
     Habits{text, layout}.observe(root, false);
     return layout;
   }
-  const Node& object = root.isList() ? root.first() : root;
-  const Node* member = firstOwnMember(object);
+  const Value& object = root.isList() ? root.first() : root;
+  const Value* member = firstOwnMember(object);
   if (member == nullptr) return layout;
   layout.spaced = !text.substr(member->keySpan.end).starts_with(':') || member->span.begin > member->keySpan.end + 1;
   if (lineStart(text, member->keySpan.begin) > object.span.begin) {
@@ -92,46 +92,47 @@ Layout Layout::of(std::string_view text, const Node& root) {
   return layout;
 }
 
-std::string Layout::scalar(const Node& node, Node::Style like) const {
-  if (!node.isString()) return toJson(node);
-  const bool wasQuoted = like == Node::Style::SingleQuoted || like == Node::Style::DoubleQuoted;
-  if (!json && !wasQuoted && isSafePlain(node.text)) return node.text;
-  const bool single = !json && (wasQuoted ? like == Node::Style::SingleQuoted : singleQuotes);
-  return single && printable(node.text) == node.text ? "'" + join(split(node.text, '\''), "''") + "'"
-                                                     : inQuotes(node.text);
+std::string Layout::scalar(const Value& value, Value::Style like) const {
+  if (!value.isString()) return toJson(value);
+  const bool wasQuoted = like == Value::Style::SingleQuoted || like == Value::Style::DoubleQuoted;
+  if (!json && !wasQuoted && isSafePlain(value.text)) return value.text;
+  const bool single = !json && (wasQuoted ? like == Value::Style::SingleQuoted : singleQuotes);
+  return single && printable(value.text) == value.text ? "'" + join(split(value.text, '\''), "''") + "'"
+                                                       : inQuotes(value.text);
 }
 
-std::string Layout::flow(const Node& node, bool keyed) const {
-  const std::string key = keyed ? scalar(node.key) + (spaced ? ": " : ":") : "";
-  if (!node.isCollection()) return key + scalar(node);
+std::string Layout::flow(const Value& value, bool keyed) const {
+  const std::string key = keyed ? scalar(value.key) + (spaced ? ": " : ":") : "";
+  if (!value.isCollection()) return key + scalar(value);
   Strings children;
-  for (const Node& child : node.children) children.push_back(flow(child, node.isMap()));
-  return key + (node.isMap() ? "{" : "[") + join(children, spaced ? ", " : ",") + (node.isMap() ? "}" : "]");
+  for (const Value& child : value.children) children.push_back(flow(child, value.isMap()));
+  return key + (value.isMap() ? "{" : "[") + join(children, spaced ? ", " : ",") + (value.isMap() ? "}" : "]");
 }
 
-std::string Layout::flowItem(const Node& node, bool keyed, std::string_view margin) const {
-  if (jsonIndent.empty()) return flow(node, keyed);
-  return (keyed ? inQuotes(node.key) + ": " : "") + join(split(toPrettyJson(node, margin, jsonIndent), '\n'), lineEnd);
+std::string Layout::flowItem(const Value& value, bool keyed, std::string_view margin) const {
+  if (jsonIndent.empty()) return flow(value, keyed);
+  return (keyed ? inQuotes(value.key) + ": " : "") +
+         join(split(toPrettyJson(value, margin, jsonIndent), '\n'), lineEnd);
 }
 
-std::string Layout::blockMember(const Node& node, std::size_t column) const {
+std::string Layout::blockMember(const Value& value, std::size_t column) const {
   const std::string opening = lineEnd + std::string(column, ' ');
-  if (node.children.empty()) return opening + flow(node, true);
-  return opening + scalar(node.key) + ":" + blockChildren(node, column);
+  if (value.children.empty()) return opening + flow(value, true);
+  return opening + scalar(value.key) + ":" + blockChildren(value, column);
 }
 
-std::string Layout::blockItem(const Node& node, std::size_t column) const {
+std::string Layout::blockItem(const Value& value, std::size_t column) const {
   const std::string opening = lineEnd + std::string(column, ' ') + "-" + std::string(afterDash - 1, ' ');
-  if (node.children.empty() || node.isList()) return opening + flow(node, false);
+  if (value.children.empty() || value.isList()) return opening + flow(value, false);
   std::string members;
-  for (const Node& member : node.children) members += blockMember(member, column + afterDash);
+  for (const Value& member : value.children) members += blockMember(member, column + afterDash);
   return members.replace(0, opening.size(), opening);
 }
 
-std::string Layout::blockChildren(const Node& node, std::size_t column) const {
+std::string Layout::blockChildren(const Value& value, std::size_t column) const {
   std::string lines;
-  for (const Node& child : node.children)
-    lines += node.isMap() ? blockMember(child, column + indent) : blockItem(child, column + listIndent);
+  for (const Value& child : value.children)
+    lines += value.isMap() ? blockMember(child, column + indent) : blockItem(child, column + listIndent);
   return lines;
 }
 

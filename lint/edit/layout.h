@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -18,18 +18,18 @@ struct Layout {
   std::size_t afterDash = 2;   // from a dash to its item
   bool singleQuotes = false;
 
-  static Layout of(std::string_view text, const Node& root);
+  static Layout of(std::string_view text, const Value& root);
 
-  std::string scalar(const Node& node, Node::Style like = Node::Style::Plain) const;
+  std::string scalar(const Value& value, Value::Style like = Value::Style::Plain) const;
   // On one line, with its key if `keyed`.
-  std::string flow(const Node& node, bool keyed) const;
+  std::string flow(const Value& value, bool keyed) const;
   // For a multi-line flow collection whose items start with `margin`.
-  std::string flowItem(const Node& node, bool keyed, std::string_view margin) const;
+  std::string flowItem(const Value& value, bool keyed, std::string_view margin) const;
   // Each of these starts with a line end, and ends without one.
-  std::string blockMember(const Node& node, std::size_t column) const;
-  std::string blockItem(const Node& node, std::size_t column) const;
+  std::string blockMember(const Value& value, std::size_t column) const;
+  std::string blockItem(const Value& value, std::size_t column) const;
   // The children of a collection whose key is at `column`.
-  std::string blockChildren(const Node& node, std::size_t column) const;
+  std::string blockChildren(const Value& value, std::size_t column) const;
 };
 
 std::size_t lineStart(std::string_view text, std::size_t at);
@@ -39,8 +39,8 @@ std::size_t columnOf(std::string_view text, std::size_t at);
 // The next thing that is not white space or a comment.
 std::size_t nextToken(std::string_view text, std::size_t at);
 // The dash of a block list's item.
-std::size_t dashOf(std::string_view text, const Node& list, std::size_t index);
+std::size_t dashOf(std::string_view text, const Value& list, std::size_t index);
 // Null if all of its members came from a merge key.
-const Node* firstOwnMember(const Node& map);
+const Value* firstOwnMember(const Value& map);
 
 }  // namespace podberth

@@ -19,7 +19,7 @@ InputError declining(const Repair& repair, const Path& path, const std::string& 
 
 std::optional<std::vector<Splice>> splicesFor(std::span<const Repair* const> repairs) {
   const Repair& any = *repairs.front();
-  Node edited = *any.document;
+  Value edited = *any.document;
   for (const Repair* repair : repairs) applyEdits({Edit::set(repair->path, repair->mended.object)}, edited);
   return spliceInto(any.chunk.text(), *any.document, edited);
 }
@@ -57,7 +57,7 @@ void editDocument(std::vector<const Repair*> repairs, FileEdit& file, std::vecto
 
 }  // namespace
 
-Node Repair::patch() const { return toJsonPatch(changesBetween(original(), mended.object)); }
+Value Repair::patch() const { return toJsonPatch(changesBetween(original(), mended.object)); }
 
 std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const NamedPaths& named) {
   std::vector<Repair> repairs;
@@ -65,18 +65,18 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const 
   for (const Scope& scope : scopesOf(corpus)) {
     const Survey survey(scope.objects, setup.policy(), Survey::View::Files);
     const Chunk* parsed = nullptr;
-    std::shared_ptr<const Node> document;
+    std::shared_ptr<const Value> document;
     for (const Object* object : scope.subjects) {
       const Input& input = corpus.inputOf(*object);
       if (object->workloads.empty() || !input.reported || !survey.inventory().speaksForItself(*object)) continue;
       // A change to the policy has all of a context reported on, but that is no leave to edit it.
       if (input.kind == Input::Kind::File && !setup.options.context.empty() && !named.hold(input.path)) continue;
       const Chunk& chunk = corpus.documentOf(*object).chunk;
-      if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Node>(parseChunk(chunk));
+      if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Value>(parseChunk(chunk));
       const Path& path = corpus.origins[object->origin].path;
       const MendOptions options{
-          .unsafe = setup.options.unsafe, .arrival = Corpus::arrivalOf(*object), .ignores = object->ignores};
-      if (auto mended = mend(nodeAt(*document, path), survey, catalog(), waivers, options))
+          .unsafe = setup.options.unsafe, .reading = Corpus::readContextOf(*object), .ignores = object->ignores};
+      if (auto mended = mend(valueAt(*document, path), survey, catalog(), waivers, options))
         repairs.push_back({object, chunk, document, path, std::move(*mended)});
     }
   }

@@ -12,12 +12,12 @@ namespace podberth {
 struct Repair {
   const Object* object = nullptr;
   Chunk chunk;
-  std::shared_ptr<const Node> document;
+  std::shared_ptr<const Value> document;
   Path path;  // of the object in the document
   Mended mended;
 
-  const Node& original() const { return nodeAt(*document, path); }
-  Node patch() const;
+  const Value& original() const { return valueAt(*document, path); }
+  Value patch() const;
 };
 
 inline constexpr const char* kDoItByHand = "make the change by hand, or use `podberth fix --kustomize DIR`";

@@ -14,19 +14,19 @@ namespace {
 
 // What happens to the children of one collection.
 struct Membership {
-  std::vector<const Node*> removed;
-  std::vector<const Node*> added;
+  std::vector<const Value*> removed;
+  std::vector<const Value*> added;
 };
 
 class Splicer {
  public:
-  Splicer(std::string_view text, const Node& root) : text_(text), root_(root), layout_(Layout::of(text, root)) {
+  Splicer(std::string_view text, const Value& root) : text_(text), root_(root), layout_(Layout::of(text, root)) {
     noteParents(root);
   }
 
   std::vector<Splice> run(const std::vector<Change>& changes) {
-    std::map<const Node*, Membership> memberships;
-    std::map<const Node*, const Change*> lastChange;
+    std::map<const Value*, Membership> memberships;
+    std::map<const Value*, const Change*> lastChange;
     for (const Change& change : changes) {
       if (change.op == Change::Op::Add) memberships[change.parent].added.push_back(change.after);
       if (change.op == Change::Op::Remove) memberships[change.parent].removed.push_back(change.before);
@@ -34,10 +34,10 @@ class Splicer {
     }
     // Inner collections go first, so that of two insertions at one place the deeper comes first.
     for (const Change& change : changes) {
-      const Node& parent = *change.parent;
+      const Value& parent = *change.parent;
       if (change.op == Change::Op::Replace) replace(parent, *change.before, *change.after);
       if (lastChange[&parent] != &change || !memberships.contains(&parent)) continue;
-      if (parent.style == Node::Style::Block) {
+      if (parent.style == Value::Style::Block) {
         editBlock(parent, memberships[&parent]);
       } else {
         editFlow(parent, memberships[&parent]);
@@ -48,9 +48,9 @@ class Splicer {
   }
 
  private:
-  void noteParents(const Node& node) {
-    for (const Node& child : node.children) {
-      if (node.style == Node::Style::Block && node.isMap() && child.isCollection() && child.isEmpty())
+  void noteParents(const Value& value) {
+    for (const Value& child : value.children) {
+      if (value.style == Value::Style::Block && value.isMap() && child.isCollection() && child.isEmpty())
         emptyUnderBlockKey_.push_back(&child);
       noteParents(child);
     }
@@ -60,10 +60,10 @@ class Splicer {
     splices_.push_back({begin, std::max(begin, end), std::move(text)});
   }
   void insert(std::size_t at, std::string text) { put(at, at, std::move(text)); }
-  std::size_t afterColon(const Node& member) const {
+  std::size_t afterColon(const Value& member) const {
     return std::min(text_.find(':', member.keySpan.end), text_.size() - 1) + 1;
   }
-  static std::size_t startOf(const Node& parent, const Node& child) {
+  static std::size_t startOf(const Value& parent, const Value& child) {
     return parent.isMap() ? child.keySpan.begin : child.span.begin;
   }
 
@@ -85,14 +85,14 @@ class Splicer {
   }
 
   // Takes the value away, leaving the key and any comment, and puts block lines below.
-  void openUp(const Node& member, const Node& value) {
+  void openUp(const Value& member, const Value& value) {
     const std::size_t begin = text_.substr(0, member.span.begin).find_last_not_of(" \t") + 1;
     put(lineStart(text_, member.span.begin) < begin ? begin : member.span.begin, member.span.end);
     insert(lineEnd(text_, member.span.end), layout_.blockChildren(value, columnOf(text_, member.keySpan.begin)));
   }
 
-  void replace(const Node& parent, const Node& before, const Node& after) {
-    if (parent.style == Node::Style::Block && parent.isMap() && !after.children.empty()) {
+  void replace(const Value& parent, const Value& before, const Value& after) {
+    if (parent.style == Value::Style::Block && parent.isMap() && !after.children.empty()) {
       openUp(before, after);
       return;
     }
@@ -118,7 +118,7 @@ class Splicer {
   }
 
   // Comments that are indented below the last child belong to it, so new children go after them.
-  std::size_t endOfBlock(const Node& block, std::size_t column) const {
+  std::size_t endOfBlock(const Value& block, std::size_t column) const {
     std::size_t end = lineEnd(text_, block.span.end);
     while (true) {
       const std::size_t next = std::min(text_.find('\n', end), text_.size() - 1) + 1;
@@ -129,10 +129,10 @@ class Splicer {
   }
 
   // A block scalar that ends the file has no final line break, and must not gain one when a line follows it.
-  void sealLastScalar(const Node& block) {
-    const Node* last = &block;
+  void sealLastScalar(const Value& block) {
+    const Value* last = &block;
     while (!last->children.empty()) last = &last->children.back();
-    if (last->style != Node::Style::BlockScalar || std::exchange(sealed_, true)) return;
+    if (last->style != Value::Style::BlockScalar || std::exchange(sealed_, true)) return;
     const std::size_t header = text_.find_first_of("|>", last->span.begin) + 1;
     const std::string_view indicators = text_.substr(header, text_.find_first_not_of("+-123456789", header) - header);
     if (mentions(indicators, "+")) put(header + indicators.find('+'), header + indicators.find('+') + 1, "-");
@@ -153,23 +153,23 @@ class Splicer {
     put(start - std::min<std::size_t>(start, before.ends_with("\r\n") ? 2 : 1), end, std::move(kept));
   }
 
-  void editBlock(const Node& block, const Membership& membership) {
-    const auto beginOf = [&](const Node& child) {
+  void editBlock(const Value& block, const Membership& membership) {
+    const auto beginOf = [&](const Value& child) {
       return block.isMap() ? child.keySpan.begin
                            : dashOf(text_, block, static_cast<std::size_t>(&child - block.children.data()));
     };
-    for (const Node* child : membership.removed)
+    for (const Value* child : membership.removed)
       removeLines(beginOf(*child), std::max(child->span.end, child->keySpan.end));
     if (membership.added.empty()) {
       if (membership.removed.size() == block.children.size()) insert(afterColon(block), block.isMap() ? " {}" : " []");
       return;
     }
-    const Node* own = block.isMap() ? firstOwnMember(block) : &block.first();
+    const Value* own = block.isMap() ? firstOwnMember(block) : &block.first();
     const std::size_t column = columnOf(text_, own != nullptr ? beginOf(*own) : block.span.begin);
-    const bool flowItems = block.isList() && block.children.back().style == Node::Style::Flow;
+    const bool flowItems = block.isList() && block.children.back().style == Value::Style::Flow;
     const std::size_t at = endOfBlock(block, column);
     if (at == text_.size() && at == lineEnd(text_, block.span.end)) sealLastScalar(block);
-    for (const Node* child : membership.added) {
+    for (const Value* child : membership.added) {
       if (flowItems) {
         insert(at, layout_.lineEnd + std::string(column, ' ') + "-" + std::string(layout_.afterDash - 1, ' ') +
                        layout_.flow(*child, false));
@@ -179,12 +179,12 @@ class Splicer {
     }
   }
 
-  std::optional<std::size_t> commaAfter(const Node& child) const {
+  std::optional<std::size_t> commaAfter(const Value& child) const {
     const std::size_t next = nextToken(text_, std::max(child.span.end, child.keySpan.end));
     return text_.substr(next).starts_with(',') ? std::optional(next) : std::nullopt;
   }
 
-  void removeFromFlow(const Node& flow, const Node& child) {
+  void removeFromFlow(const Value& flow, const Value& child) {
     std::size_t begin = startOf(flow, child);
     const auto comma = commaAfter(child);
     std::size_t end = child.span.end;
@@ -202,10 +202,10 @@ class Splicer {
     putKeepingComments(begin, end);
   }
 
-  void fillEmptyFlow(const Node& flow, const std::vector<const Node*>& added) {
+  void fillEmptyFlow(const Value& flow, const std::vector<const Value*>& added) {
     if (contains(emptyUnderBlockKey_, &flow) && flow.span.end - flow.span.begin <= 3) {
-      Node filled = flow;
-      for (const Node* child : added) filled.children.push_back(*child);
+      Value filled = flow;
+      for (const Value* child : added) filled.children.push_back(*child);
       openUp(flow, filled);
       return;
     }
@@ -213,20 +213,20 @@ class Splicer {
     const std::string inner = margin + layout_.jsonIndent;
     const std::string opening = layout_.jsonIndent.empty() ? "" : layout_.lineEnd + inner;
     Strings items;
-    for (const Node* child : added) items.push_back(opening + layout_.flowItem(*child, flow.isMap(), inner));
+    for (const Value* child : added) items.push_back(opening + layout_.flowItem(*child, flow.isMap(), inner));
     const std::size_t inside = text_.find_first_of("[{", flow.span.begin) + 1;
     const bool closesOnSameLine = lineEnd(text_, inside) >= flow.span.end && flow.children.empty();
     insert(inside, join(items, opening.empty() && layout_.spaced ? ", " : ",") +
                        (!opening.empty() && closesOnSameLine ? layout_.lineEnd + margin : ""));
   }
 
-  void editFlow(const Node& flow, const Membership& membership) {
-    const Node* last = nullptr;
-    for (const Node& child : flow.children) {
+  void editFlow(const Value& flow, const Membership& membership) {
+    const Value* last = nullptr;
+    for (const Value& child : flow.children) {
       if (!child.merged && !contains(membership.removed, &child)) last = &child;
     }
     if (last == nullptr && !membership.added.empty()) fillEmptyFlow(flow, membership.added);
-    for (const Node* child : membership.removed) removeFromFlow(flow, *child);
+    for (const Value* child : membership.removed) removeFromFlow(flow, *child);
     if (last == nullptr) return;
 
     const auto comma = commaAfter(*last);
@@ -239,7 +239,7 @@ class Splicer {
     const std::size_t end = comma ? *comma + 1 : last->span.end;
     const bool ownLines = startsLine(start) && lineStart(text_, start) > flow.span.begin;
     std::string text;
-    for (const Node* child : membership.added) {
+    for (const Value* child : membership.added) {
       if (child != membership.added.front()) text += ",";
       text += ownLines ? layout_.lineEnd + std::string(marginOf(start)) +
                              layout_.flowItem(*child, flow.isMap(), marginOf(start))
@@ -251,9 +251,9 @@ class Splicer {
   }
 
   std::string_view text_;
-  const Node& root_;
+  const Value& root_;
   Layout layout_;
-  std::vector<const Node*> emptyUnderBlockKey_;
+  std::vector<const Value*> emptyUnderBlockKey_;
   std::optional<std::vector<Span>> comments_;
   std::vector<Splice> splices_;
   bool sealed_ = false;
@@ -271,7 +271,7 @@ std::string applySplices(std::string_view text, std::span<const Splice> splices)
   return result.append(text.substr(at));
 }
 
-std::optional<std::vector<Splice>> spliceInto(std::string_view text, const Node& original, const Node& edited) {
+std::optional<std::vector<Splice>> spliceInto(std::string_view text, const Value& original, const Value& edited) {
   const std::vector<Change> changes = changesBetween(original, edited);
   if (std::ranges::any_of(changes, &Change::shared)) return std::nullopt;
   std::vector<Splice> splices = Splicer(text, original).run(changes);
@@ -281,7 +281,7 @@ std::optional<std::vector<Splice>> spliceInto(std::string_view text, const Node&
     return std::nullopt;
   try {
     const std::string result = applySplices(text, splices);
-    const Node reread = parseDocument(result);
+    const Value reread = parseDocument(result);
     if (sameValue(reread, edited) && commentsIn(result, reread).size() == commentsIn(text, original).size())
       return splices;
   } catch (const SyntaxError&) {

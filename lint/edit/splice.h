@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -22,6 +22,6 @@ std::string applySplices(std::string_view text, std::span<const Splice> splices)
 
 // The splices that turn the text of one document, which parses as `original`, into one that parses as `edited`, and
 // touch nothing else. Empty if its layout is one that cannot be edited so: the result is parsed again to make sure.
-std::optional<std::vector<Splice>> spliceInto(std::string_view text, const Node& original, const Node& edited);
+std::optional<std::vector<Splice>> spliceInto(std::string_view text, const Value& original, const Value& edited);
 
 }  // namespace podberth

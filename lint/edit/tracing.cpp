@@ -13,8 +13,9 @@ std::optional<Repair> inResourceFile(const Repair& repair, SourceMap& sources, c
   const SourceMap::Written* written = sources.resourceOf(corpus.inputOf(*repair.object), *repair.object);
   if (written == nullptr) return std::nullopt;
   Waivers waivers(setup.policy(), setup.today);
-  const MendOptions options{
-      .unsafe = setup.options.unsafe, .arrival = Corpus::arrivalOf(*repair.object), .ignores = repair.object->ignores};
+  const MendOptions options{.unsafe = setup.options.unsafe,
+                            .reading = Corpus::readContextOf(*repair.object),
+                            .ignores = repair.object->ignores};
   auto mended = mend(*written->field, Survey({}, setup.policy(), Survey::View::Admission), catalog(), waivers, options);
   if (!mended || !sameValue(toJsonPatch(changesBetween(*written->field, mended->object)), repair.patch()))
     return std::nullopt;

@@ -9,8 +9,8 @@ namespace podberth {
 namespace {
 
 // Each with its line end.
-Words linesOf(std::string_view text) {
-  Words lines;
+StringViews linesOf(std::string_view text) {
+  StringViews lines;
   while (!text.empty()) {
     lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
     text.remove_prefix(lines.back().size());
@@ -47,7 +47,7 @@ class Differ {
       }
       const std::string_view lastLine = lines_[change.last - 1];
       const std::string result = applySplices(text_.substr(base, offsetOf(lastLine) + lastLine.size() - base), local);
-      Words now = linesOf(result);
+      StringViews now = linesOf(result);
       for (; change.first < change.last && !now.empty() && now.front() == lines_[change.first]; ++change.first)
         now.erase(now.begin());
       for (; change.first < change.last && !now.empty() && now.back() == lines_[change.last - 1]; --change.last)
@@ -93,7 +93,7 @@ class Differ {
   }
 
   std::string_view text_;
-  Words lines_;
+  StringViews lines_;
 };
 
 std::string headerName(const char* side, const std::string& path) {

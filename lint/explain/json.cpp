@@ -6,50 +6,50 @@
 namespace podberth {
 namespace {
 
-Node amountsNode(const Resources& amounts) {
-  Node node = Node::map();
-  for (const auto& [name, amount] : amounts) node.set(name, amount.text());
-  return node;
+Value amountsValue(const Resources& amounts) {
+  Value value = Value::map();
+  for (const auto& [name, amount] : amounts) value.set(name, amount.text());
+  return value;
 }
 
-Node poolsNode(const Landing& landing, const Pod& pod) {
-  Node pools = Node::list();
+Value poolsValue(const Landing& landing, const Pod& pod) {
+  Value pools = Value::list();
   for (std::size_t i = 0; i < landing.pools.size(); ++i) {
     const Fit& fit = landing.fits[i];
     Strings unchecked = fit.unchecked;
     unchecked.insert(unchecked.end(), pod.unchecked.begin(), pod.unchecked.end());
-    pools.append(Node::map({{"name", landing.pools[i]},
-                            {"fits", fit.fits()},
-                            {"reasons", Node::listOf(fit.reasonTexts())},
-                            {"unchecked", Node::listOf(unchecked)},
-                            {"preferred", contains(landing.preferred, landing.pools[i])}}));
+    pools.append(Value::map({{"name", landing.pools[i]},
+                             {"fits", fit.fits()},
+                             {"reasons", Value::listOf(fit.reasonTexts())},
+                             {"unchecked", Value::listOf(unchecked)},
+                             {"preferred", contains(landing.preferred, landing.pools[i])}}));
   }
   return pools;
 }
 
-Node answerNode(const Answer& answer) {
+Value answerValue(const Answer& answer) {
   const Workload& workload = *answer.workload;
   const Object& object = *workload.object;
-  Node interruptions = Node::list();
+  Value interruptions = Value::list();
   for (const Interruption& one : answer.interruptions)
-    interruptions.append(Node::map({{"cause", one.cause}, {"protected", one.isProtected}, {"detail", one.detail}}));
+    interruptions.append(Value::map({{"cause", one.cause}, {"protected", one.isProtected}, {"detail", one.detail}}));
   const bool countable = workload.lifetime != Lifetime::Template && !workload.isDaemon();
-  Node node = Node::map(
+  Value value = Value::map(
       {{"kind", object.kind},
        {"namespace", object.inNamespace},
        {"name", object.name},
        {"path", workload.path.pointer()},
        {"file", answer.file},
-       {"class", workload.className.empty() ? Node() : Node(workload.className)},
+       {"class", workload.className.empty() ? Value() : Value(workload.className)},
        {"qosClass", nameOf(qosOf(*answer.pod))},
-       {"requests", amountsNode(effectiveRequests(*answer.pod))},
-       {"limits", amountsNode(effectiveLimits(*answer.pod))},
-       {"replicas", countable ? Node::map({{"min", answer.replicas.least}, {"max", answer.replicas.most}}) : Node()},
+       {"requests", amountsValue(effectiveRequests(*answer.pod))},
+       {"limits", amountsValue(effectiveLimits(*answer.pod))},
+       {"replicas", countable ? Value::map({{"min", answer.replicas.least}, {"max", answer.replicas.most}}) : Value()},
        {"canStrand", !answer.switchedOff && !workload.isDaemon()}});
-  node.set("pools", poolsNode(*answer.landing, *answer.pod));
-  if (answer.before) node.set("poolsBefore", poolsNode(*answer.before, *answer.pod));
-  node.set("interruptions", std::move(interruptions));
-  return node;
+  value.set("pools", poolsValue(*answer.landing, *answer.pod));
+  if (answer.before) value.set("poolsBefore", poolsValue(*answer.before, *answer.pod));
+  value.set("interruptions", std::move(interruptions));
+  return value;
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ void writeAnswersJson(const std::vector<Answer>& answers, const Terminal& out) {
   out.write("{\"workloads\": ");
   {
     JsonItems items(out);
-    for (const Answer& answer : answers) items.add(answerNode(answer));
+    for (const Answer& answer : answers) items.add(answerValue(answer));
   }
   out.line("}");
 }
@@ -74,7 +74,7 @@ void writeAnswersHtml(const std::vector<Answer>& answers, const Terminal& out) {
   out.write(R"(<script id="data" type="application/json">[)");
   for (const Answer& answer : answers) {
     out.write(&answer == answers.data() ? "\n" : ",\n");
-    out.write(join(split(toJson(answerNode(answer)), '<'), "\\u003c"));
+    out.write(join(split(toJson(answerValue(answer)), '<'), "\\u003c"));
   }
   out.write("]</script>\n<script>\n");
   out.write(script);

@@ -28,7 +28,7 @@ class DocumentReader {
     Harvest harvest;
     try {
       const bool hasComments = mentions(chunk.text(), "podberth:");
-      const Node document = parseDocument(chunk.text(), hasComments ? SkipFilter() : skip_);
+      const Value document = parseDocument(chunk.text(), hasComments ? SkipFilter() : skip_);
       Contents contents = contentsOf(document, chunk, setup_.policy());
       harvest.faults = std::move(contents.faults);
       if (contents.foreign && contents.objects.empty())
@@ -50,11 +50,11 @@ class DocumentReader {
   void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
                      const Input& input, Harvest& harvest) {
     const Policy& policy = setup_.policy();
-    const Arrival arrival{.apiVersion = candidate.apiVersion,
-                          .kind = candidate.kind,
-                          .inNamespace = setup_.options.inNamespace,
-                          .chunk = chunk};
-    ObjectTree tree = readObject(*candidate.field, policy, arrival);
+    const ReadContext reading{.apiVersion = candidate.apiVersion,
+                              .kind = candidate.kind,
+                              .inNamespace = setup_.options.inNamespace,
+                              .chunk = chunk};
+    ObjectTree tree = readObject(*candidate.field, policy, reading);
     if (const auto reason = reasonToSkip(tree, input)) {
       harvest.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
       return;
@@ -62,15 +62,15 @@ class DocumentReader {
     std::optional<Mended> mended;
     if (premend_ && !tree.object->workloads.empty()) {
       MendOptions options = *premend_;
-      options.arrival = arrival;
+      options.reading = reading;
       if (!options.asAdmission) options.ignores = ignores;
       Waivers waivers(policy, setup_.today);
       mended = mend(*candidate.field, Survey({}, policy, Survey::View::Admission), catalog(), waivers, options);
-      if (mended) tree = readObject(mended->object, policy, arrival);
+      if (mended) tree = readObject(mended->object, policy, reading);
     }
 
     Findings findings;
-    checkText(tree, policy, catalog(), findings);
+    checkTree(tree, policy, catalog(), findings);
     std::ranges::move(findings, std::back_inserter(harvest.findings));
     for (Workload& workload : tree.object->workloads)
       workload.pod = workload.declared = pods_.intern(workload.declared);

@@ -31,7 +31,9 @@ struct Corpus {
 
   const Document& documentOf(const Object& object) const { return documents[origins[object.origin].document]; }
   const Input& inputOf(const Object& object) const { return inputs[documentOf(object).input]; }
-  static Arrival arrivalOf(const Object& object) { return {object.apiVersion, object.kind, object.inNamespace}; }
+  static ReadContext readContextOf(const Object& object) {
+    return {object.apiVersion, object.kind, object.inNamespace};
+  }
 };
 
 // With `premend`, objects are read as those fixes will leave them. An input that has a source is not read again.

@@ -36,7 +36,7 @@ Strings rulesNamed(std::string_view comment) {
 
 }  // namespace
 
-std::vector<Ignore> ignoreComments(const Chunk& chunk, const Node& document) {
+std::vector<Ignore> ignoreComments(const Chunk& chunk, const Value& document) {
   const std::string_view text = chunk.text();
   std::vector<Ignore> ignores;
   if (!mentions(text, "podberth:")) return ignores;

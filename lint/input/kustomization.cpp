@@ -20,9 +20,9 @@ class KustomizationWalk {
     bool component = false;
     try {
       for (const Chunk& chunk : splitDocuments(readFile(file->string()))) {
-        const Node root = parseChunk(chunk);
+        const Value root = parseChunk(chunk);
         component = component || root["kind"].text == "Component";
-        for (const Node& section : root.members()) collect(section, section.key, folder);
+        for (const Value& section : root.members()) collect(section, section.key, folder);
       }
     } catch (const InputError&) {
       return false;
@@ -32,10 +32,10 @@ class KustomizationWalk {
 
  private:
   // Any string that names a file is taken for a use of it, which covers every kind of patch and generator.
-  void collect(const Node& node, std::string_view section, const fs::path& folder) {
-    for (const Node& child : node.children) collect(child, section, folder);
-    if (!node.isString() || node.text.empty() || mentions(node.text, "\n")) return;
-    const fs::path path = folder / node.text.substr(node.text.find('=') + 1);
+  void collect(const Value& value, std::string_view section, const fs::path& folder) {
+    for (const Value& child : value.children) collect(child, section, folder);
+    if (!value.isString() || value.text.empty() || mentions(value.text, "\n")) return;
+    const fs::path path = folder / value.text.substr(value.text.find('=') + 1);
     const bool resource = section == "resources" || section == "bases" || section == "components";
     std::error_code error;
     if (fs::is_regular_file(path, error)) {

@@ -7,9 +7,9 @@
 namespace podberth {
 namespace {
 
-bool hasKeyAnywhere(const Node& node, std::string_view key) {
-  return std::ranges::any_of(node.children,
-                             [&](const Node& child) { return child.key == key || hasKeyAnywhere(child, key); });
+bool hasKeyAnywhere(const Value& value, std::string_view key) {
+  return std::ranges::any_of(value.children,
+                             [&](const Value& child) { return child.key == key || hasKeyAnywhere(child, key); });
 }
 
 // The kind of workload that an object's own is a slip for. It would otherwise pass as some kind that has no pods.
@@ -26,38 +26,39 @@ std::optional<std::string_view> kindMeant(const Candidate& candidate, const Poli
   return std::nullopt;
 }
 
-void gather(const Field& field, const Node& list, const Chunk& chunk, const Policy& policy, Contents& contents) {
-  const Node& node = *field;
+void gather(const Field& field, const Value& list, const Chunk& chunk, const Policy& policy, Contents& contents) {
+  const Value& value = *field;
   // Ansible playbooks and JSON patches are lists too, and come out as foreign.
   for (const Field& item : field.items()) gather(item, list, chunk, policy, contents);
-  if (node.isNull() || node.isList()) return;
+  if (value.isNull() || value.isList()) return;
 
   const std::string& listKind = list["kind"].text;
-  Candidate candidate{field, node["apiVersion"].text, node["kind"].text};
+  Candidate candidate{field, value["apiVersion"].text, value["kind"].text};
   if (candidate.kind.empty() && listKind.size() > 4) candidate.kind = listKind.substr(0, listKind.size() - 4);
   if (candidate.apiVersion.empty() && listKind.size() > 4) candidate.apiVersion = list["apiVersion"].text;
-  if (candidate.kind.ends_with("List") && node.has("items")) {
-    gather(field["items"], node, chunk, policy, contents);
+  if (candidate.kind.ends_with("List") && value.has("items")) {
+    gather(field["items"], value, chunk, policy, contents);
     return;
   }
   if (const auto meant = kindMeant(candidate, policy)) {
-    contents.faults.emplace_back(chunk.locate(node["kind"], node), fmt::format("there is no kind {}; did you mean {}?",
-                                                                               inQuotes(candidate.kind), *meant));
+    contents.faults.emplace_back(
+        chunk.locate(value["kind"], value),
+        fmt::format("there is no kind {}; did you mean {}?", inQuotes(candidate.kind), *meant));
     return;
   }
-  if (node.isMap() && !candidate.kind.empty() && !candidate.apiVersion.empty() &&
+  if (value.isMap() && !candidate.kind.empty() && !candidate.apiVersion.empty() &&
       !candidate.apiVersion.starts_with("kustomize.config.k8s.io/")) {
     contents.objects.push_back(std::move(candidate));
     return;
   }
   const bool meantAsOne =
-      node.has("metadata") && (candidate.apiVersion.empty() ? isReadInFull(candidate.kind, policy)
-                                                            : node.has("spec") && candidate.kind.empty());
+      value.has("metadata") && (candidate.apiVersion.empty() ? isReadInFull(candidate.kind, policy)
+                                                             : value.has("spec") && candidate.kind.empty());
   if (!meantAsOne && listKind.empty()) {
     contents.foreign = true;
     return;
   }
-  Location location = chunk.locate(node);
+  Location location = chunk.locate(value);
   location.excerpt = {};
   contents.faults.emplace_back(location, fmt::format("this object has no {}, so Kubernetes cannot read it",
                                                      candidate.kind.empty() ? "kind" : "apiVersion"));
@@ -67,7 +68,7 @@ void gather(const Field& field, const Node& list, const Chunk& chunk, const Poli
 bool isRawTemplate(std::string_view text, std::size_t errorOffset) {
   static const Pattern kTemplated(
       R"(\s*(- +)*(["']?[\w./-]+["']?:\s+)?(\{\{|\{%|%\{|<%|\$\{|.*\{\{[^}]*["':|][^}]*\}\}).*)");
-  const Words lines = split(text.substr(0, text.find('\n', errorOffset)), '\n');
+  const StringViews lines = split(text.substr(0, text.find('\n', errorOffset)), '\n');
   std::size_t scalarIndent = std::string_view::npos;
   for (const std::string_view line : lines) {
     const std::string_view content = trim(line);
@@ -87,9 +88,9 @@ bool isRawTemplate(std::string_view text, std::size_t errorOffset) {
 }
 
 bool isPatchFragment(const ObjectTree& tree, const Input& input) {
-  const Node& root = *tree.root;
+  const Value& root = *tree.root;
   const std::string& kind = tree.object->kind;
-  static const Words kWithSelector{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"};
+  static const StringViews kWithSelector{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"};
   const bool needsSelector = contains(kWithSelector, kind);
   if (!needsSelector && kind != "Job" && kind != "CronJob" && kind != "Pod") return root.has("$patch");
   if (mentions(tree.object->apiVersion, ".")) return false;
@@ -104,9 +105,9 @@ bool isPatchFragment(const ObjectTree& tree, const Input& input) {
 
 }  // namespace
 
-Contents contentsOf(const Node& document, const Chunk& chunk, const Policy& policy) {
+Contents contentsOf(const Value& document, const Chunk& chunk, const Policy& policy) {
   Contents contents;
-  gather(Field(document), chunk.list ? *chunk.list : Node::null(), chunk, policy, contents);
+  gather(Field(document), chunk.list ? *chunk.list : Value::null(), chunk, policy, contents);
   return contents;
 }
 
@@ -129,7 +130,7 @@ std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& inpu
 }
 
 SkipFilter unreadParts(const Policy& policy) {
-  return [&policy](const Node& parent, std::string_view key, int depth) {
+  return [&policy](const Value& parent, std::string_view key, int depth) {
     if (key == "managedFields" || key == "conditions" || key == "containerStatuses") return true;
     if (depth > 2 || key == "metadata" || key == "items") return false;
     const std::string& kind = parent["kind"].text;

@@ -23,7 +23,7 @@ struct Contents {
   bool foreign = false;  // it holds something that is not Kubernetes
 };
 
-Contents contentsOf(const Node& document, const Chunk& chunk, const Policy& policy);
+Contents contentsOf(const Value& document, const Chunk& chunk, const Policy& policy);
 // Why a document that does not parse is no fault of the user's, if it is not.
 std::optional<SkipReason> excuseFor(const SyntaxError& error, const Chunk& chunk, const Input& input);
 // Why an object is not to be judged, if it is not.

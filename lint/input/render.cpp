@@ -28,7 +28,7 @@ std::string complaintOf(const ProcessResult& result) {
   if (mentions(lower, "secret") && (mentions(lower, "data") || mentions(lower, "literal"))) {
     return "its message is left out, since it may quote a Secret";
   }
-  Words lines = split(prefix(text, kLongest), '\n');
+  StringViews lines = split(prefix(text, kLongest), '\n');
   for (std::string_view& line : lines) line = trim(line);
   return join(lines, " ");
 }

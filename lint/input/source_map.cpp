@@ -15,7 +15,7 @@ namespace {
 
 // Overlays add prefixes and suffixes to a name, so the longest name that it contains is the likeliest origin.
 std::size_t likeness(const SourceMap::Written& written, const Object& object) {
-  const Node& metadata = (*written.field)["metadata"];
+  const Value& metadata = (*written.field)["metadata"];
   const std::string& name = metadata["name"].text;
   if ((*written.field)["kind"].text != object.kind || name.empty() || !mentions(object.name, name)) return 0;
   return (2 * name.size()) + (metadata["namespace"].text == object.inNamespace ? 1 : 0);
@@ -49,7 +49,7 @@ std::optional<Location> inChart(const Input& input, const Chunk& chunk, const Pa
 
 }  // namespace
 
-Location locateField(const Chunk& chunk, const Node& object, const Path& path) {
+Location locateField(const Chunk& chunk, const Value& object, const Path& path) {
   const Field field = nearestField(object, path.isRoot() ? Path() / "metadata" / "name" : path);
   Location location = chunk.locate(*field, object);
   if (object["kind"].text == "Secret" || (chunk.list && (*chunk.list)["kind"].text == "SecretList") ||
@@ -63,7 +63,7 @@ const std::vector<SourceMap::Written>& SourceMap::objectsIn(const std::string& f
   if (!isNew) return entry->second;
   try {
     for (const Chunk& chunk : splitDocuments(readFile(file))) {
-      const auto document = std::make_shared<const Node>(parseChunk(chunk));
+      const auto document = std::make_shared<const Value>(parseChunk(chunk));
       for (const Candidate& candidate : contentsOf(*document, chunk, *policy_).objects)
         entry->second.push_back({chunk, document, candidate.field});
     }
@@ -101,15 +101,15 @@ std::vector<Ignore> SourceMap::ignoresOf(const Input& input, const Object& objec
   return ignores;
 }
 
-std::optional<Location> SourceMap::inKustomization(const Input& input, const Object& object, const Node& rendered,
+std::optional<Location> SourceMap::inKustomization(const Input& input, const Object& object, const Value& rendered,
                                                    const Path& path) {
   const Written* resource = resourceOf(input, object);
   if (resource == nullptr) return std::nullopt;
-  const Node& value = nodeAt(rendered, path);
-  if (!sameValue(nodeAt(*resource->field, path), value)) {
+  const Value& value = valueAt(rendered, path);
+  if (!sameValue(valueAt(*resource->field, path), value)) {
     for (const std::string& file : input.otherFiles) {
       for (const Written& patch : objectsIn(file)) {
-        if (likeness(patch, object) > 0 && sameValue(nodeAt(*patch.field, path), value))
+        if (likeness(patch, object) > 0 && sameValue(valueAt(*patch.field, path), value))
           return locateField(patch.chunk, *patch.field, path);
       }
     }
@@ -118,7 +118,7 @@ std::optional<Location> SourceMap::inKustomization(const Input& input, const Obj
 }
 
 std::optional<Location> SourceMap::locate(const Input& input, const Chunk& chunk, const Object& object,
-                                          const Node& rendered, const Path& path) {
+                                          const Value& rendered, const Path& path) {
   return input.kind == Input::Kind::Chart ? inChart(input, chunk, path)
                                           : inKustomization(input, object, rendered, path);
 }
@@ -161,9 +161,9 @@ void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findin
     const Object& any = *groups[i]->front()->object;
     const Chunk& chunk = corpus.documentOf(any).chunk;
     const Input& input = corpus.inputOf(any);
-    const Node document = parseDocument(chunk.text(), skip);
+    const Value document = parseDocument(chunk.text(), skip);
     for (Finding* finding : *groups[i]) {
-      const Node& object = nodeAt(document, corpus.origins[finding->object->origin].path);
+      const Value& object = valueAt(document, corpus.origins[finding->object->origin].path);
       finding->path = nearestField(object, finding->path).path();
       finding->location = locateField(chunk, object, finding->path);
       if (!input.isRendered()) continue;

@@ -10,14 +10,14 @@
 namespace podberth {
 
 // Where a field is shown: at its key, or for a whole object at its name. A Secret's line is never shown.
-Location locateField(const Chunk& chunk, const Node& object, const Path& path);
+Location locateField(const Chunk& chunk, const Value& object, const Path& path);
 
 // Leads from rendered objects back to the files that people edit.
 class SourceMap {
  public:
   struct Written {
     Chunk chunk;
-    std::shared_ptr<const Node> document;
+    std::shared_ptr<const Value> document;
     Field field;  // the object
   };
 
@@ -28,12 +28,12 @@ class SourceMap {
   // The ignore comments on it there, and on the patches that seem to be for it.
   std::vector<Ignore> ignoresOf(const Input& input, const Object& object);
   // `path` exists in `rendered`.
-  std::optional<Location> locate(const Input& input, const Chunk& chunk, const Object& object, const Node& rendered,
+  std::optional<Location> locate(const Input& input, const Chunk& chunk, const Object& object, const Value& rendered,
                                  const Path& path);
 
  private:
   const std::vector<Written>& objectsIn(const std::string& file);
-  std::optional<Location> inKustomization(const Input& input, const Object& object, const Node& rendered,
+  std::optional<Location> inKustomization(const Input& input, const Object& object, const Value& rendered,
                                           const Path& path);
 
   const Policy* policy_;

@@ -15,7 +15,7 @@ class JsonItems {
   JsonItems(const JsonItems&) = delete;
   JsonItems& operator=(const JsonItems&) = delete;
 
-  void add(const Node& item) {
+  void add(const Value& item) {
     out_.write(empty_ ? "\n  " : ",\n  ");
     out_.write(toJson(item));
     empty_ = false;

@@ -39,47 +39,47 @@ std::string literalMessage(std::string_view text) {
   return escaped;
 }
 
-Node driverNode() {
-  Node rules = Node::list();
+Value driverValue() {
+  Value rules = Value::list();
   for (const Rule* rule : catalog()) {
     const std::string help = fmt::format("{}\n\n{}", rule->explanation, rule->remedy);
-    rules.append(Node::map({{"id", rule->id},
-                            {"shortDescription", Node::map({{"text", rule->summary}})},
-                            {"fullDescription", Node::map({{"text", rule->explanation}})},
-                            {"help", Node::map({{"text", help}, {"markdown", help}})},
-                            {"defaultConfiguration", Node::map({{"level", nameOf(rule->severity)}})}}));
+    rules.append(Value::map({{"id", rule->id},
+                             {"shortDescription", Value::map({{"text", rule->summary}})},
+                             {"fullDescription", Value::map({{"text", rule->explanation}})},
+                             {"help", Value::map({{"text", help}, {"markdown", help}})},
+                             {"defaultConfiguration", Value::map({{"level", nameOf(rule->severity)}})}}));
   }
-  return Node::map({{"driver", Node::map({{"name", "podberth"}, {"version", PODBERTH_VERSION}, {"rules", rules}})}});
+  return Value::map({{"driver", Value::map({{"name", "podberth"}, {"version", PODBERTH_VERSION}, {"rules", rules}})}});
 }
 
-Node resultNode(const Finding& finding, std::unordered_map<std::string, int>& occurrences) {
+Value resultValue(const Finding& finding, std::unordered_map<std::string, int>& occurrences) {
   const Location& at = finding.location;
   const std::string uri = uriOf(at.file());
   // No line goes in, so that an alert follows its object down the file.
   const std::string digest = digestOf(
       fmt::format("{}\n{}\n{}\n{}\n{}", finding.rule->id, uri, finding.kind(), finding.inNamespace(), finding.name()));
-  const Node region =
-      Node::map({{"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}});
-  const Node place =
-      Node::map({{"artifactLocation", Node::map({{"uri", uri}, {"uriBaseId", "%SRCROOT%"}})}, {"region", region}});
-  return Node::map(
+  const Value region =
+      Value::map({{"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}});
+  const Value place =
+      Value::map({{"artifactLocation", Value::map({{"uri", uri}, {"uriBaseId", "%SRCROOT%"}})}, {"region", region}});
+  return Value::map(
       {{"ruleId", finding.rule->id},
        {"ruleIndex", std::ranges::find(catalog(), finding.rule) - catalog().begin()},
        {"level", nameOf(finding.severity)},
-       {"message", Node::map({{"text", literalMessage(fullMessage(finding))}})},
-       {"locations", Node::list({Node::map({{"physicalLocation", place}})})},
-       {"partialFingerprints", Node::map({{"podberth/v1", fmt::format("{}:{}", digest, ++occurrences[digest])}})}});
+       {"message", Value::map({{"text", literalMessage(fullMessage(finding))}})},
+       {"locations", Value::list({Value::map({{"physicalLocation", place}})})},
+       {"partialFingerprints", Value::map({{"podberth/v1", fmt::format("{}:{}", digest, ++occurrences[digest])}})}});
 }
 
 }  // namespace
 
 void writeSarif(const Verdict& verdict, const Terminal& out) {
   out.write(R"({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{)");
-  out.write("\n\"tool\": " + toJson(driverNode()) + ",\n\"columnKind\": \"unicodeCodePoints\",\n\"results\": ");
+  out.write("\n\"tool\": " + toJson(driverValue()) + ",\n\"columnKind\": \"unicodeCodePoints\",\n\"results\": ");
   {
     std::unordered_map<std::string, int> occurrences;
     JsonItems items(out);
-    for (const Finding& finding : verdict.findings) items.add(resultNode(finding, occurrences));
+    for (const Finding& finding : verdict.findings) items.add(resultValue(finding, occurrences));
   }
   out.line("}]}");
 }

@@ -57,7 +57,7 @@ void writeOthers(std::span<const Finding* const> others, const Terminal& out) {
 void writeText(const Verdict& verdict, const Terminal& out, bool verbose) {
   constexpr std::size_t kLeastToGroup = 4;
   const auto causeOf = [](const Finding& one) {
-    return std::tuple(one.rule->id, one.severity, std::string_view(one.predicate), std::string_view(one.help));
+    return std::tuple(one.rule->id, one.severity, std::string_view(one.statement), std::string_view(one.help));
   };
   std::map<decltype(causeOf(Finding())), std::vector<const Finding*>> byCause;
   for (const Finding& finding : verdict.findings) byCause[causeOf(finding)].push_back(&finding);

@@ -82,8 +82,8 @@ Path maximumOf(const Workload& workload) {
                                                      : Path() / "spec" / "replicas";
 }
 
-void checkPolicyBudgets(Context& context) {
-  for (const Budget& budget : context.policy.budgets) {
+void checkScaleLimits(Context& context) {
+  for (const ScaleLimit& budget : context.policy.scaleLimits) {
     Shares shares;
     for (const Workload* workload : context.inventory.workloads()) {
       if (matches(budget.match, *workload->object, workload)) shares.push_back(shareOf(*workload, context));
@@ -94,8 +94,9 @@ void checkPolicyBudgets(Context& context) {
         shares.size() > 1 ? fmt::format("and {} together ", counted(shares.size() - 1, "other workload")) : "";
     Finding& finding = context.report(*excess->largest, maximumOf(*excess->largest),
                                       fmt::format("{}can exceed budget {}: {}", others, budget.name, excess->text));
-    showShares(finding, *excess, shares).advise("lower the maxima until their sum fits; scalers share no state").about =
-        budget.name;
+    showShares(finding, *excess, shares)
+        .advise("lower the maxima until their sum fits; scalers share no state")
+        .variant = budget.name;
   }
 }
 
@@ -199,7 +200,7 @@ const Rule kBudgetExceeded{
     .remedy = "Lower the maxima until their sum is within the budget.",
     .onInventory =
         [](Context& context) {
-          checkPolicyBudgets(context);
+          checkScaleLimits(context);
           checkQuotas(context);
         },
     .onCluster =

@@ -18,8 +18,8 @@ const Rule* findRule(std::string_view id) {
   return found != catalog().end() ? *found : nullptr;
 }
 
-Words ruleIds() {
-  Words ids;
+StringViews ruleIds() {
+  StringViews ids;
   for (const Rule* rule : catalog()) ids.push_back(rule->id);
   return ids;
 }

@@ -10,6 +10,6 @@ namespace podberth {
 
 Catalog catalog();
 const Rule* findRule(std::string_view id);
-Words ruleIds();
+StringViews ruleIds();
 
 }  // namespace podberth

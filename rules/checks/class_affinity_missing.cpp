@@ -39,9 +39,9 @@ bool rulesOut(const Alternative& alternative, const Classes& classes) {
 }
 
 void offerPreference(Finding& finding, const Pod& pod, const Requirements& wanted) {
-  Node expressions = Node::list();
-  for (const Requirement& one : wanted) expressions.append(one.toNode());
-  Node entry = Node::map({{"weight", 100}, {"preference", Node::map({{"matchExpressions", expressions}})}});
+  Value expressions = Value::list();
+  for (const Requirement& one : wanted) expressions.append(one.toValue());
+  Value entry = Value::map({{"weight", 100}, {"preference", Value::map({{"matchExpressions", expressions}})}});
   finding.withFix(Safety::Safe, {Edit::append(pod.nodeAffinityPath / kPreferred, std::move(entry))});
 }
 

@@ -15,7 +15,7 @@ void checkClassPresent(const Workload& workload, Context& context) {
   } else if (workload.classFrom == Workload::ClassFrom::Assignment && workload.grantedClass() != nullptr) {
     context.report(workload, label, "gets its class from the policy")
         .withFix(Safety::Safe, {Edit::set(label, workload.className)})
-        .silent = true;
+        .hidden = true;
   }
 }
 

@@ -98,11 +98,11 @@ void reportHint(Reporter& reporter, const Workload& workload, const Field& hint,
       .report(workload, hint.path(), fmt::format("has {}, which will not do what it says: {}", hint->key, fault.why))
       .advise(std::move(fault.remedy))
       .withFix(Safety::Unsafe, std::move(fault.edits))
-      .about = hint->key;
+      .variant = hint->key;
 }
 
 void checkStrayHints(const Field& map, const char* why, const Workload& workload, Reporter& reporter) {
-  for (const Node& hint : map->members()) {
+  for (const Value& hint : map->members()) {
     if (!contains(evictionKeys(), hint.key) || hasLabel(workload.evictionHints, hint.key, hint.text)) continue;
     const Field field = map[hint.key];
     reportHint(reporter, workload, field,
@@ -151,7 +151,7 @@ const Rule kEvictionHintIgnored{
         "unsafe because it brings a dormant annotation to life.",
     .remedy = "Put the annotation that your autoscaler reads on the pod template, spelt exactly.",
     .fixes = Rule::Fixes::Unsafe,
-    .onText = checkEvictionHints,
+    .onTree = checkEvictionHints,
 };
 
 }  // namespace podberth

@@ -22,7 +22,7 @@ void checkEvictionProtection(const Workload& workload, Context& context) {
   finding.advise("annotate the pod " + wanted.text());
   finding.withFix(workload.evictionHints.contains(wanted.key) ? Safety::Unsafe : Safety::Safe,
                   {Edit::set(path, wanted.value)});
-  for (const BudgetCover* cover : context.inventory.budgetsFor(workload)) finding.involving(cover->object);
+  for (const PdbCoverage* cover : context.inventory.budgetsFor(workload)) finding.involving(cover->object);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ void reportFaults(Validator& validator, const Object& object, const Workload* wo
   }
 }
 
-void checkValidText(const ObjectTree& tree, Reporter& reporter) {
+void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
   Validator validator(tree.placeholders);
   const Field root(*tree.root);
   validator.metadata(root["metadata"]);
@@ -166,7 +166,7 @@ const Rule kInvalidPlacement{
         "only a warning.",
     .remedy = "Correct the field. Labels and annotations are strings, so quote `true`, `no` and numbers.",
     .masks = true,
-    .onText = checkValidText,
+    .onTree = checkValidTree,
     .onWorkload = checkValidSize,
 };
 

@@ -8,7 +8,7 @@ namespace {
 // One level of the schema, with the fields at that level which bear on placement.
 struct Level {
   std::string_view name;
-  Words fields;
+  StringViews fields;
   bool complete = false;  // it has no other fields
 };
 
@@ -64,11 +64,11 @@ bool isUnmistakable(std::string_view key) {
          key == "priorityClassName";
 }
 
-bool hidesPlacement(const Node& node) {
-  const std::string_view key = node.key;
+bool hidesPlacement(const Value& value) {
+  const std::string_view key = value.key;
   if (key == "metadata" || key == "matchLabels" || key == "volumeAttributes" || key == "options") return false;
-  return std::ranges::any_of(node.children,
-                             [](const Node& child) { return isUnmistakable(child.key) || hidesPlacement(child); });
+  return std::ranges::any_of(value.children,
+                             [](const Value& child) { return isUnmistakable(child.key) || hidesPlacement(child); });
 }
 
 // A slip of the hand, or priorityClass for priorityClassName.
@@ -97,7 +97,7 @@ struct Walk {
   }
 
   void check(const Field& map, const Level& level) const {
-    for (const Node& member : map->members()) {
+    for (const Value& member : map->members()) {
       if (contains(level.fields, member.key)) continue;
       const Level* home = &level == &levels().bare ? nullptr : levels().homeOf(member.key, level.complete);
       if (const auto meant = fieldMeant(member.key, level)) {
@@ -116,7 +116,7 @@ struct Walk {
 
   // Looks below the members that no level describes, such as volumes.
   void search(const Field& parent, const Level* level) const {
-    for (const Node& child : parent->children) {
+    for (const Value& child : parent->children) {
       if (level != nullptr && contains(level->fields, child.key)) continue;
       if (level == nullptr && isUnmistakable(child.key)) {
         misplaced(parent[child.key], levels().podSpec);
@@ -235,7 +235,7 @@ const Rule kMisplacedField{
         "kubectl refuses the manifest. Clients that do not ask for strict validation apply it, the API server drops "
         "the field, and the pod runs without it.",
     .remedy = "Move the field to where the finding says, or correct its name.",
-    .onText = checkFieldPositions,
+    .onTree = checkFieldPositions,
 };
 
 }  // namespace podberth

@@ -34,7 +34,7 @@ const Rule kObjectTooLarge{
         "hundred such objects fill etcd between compactions. The threshold is the policy's `maxObjectSize`, 128Ki of "
         "JSON by default. For CustomResourceDefinitions, ConfigMaps and Secrets it is 1200Ki.",
     .remedy = "Move the bulk out of the object, as with a WorkflowTemplate that a schedule refers to.",
-    .onText = checkObjectSize,
+    .onTree = checkObjectSize,
 };
 
 }  // namespace podberth

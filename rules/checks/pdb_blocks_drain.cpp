@@ -8,7 +8,7 @@ namespace {
 
 // The budget as it stands between Jobs, such as a chart's hooks, which often share a label with what it is for. Empty
 // if it seems to be there to stop evictions.
-std::optional<BudgetCover> overServices(BudgetCover cover) {
+std::optional<PdbCoverage> overServices(PdbCoverage cover) {
   const auto isHeldOnPurpose = [](const Workload* one) {
     return (one->lifetime != Lifetime::Service && one->lifetime != Lifetime::Job) || mustFinish(*one);
   };
@@ -20,13 +20,13 @@ std::optional<BudgetCover> overServices(BudgetCover cover) {
 }
 
 void checkBudgetAllowsDrain(const Object& object, Context& context) {
-  const BudgetCover* whole = context.inventory.coverOf(object);
+  const PdbCoverage* whole = context.inventory.coverageOf(object);
   const auto cover = whole != nullptr ? overServices(*whole) : std::nullopt;
   if (!cover) return;
   const Workload& first = *cover->workloads.front();
   const DisruptionBudget& budget = *cover->budget;
-  const auto blame = [&](const char* field, std::string predicate, std::string advice) {
-    Finding& finding = context.report(object, Path() / "spec" / field, std::move(predicate)).advise(std::move(advice));
+  const auto blame = [&](const char* field, std::string statement, std::string advice) {
+    Finding& finding = context.report(object, Path() / "spec" / field, std::move(statement)).advise(std::move(advice));
     for (const Workload* workload : cover->workloads)
       finding.involving(workload->object).involving(workload->replicas.scaler);
     return &finding;
@@ -40,7 +40,7 @@ void checkBudgetAllowsDrain(const Object& object, Context& context) {
     return;
   }
   for (const Workload* workload : cover->workloads) {
-    const BudgetCover* other = context.inventory.budgetsFor(*workload).front();
+    const PdbCoverage* other = context.inventory.budgetsFor(*workload).front();
     if (other == whole) continue;
     blame("selector",
           fmt::format("selects {}, as {} does; a pod under two budgets cannot be evicted, so node drains hang",

@@ -22,7 +22,7 @@ void checkBudgetsSelect(Context& context) {
       labelledLater[workload->object->effectiveNamespace()].push_back(workload);
     }
   }
-  for (const BudgetCover& cover : inventory.budgets()) {
+  for (const PdbCoverage& cover : inventory.budgets()) {
     const auto& selector = cover.budget->selector;
     if (!cover.workloads.empty() ||
         (selector && std::ranges::any_of(selector->requirements, isControllerLabel, &Requirement::key)))

@@ -11,7 +11,7 @@ std::optional<std::string> foreignOwner(const Taint& taint, const Labels& labels
   std::optional<std::string> owner;
   for (const WorkloadClass& one : policy.classes) {
     if (!contains(one.taints, taint)) continue;
-    if (one.nodeLabels.empty() || one.labels(labels)) return std::nullopt;
+    if (one.nodeLabels.empty() || one.ownsNode(labels)) return std::nullopt;
     owner = one.name;
   }
   if (!owner && taint.key == policy.classLabel && !hasLabel(labels, taint.key, taint.value)) owner = taint.value;
@@ -25,7 +25,7 @@ void checkPoolClass(const Pool& pool, Context& context) {
       std::ranges::any_of(shape.taints, [](const Taint& taint) { return taint.fault().has_value(); }))
     return;
   const auto labelled =
-      std::ranges::find_if(policy.classes, [&](const WorkloadClass& one) { return one.labels(shape.labels); });
+      std::ranges::find_if(policy.classes, [&](const WorkloadClass& one) { return one.ownsNode(shape.labels); });
   const WorkloadClass* own = labelled != policy.classes.end() ? &*labelled : nullptr;
   const std::string* label = own != nullptr ? &own->name : valueOf(shape.labels, policy.classLabel);
   std::vector<Taint> lacking = own != nullptr ? own->taints : std::vector<Taint>();

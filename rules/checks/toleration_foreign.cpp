@@ -47,7 +47,7 @@ void checkForeignTolerations(const Workload& workload, Context& context) {
                                       foreign.front(), workload.className)
                         : "remove the toleration")
         .withFix(Safety::Unsafe, {Edit::remove(toleration.path)})
-        .about = toleration.text();
+        .variant = toleration.text();
   }
 }
 

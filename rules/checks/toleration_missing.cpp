@@ -19,7 +19,7 @@ void checkToleratedForGood(const Workload& workload, Context& context) {
                 fmt::format("tolerates {} for only {} s, and is then evicted from the nodes of its class {}",
                             taint.text(), *first->seconds, own->name))
         .advise("remove tolerationSeconds")
-        .about = taint.text();
+        .variant = taint.text();
   }
 }
 

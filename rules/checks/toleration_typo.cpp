@@ -33,7 +33,7 @@ void checkTolerationTypos(const Workload& workload, Context& context) {
                   fmt::format("tolerates {}, which no pool has, and is kept out by {}: {}", toleration.text(),
                               taint.text(), *why))
           .advise(fmt::format("did you mean {}?", taint.text()))
-          .about = toleration.text();
+          .variant = toleration.text();
       break;
     }
   }

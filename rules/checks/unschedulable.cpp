@@ -94,13 +94,13 @@ void checkSchedulable(const Workload& workload, Context& context) {
 
   const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Taint); };
   if (workload.suspended || workload.replicas.most == 0) {
-    finding.atMost(Severity::Warning).predicate += ", which will matter once it is switched on";
+    finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
   } else if (std::ranges::any_of(reach.fits, isClosedForNow)) {
-    finding.atMost(Severity::Warning).predicate += " for now, while a node carries a passing taint";
+    finding.atMost(Severity::Warning).statement += " for now, while a node carries a passing taint";
   } else if (canPreemptDaemonSets(workload, context)) {
-    finding.atMost(Severity::Warning).predicate += ", unless it preempts DaemonSet pods, which then stay Pending";
+    finding.atMost(Severity::Warning).statement += ", unless it preempts DaemonSet pods, which then stay Pending";
   } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(reach.fits, onlyTainted)) {
-    finding.atMost(Severity::Warning).predicate +=
+    finding.atMost(Severity::Warning).statement +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
   }
   if (!cluster.reach(withClassTolerations(workload, context.policy), workload.isDaemon()).fitting.empty())

@@ -5,18 +5,18 @@
 
 namespace podberth {
 
-void ClassSection::readPlacement(const StrictReader& reader, const Node& node, Entry& entry) {
+void ClassSection::readPlacement(const StrictReader& reader, const Value& written, Entry& entry) {
   WorkloadClass& one = entry.value;
-  if (node.has("nodeLabels")) {
+  if (written.has("nodeLabels")) {
     entry.hasLabels = true;
-    one.nodeLabels = reader.labels(node["nodeLabels"]);
+    one.nodeLabels = reader.labels(written["nodeLabels"]);
   }
-  if (node.has("affinity"))
-    one.affinity = reader.choice<WorkloadClass::Affinity>(node["affinity"], {"none", "preferred", "required"});
-  if (!node.has("taints")) return;
+  if (written.has("affinity"))
+    one.affinity = reader.choice<WorkloadClass::Affinity>(written["affinity"], {"none", "preferred", "required"});
+  if (!written.has("taints")) return;
   entry.hasTaints = true;
   one.taints.clear();
-  for (const Node& item : reader.list(node["taints"])) {
+  for (const Value& item : reader.list(written["taints"])) {
     one.taints.push_back(Taint::parse(reader.text(item)));
     if (const auto why = one.taints.back().fault())
       reader.fail(item, fmt::format("taint {} is malformed: {}", inQuotes(item.text), *why),
@@ -24,41 +24,41 @@ void ClassSection::readPlacement(const StrictReader& reader, const Node& node, E
   }
 }
 
-Strings ClassSection::references(const StrictReader& reader, const Node& names) {
-  for (const Node& name : StrictReader::oneOrMore(names))
+Strings ClassSection::references(const StrictReader& reader, const Value& names) {
+  for (const Value& name : StrictReader::oneOrMore(names))
     references_.emplace_back(reader.text(name), reader.chunk.locate(name));
   return reader.texts(names);
 }
 
-void ClassSection::read(const StrictReader& reader, const Node& classes) {
-  for (const Node& node : reader.map(classes)) {
-    reader.onlyKeys(node, {"nodeLabels", "taints", "affinity", "qos", "evictable", "standingNode", "jobSeconds",
-                           "namespaces", "mayShare", "includes", "assign"});
-    if (const auto why = node.key.empty() ? "must not be empty" : labelValueFault(node.key))
-      reader.fail(node, fmt::format("a class name {}", *why));
-    auto entry = std::ranges::find_if(entries_, [&](const Entry& known) { return known.value.name == node.key; });
-    if (entry == entries_.end()) entry = entries_.insert(entry, Entry{{.name = node.key}});
-    readPlacement(reader, node, *entry);
+void ClassSection::read(const StrictReader& reader, const Value& classes) {
+  for (const Value& written : reader.map(classes)) {
+    reader.onlyKeys(written, {"nodeLabels", "taints", "affinity", "qos", "evictable", "standingNode", "jobSeconds",
+                              "namespaces", "mayShare", "includes", "assign"});
+    if (const auto why = written.key.empty() ? "must not be empty" : labelValueFault(written.key))
+      reader.fail(written, fmt::format("a class name {}", *why));
+    auto entry = std::ranges::find_if(entries_, [&](const Entry& known) { return known.value.name == written.key; });
+    if (entry == entries_.end()) entry = entries_.insert(entry, Entry{{.name = written.key}});
+    readPlacement(reader, written, *entry);
 
     WorkloadClass& one = entry->value;
-    if (node.has("qos"))
-      one.guaranteed = reader.choice<int>(node["qos"], {"Guaranteed", "Burstable", "BestEffort", "any"}) == 0;
-    if (node.has("evictable")) one.evictable = reader.boolean(node["evictable"]);
-    if (node.has("standingNode")) one.standingNode = reader.boolean(node["standingNode"]);
-    if (node.has("jobSeconds")) one.jobSeconds = reader.count(node["jobSeconds"]);
-    if (node.has("mayShare")) one.mayShare = references(reader, node["mayShare"]);
-    if (node.has("includes")) one.includes = references(reader, node["includes"]);
-    if (node.has("namespaces")) {
+    if (written.has("qos"))
+      one.guaranteed = reader.choice<int>(written["qos"], {"Guaranteed", "Burstable", "BestEffort", "any"}) == 0;
+    if (written.has("evictable")) one.evictable = reader.boolean(written["evictable"]);
+    if (written.has("standingNode")) one.standingNode = reader.boolean(written["standingNode"]);
+    if (written.has("jobSeconds")) one.jobSeconds = reader.count(written["jobSeconds"]);
+    if (written.has("mayShare")) one.mayShare = references(reader, written["mayShare"]);
+    if (written.has("includes")) one.includes = references(reader, written["includes"]);
+    if (written.has("namespaces")) {
       auto& patterns = one.namespaces.emplace();
-      for (const Node& item : StrictReader::oneOrMore(node["namespaces"])) patterns.push_back(reader.pattern(item));
+      for (const Value& item : StrictReader::oneOrMore(written["namespaces"])) patterns.push_back(reader.pattern(item));
     }
-    if (node.has("assign")) one.assign.clear();
-    for (const Node& item : reader.list(node["assign"])) one.assign.push_back(reader.match(item));
+    if (written.has("assign")) one.assign.clear();
+    for (const Value& item : reader.list(written["assign"])) one.assign.push_back(reader.match(item));
   }
 }
 
 std::vector<WorkloadClass> ClassSection::finish(const std::string& classLabel) {
-  Words names;
+  StringViews names;
   for (const Entry& entry : entries_) names.emplace_back(entry.value.name);
   for (const auto& [name, location] : references_) {
     if (!contains(names, name))

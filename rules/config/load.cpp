@@ -18,13 +18,13 @@ namespace {
 
 struct PolicyDocument {
   StrictReader reader;
-  Node root;
+  Value root;
 };
 
 PolicyDocument parsePolicy(const SourcePtr& source) {
   PolicyDocument document{StrictReader(Chunk::whole(source))};
   for (const Chunk& chunk : splitDocuments(source)) {
-    Node root = parseChunk(chunk);
+    Value root = parseChunk(chunk);
     if (root.isNull()) continue;
     if (!document.root.isNull())
       throw InputError(chunk.locate(root), "a policy is one YAML document, and this is a second");
@@ -33,7 +33,7 @@ PolicyDocument parsePolicy(const SourcePtr& source) {
   return document;
 }
 
-std::string besideFile(const StrictReader& reader, const Node& path) {
+std::string besideFile(const StrictReader& reader, const Value& path) {
   return (std::filesystem::path(reader.chunk.source->name).parent_path() / reader.text(path))
       .lexically_normal()
       .string();
@@ -106,7 +106,7 @@ class Loader {
     apply(parsePolicy(embeddedFile(name)), true);
   }
 
-  void applyExtends(const StrictReader& reader, const Node& entry) {
+  void applyExtends(const StrictReader& reader, const Value& entry) {
     const std::string& name = reader.text(entry);
     if (contains(profileNames(), name)) {
       applyProfile(name);
@@ -120,28 +120,28 @@ class Loader {
 
   void apply(PolicyDocument document, bool builtIn) {
     const StrictReader& reader = document.reader;
-    const Node& root = document.root;
+    const Value& root = document.root;
     if (root.has("version") && root["version"].text != "1")
       reader.fail(root["version"], "this podberth reads policy version 1", "upgrade podberth, or set version: 1");
     reader.onlyKeys(root, {"version", "extends", "classLabel", "offValue", "systemNodes", "autoscaler", "provider",
                            "autopilot", "maxObjectSize", "classes", "pools", "budgets", "rules", "waivers",
                            "selfWaivers", "podTemplates", "exclude", "charts"});
-    for (const Node& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
+    for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
-    readBudgets(reader, root["budgets"], policy_.budgets);
+    readScaleLimits(reader, root["budgets"], policy_.scaleLimits);
     readRuleSettings(reader, root["rules"], policy_);
     readTemplateSites(reader, root["podTemplates"], policy_.sites);
-    for (const Node& entry : reader.list(root["waivers"]))
+    for (const Value& entry : reader.list(root["waivers"]))
       policy_.waivers.emplace_back(readWaiver(reader, entry)).builtIn = builtIn;
-    for (const Node& entry : reader.list(root["selfWaivers"]))
+    for (const Value& entry : reader.list(root["selfWaivers"]))
       policy_.selfWaivers.push_back(reader.ruleId(entry, reader.text(entry)));
-    for (const Node& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
-    for (const Node& entry : reader.list(root["charts"])) addChart(reader, entry);
+    for (const Value& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
+    for (const Value& entry : reader.list(root["charts"])) addChart(reader, entry);
     if (!reader.list(root["pools"]).empty()) withPools_.push_back(std::move(document));
   }
 
-  void applySettings(const StrictReader& reader, const Node& root) {
+  void applySettings(const StrictReader& reader, const Value& root) {
     if (root.has("classLabel"))
       policy_.classLabel = reader.labelKey(root["classLabel"], reader.text(root["classLabel"]));
     if (root.has("offValue")) policy_.offValue = reader.text(root["offValue"]);
@@ -152,13 +152,13 @@ class Loader {
     if (root.has("maxObjectSize"))
       policy_.maxObjectBytes = static_cast<std::size_t>(reader.quantity(root["maxObjectSize"]).units());
     if (root.has("autopilot")) {
-      const Node& autopilot = root["autopilot"];
+      const Value& autopilot = root["autopilot"];
       reader.onlyKeys(autopilot, {"bursting"});
       policy_.autopilot = true;
       policy_.autopilotBursting = autopilot.has("bursting") && reader.boolean(autopilot["bursting"]);
     }
     if (root.has("systemNodes")) policy_.systemNodes.clear();
-    for (const Node& mark : reader.map(root["systemNodes"])) {
+    for (const Value& mark : reader.map(root["systemNodes"])) {
       const Strings values = reader.texts(mark);
       const auto invalid = [](const std::string& value) { return labelValueFault(value).has_value(); };
       if (values.empty() || std::ranges::any_of(values, invalid))
@@ -168,7 +168,7 @@ class Loader {
   }
 
   // People write these as patterns, like the rest of the policy, or as globs, like .gitignore. Either reading excludes.
-  void addExclusion(const StrictReader& reader, const Node& entry) {
+  void addExclusion(const StrictReader& reader, const Value& entry) {
     std::string glob = reader.text(entry);
     if (glob.ends_with('/')) glob.pop_back();
     if (glob.starts_with("./")) glob.erase(0, 1);
@@ -183,17 +183,17 @@ class Loader {
     }
   }
 
-  void addChart(const StrictReader& reader, const Node& entry) {
+  void addChart(const StrictReader& reader, const Value& entry) {
     reader.onlyKeys(entry, {"path", "values"});
     ChartValues& chart = policy_.charts.emplace_back(besideFile(reader, reader.required(entry, "path")));
-    for (const Node& file : StrictReader::oneOrMore(entry["values"])) chart.values.push_back(besideFile(reader, file));
+    for (const Value& file : StrictReader::oneOrMore(entry["values"])) chart.values.push_back(besideFile(reader, file));
     chart.location = reader.chunk.locate(entry["path"]);
   }
 
   void readPools(const PolicyDocument& document) {
     const StrictReader& reader = document.reader;
     Strings names;
-    for (const Node& entry : reader.list(document.root["pools"])) {
+    for (const Value& entry : reader.list(document.root["pools"])) {
       if (entry.has("from")) {
         reader.onlyKeys(entry, {"from"});
         importFile(besideFile(reader, entry["from"]), reader.chunk.locate(entry["from"]));
@@ -210,7 +210,7 @@ class Loader {
   static std::optional<PolicyDocument> asPolicyWithPools(const SourcePtr& source) {
     if (looksLikeTfvars(source->text) || source->text.size() > limits::kWholeListBytes) return std::nullopt;
     for (const Chunk& chunk : splitDocuments(source)) {
-      const Node root = parseChunk(chunk);
+      const Value root = parseChunk(chunk);
       if (!root.isNull())
         return root.has("pools") && !root.has("apiVersion") ? std::optional(parsePolicy(source)) : std::nullopt;
     }
@@ -234,7 +234,7 @@ class Loader {
   void takeAway(const Strings& names) {
     policy_.withoutPools = names;
     if (!policy_.poolsGiven) return;
-    Words known;
+    StringViews known;
     for (const Pool& pool : policy_.pools) known.emplace_back(pool.name);
     for (const std::string& name : names) requirePool(known, name);
     std::erase_if(policy_.pools, [&](const Pool& pool) { return contains(names, pool.name); });
@@ -256,8 +256,8 @@ LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile
   return Loader(readFile).load(request);
 }
 
-const Words& profileNames() {
-  static const Words kNames{"sas-viya", "aks", "eks", "gke", "gke-autopilot"};
+const StringViews& profileNames() {
+  static const StringViews kNames{"sas-viya", "aks", "eks", "gke", "gke-autopilot"};
   return kNames;
 }
 

@@ -29,6 +29,6 @@ using FileReader = std::function<SourcePtr(const std::string& path)>;
 // Throws InputError.
 LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile);
 
-const Words& profileNames();
+const StringViews& profileNames();
 
 }  // namespace podberth

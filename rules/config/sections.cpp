@@ -6,13 +6,13 @@ namespace podberth {
 namespace {
 
 bool isDate(const std::string& text) {
-  const Words parts = split(text, '-');
+  const StringViews parts = split(text, '-');
   if (text.size() != 10 || parts.size() != 3 || parts[0].size() != 4 || parts[1].size() != 2) return false;
   const auto number = [&](std::size_t i) { return static_cast<int>(parseInteger(parts[i]).value_or(0)); };
   return number(0) > 0 && (std::chrono::year(number(0)) / number(1) / number(2)).ok();
 }
 
-TemplateSite readSiteTraits(const StrictReader& reader, const Node& entry) {
+TemplateSite readSiteTraits(const StrictReader& reader, const Value& entry) {
   reader.onlyKeys(entry, {"apiGroup", "kind", "paths", "shape", "lifetime", "sizing", "defaults", "overlays",
                           "replicas", "maxReplicas", "onlyWithReplicas", "onlyWith", "patchedBy", "metadata",
                           "containers", "lacks", "embedded", "podLabels"});
@@ -41,8 +41,8 @@ TemplateSite readSiteTraits(const StrictReader& reader, const Node& entry) {
   return site;
 }
 
-template <class Value, class Same>
-void replaceOrAdd(std::vector<Value>& values, Value value, Same same) {
+template <class Item, class Same>
+void replaceOrAdd(std::vector<Item>& values, Item value, Same same) {
   const auto known = std::ranges::find_if(values, same);
   if (known == values.end()) {
     values.push_back(std::move(value));
@@ -53,11 +53,11 @@ void replaceOrAdd(std::vector<Value>& values, Value value, Same same) {
 
 }  // namespace
 
-void readTemplateSites(const StrictReader& reader, const Node& entries, std::vector<TemplateSite>& sites) {
-  for (const Node& entry : reader.list(entries)) {
+void readTemplateSites(const StrictReader& reader, const Value& entries, std::vector<TemplateSite>& sites) {
+  for (const Value& entry : reader.list(entries)) {
     TemplateSite site = readSiteTraits(reader, entry);
     for (const std::string& kind : reader.texts(reader.required(entry, "kind"))) {
-      for (const Node& path : StrictReader::oneOrMore(reader.required(entry, "paths"))) {
+      for (const Value& path : StrictReader::oneOrMore(reader.required(entry, "paths"))) {
         site.kind = kind;
         site.path = reader.text(path);
         const auto malformed = [](std::string_view step) {
@@ -76,33 +76,33 @@ void readTemplateSites(const StrictReader& reader, const Node& entries, std::vec
   }
 }
 
-void readBudgets(const StrictReader& reader, const Node& entries, std::vector<Budget>& budgets) {
-  for (const Node& entry : reader.list(entries)) {
+void readScaleLimits(const StrictReader& reader, const Value& entries, std::vector<ScaleLimit>& budgets) {
+  for (const Value& entry : reader.list(entries)) {
     reader.onlyKeys(entry, {"name", "match", "maxPods", "maxCpu", "maxMemory"});
     const std::string& name = reader.text(reader.required(entry, "name"));
-    Budget budget{name, reader.match(entry["match"])};
+    ScaleLimit budget{name, reader.match(entry["match"])};
     if (entry.has("maxPods")) budget.most.emplace("pods", Quantity::ofUnits(reader.count(entry["maxPods"])));
     if (entry.has("maxCpu")) budget.most.emplace(kCpu, reader.quantity(entry["maxCpu"]));
     if (entry.has("maxMemory")) budget.most.emplace(kMemory, reader.quantity(entry["maxMemory"]));
     if (budget.most.empty()) reader.fail(entry, "this budget limits nothing", "add maxPods, maxCpu or maxMemory");
-    replaceOrAdd(budgets, std::move(budget), [&](const Budget& known) { return known.name == name; });
+    replaceOrAdd(budgets, std::move(budget), [&](const ScaleLimit& known) { return known.name == name; });
   }
 }
 
-void readRuleSettings(const StrictReader& reader, const Node& settings, Policy& policy) {
-  for (const Node& node : reader.map(settings)) {
-    RuleSetting& setting = policy.rules[reader.ruleId(node, node.key)];
-    if (node.isMap()) reader.onlyKeys(node, {"severity", "fix"});
-    if (node.has("fix")) setting.fix = reader.boolean(node["fix"]);
-    if (node.isMap() && !node.has("severity")) continue;
+void readRuleSettings(const StrictReader& reader, const Value& settings, Policy& policy) {
+  for (const Value& value : reader.map(settings)) {
+    RuleSetting& setting = policy.rules[reader.ruleId(value, value.key)];
+    if (value.isMap()) reader.onlyKeys(value, {"severity", "fix"});
+    if (value.has("fix")) setting.fix = reader.boolean(value["fix"]);
+    if (value.isMap() && !value.has("severity")) continue;
     setting.severity =
-        reader.choice<Severity>(node.isMap() ? node["severity"] : node, {"off", "note", "warning", "error"});
+        reader.choice<Severity>(value.isMap() ? value["severity"] : value, {"off", "note", "warning", "error"});
   }
 }
 
-Waiver readWaiver(const StrictReader& reader, const Node& entry) {
+Waiver readWaiver(const StrictReader& reader, const Value& entry) {
   reader.onlyKeys(entry, {"rule", "match", "reason", "until"});
-  const Node& rule = reader.required(entry, "rule");
+  const Value& rule = reader.required(entry, "rule");
   Waiver waiver{reader.ruleId(rule, reader.text(rule)), reader.match(entry["match"]),
                 reader.text(reader.required(entry, "reason"))};
   waiver.location = reader.chunk.locate(rule, entry);
@@ -112,21 +112,21 @@ Waiver readWaiver(const StrictReader& reader, const Node& entry) {
   return waiver;
 }
 
-Provider readProvider(const StrictReader& reader, const Node& node) {
-  return reader.choice<Provider>(node, {"none", "aks", "eks", "gke"});
+Provider readProvider(const StrictReader& reader, const Value& value) {
+  return reader.choice<Provider>(value, {"none", "aks", "eks", "gke"});
 }
 
-void readOwnPool(const StrictReader& reader, const Node& entry, Provider provider, ImportedPools& into) {
+void readOwnPool(const StrictReader& reader, const Value& entry, Provider provider, ImportedPools& into) {
   reader.onlyKeys(entry, {"name", "from", "labels", "taints", "allocatable", "capacity", "machineType", "requirements",
                           "minNodes", "maxNodes", "spot", "provider", "source"});
-  const Node& name = reader.required(entry, "name");
+  const Value& name = reader.required(entry, "name");
   PoolDraft draft(reader.chunk, into, reader.text(name), name,
                   entry.has("provider") ? readProvider(reader, entry["provider"]) : provider);
   draft.shape.labels = reader.labels(entry["labels"]);
   draft.readTaints(entry["taints"]);
   draft.readBounds(entry["minNodes"], entry["maxNodes"]);
   if (entry.has("spot") && reader.boolean(entry["spot"])) draft.capacity = PoolDraft::Capacity::Spot;
-  for (const Node& requirement : reader.list(entry["requirements"])) {
+  for (const Value& requirement : reader.list(entry["requirements"])) {
     reader.onlyKeys(requirement, {"key", "operator", "values"});
     reader.choice<Operator>(reader.required(requirement, "operator"),
                             {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});

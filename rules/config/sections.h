@@ -14,7 +14,7 @@ namespace podberth {
 // Classes are completed only after the last file, which may still change classLabel or declare another class.
 class ClassSection {
  public:
-  void read(const StrictReader& reader, const Node& classes);
+  void read(const StrictReader& reader, const Value& classes);
   std::vector<WorkloadClass> finish(const std::string& classLabel);
 
  private:
@@ -23,19 +23,19 @@ class ClassSection {
     bool hasLabels = false;
     bool hasTaints = false;
   };
-  static void readPlacement(const StrictReader& reader, const Node& node, Entry& entry);
-  Strings references(const StrictReader& reader, const Node& names);
+  static void readPlacement(const StrictReader& reader, const Value& value, Entry& entry);
+  Strings references(const StrictReader& reader, const Value& names);
 
   std::vector<Entry> entries_;
   std::vector<std::pair<std::string, Location>> references_;
 };
 
-void readTemplateSites(const StrictReader& reader, const Node& entries, std::vector<TemplateSite>& sites);
-void readBudgets(const StrictReader& reader, const Node& entries, std::vector<Budget>& budgets);
-void readRuleSettings(const StrictReader& reader, const Node& settings, Policy& policy);
-Waiver readWaiver(const StrictReader& reader, const Node& entry);
+void readTemplateSites(const StrictReader& reader, const Value& entries, std::vector<TemplateSite>& sites);
+void readScaleLimits(const StrictReader& reader, const Value& entries, std::vector<ScaleLimit>& budgets);
+void readRuleSettings(const StrictReader& reader, const Value& settings, Policy& policy);
+Waiver readWaiver(const StrictReader& reader, const Value& entry);
 // One entry of `pools` that is written out, not a `from`.
-void readOwnPool(const StrictReader& reader, const Node& entry, Provider provider, ImportedPools& into);
-Provider readProvider(const StrictReader& reader, const Node& node);
+void readOwnPool(const StrictReader& reader, const Value& entry, Provider provider, ImportedPools& into);
+Provider readProvider(const StrictReader& reader, const Value& value);
 
 }  // namespace podberth

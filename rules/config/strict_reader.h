@@ -12,39 +12,39 @@ class StrictReader {
  public:
   explicit StrictReader(Chunk of) : chunk(std::move(of)) {}
 
-  [[noreturn]] void fail(const Node& where, const std::string& message, std::string help = {}) const;
+  [[noreturn]] void fail(const Value& where, const std::string& message, std::string help = {}) const;
 
   // Null passes for an empty collection.
-  std::span<const Node> map(const Node& node) const;
-  std::span<const Node> list(const Node& node) const;
+  std::span<const Value> map(const Value& value) const;
+  std::span<const Value> list(const Value& value) const;
   // A list, or one value that stands for a list of one.
-  static std::span<const Node> oneOrMore(const Node& node);
-  void onlyKeys(const Node& node, const Words& allowed) const;
-  const Node& required(const Node& node, std::string_view key) const;
+  static std::span<const Value> oneOrMore(const Value& value);
+  void onlyKeys(const Value& value, const StringViews& allowed) const;
+  const Value& required(const Value& value, std::string_view key) const;
 
-  const std::string& text(const Node& node) const;
-  Strings texts(const Node& node) const;
-  bool boolean(const Node& node) const;
-  std::int64_t count(const Node& node) const;
-  Quantity quantity(const Node& node) const;
-  Resources resources(const Node& node) const;
-  Labels labels(const Node& node) const;
-  std::string labelKey(const Node& node, const std::string& key) const;
-  Pattern pattern(const Node& node) const;
-  Match match(const Node& node) const;
-  std::string ruleId(const Node& node, const std::string& id) const;
+  const std::string& text(const Value& value) const;
+  Strings texts(const Value& value) const;
+  bool boolean(const Value& value) const;
+  std::int64_t count(const Value& value) const;
+  Quantity quantity(const Value& value) const;
+  Resources resources(const Value& value) const;
+  Labels labels(const Value& value) const;
+  std::string labelKey(const Value& value, const std::string& key) const;
+  Pattern pattern(const Value& value) const;
+  Match match(const Value& value) const;
+  std::string ruleId(const Value& value, const std::string& id) const;
 
   // `names` are in the order of the enumeration, starting from `first`.
   template <class Enum>
-  Enum choice(const Node& node, const Words& names, int first = 0) const {
-    return static_cast<Enum>(indexIn(node, names) + first);
+  Enum choice(const Value& value, const StringViews& names, int first = 0) const {
+    return static_cast<Enum>(indexIn(value, names) + first);
   }
 
   Chunk chunk;
 
  private:
-  [[noreturn]] void wrongKind(const Node& node, std::string_view wanted) const;
-  int indexIn(const Node& node, const Words& names) const;
+  [[noreturn]] void wrongKind(const Value& value, std::string_view wanted) const;
+  int indexIn(const Value& value, const StringViews& names) const;
 };
 
 }  // namespace podberth

@@ -7,19 +7,19 @@
 namespace podberth {
 namespace {
 
-void collectScalars(std::string_view text, const Node& node, std::vector<Span>& spans) {
-  spans.push_back(node.keySpan);
-  Span span = node.span;
+void collectScalars(std::string_view text, const Value& value, std::vector<Span>& spans) {
+  spans.push_back(value.keySpan);
+  Span span = value.span;
   // The header of a block scalar can carry a comment.
-  if (node.style == Node::Style::BlockScalar)
+  if (value.style == Value::Style::BlockScalar)
     span.begin = static_cast<std::uint32_t>(std::min<std::size_t>(text.find('\n', span.begin), span.end));
-  if (!node.isCollection()) spans.push_back(span);
-  for (const Node& child : node.children) collectScalars(text, child, spans);
+  if (!value.isCollection()) spans.push_back(span);
+  for (const Value& child : value.children) collectScalars(text, child, spans);
 }
 
 }  // namespace
 
-std::vector<Span> commentsIn(std::string_view text, const Node& root) {
+std::vector<Span> commentsIn(std::string_view text, const Value& root) {
   std::vector<Span> scalars;
   collectScalars(text, root, scalars);
   std::ranges::sort(scalars, {}, &Span::begin);

@@ -3,11 +3,11 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
 // Each comment of a YAML document, from its `#` to the end of its line. The tree tells which `#` are in scalars.
-std::vector<Span> commentsIn(std::string_view text, const Node& root);
+std::vector<Span> commentsIn(std::string_view text, const Value& root);
 
 }  // namespace podberth

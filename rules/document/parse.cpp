@@ -24,7 +24,8 @@ InputError SyntaxError::in(const Chunk& chunk) const {
   // With no tree to say what the document is, anything that might be a Secret stays unseen.
   const std::string lower = lowercase(text.substr(0, size));
   const auto holds = [&](std::string_view word) { return mentions(lower, word); };
-  const bool secret = std::ranges::any_of(Words{"secret", "stringdata", "password", "\ndata:", "\"data\""}, holds);
+  const bool secret =
+      std::ranges::any_of(StringViews{"secret", "stringdata", "password", "\ndata:", "\"data\""}, holds);
   if (secret || !holds("kind") || cause == Cause::OverLimit) location.excerpt = {};
   return {location, what()};
 }
@@ -38,7 +39,7 @@ bool looksLikeJson(std::string_view text) {
   return contains(std::string_view(text[open] == '{' ? "\"}" : "\"{[]"), text[next]);
 }
 
-Node parseDocument(std::string_view text, const SkipFilter& skip) {
+Value parseDocument(std::string_view text, const SkipFilter& skip) {
   if (text.size() > limits::kDocumentBytes) {
     const std::size_t mebibytes = limits::kDocumentBytes / limits::kMebibyte;
     throw SyntaxError(0, fmt::format("the document is larger than the limit of {} MiB", mebibytes),
@@ -57,7 +58,7 @@ Node parseDocument(std::string_view text, const SkipFilter& skip) {
   }
 }
 
-Node parseChunk(const Chunk& chunk) {
+Value parseChunk(const Chunk& chunk) {
   try {
     return parseDocument(chunk.text());
   } catch (const SyntaxError& error) {

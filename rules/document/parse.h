@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "rules/document/node.h"
 #include "rules/document/source.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -28,16 +28,16 @@ class SyntaxError : public std::runtime_error {
 
 // Asked for the collections near the top of a document, with the members read so far; the root's are at depth 1. One
 // that is skipped is checked for syntax and left empty, which saves building trees that no rule reads.
-using SkipFilter = std::function<bool(const Node& parent, std::string_view key, int depth)>;
+using SkipFilter = std::function<bool(const Value& parent, std::string_view key, int depth)>;
 inline constexpr int kSkipDepth = 4;
 
 // One document each; all throw SyntaxError. An empty document is null.
-Node parseYaml(std::string_view text, const SkipFilter& skip = {});
-Node parseJson(std::string_view text, const SkipFilter& skip = {});
+Value parseYaml(std::string_view text, const SkipFilter& skip = {});
+Value parseJson(std::string_view text, const SkipFilter& skip = {});
 // JSON if it is JSON and YAML otherwise, as kubectl decides.
-Node parseDocument(std::string_view text, const SkipFilter& skip = {});
+Value parseDocument(std::string_view text, const SkipFilter& skip = {});
 // Throws InputError.
-Node parseChunk(const Chunk& chunk);
+Value parseChunk(const Chunk& chunk);
 
 // Whether the text opens as JSON does, rather than as flow YAML.
 bool looksLikeJson(std::string_view text);

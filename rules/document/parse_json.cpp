@@ -14,17 +14,17 @@ class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
   JsonReader(std::string_view text, const SkipFilter& skip)
       : text_(text), skip_(skip), cursor_(text.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
 
-  Node root;
+  Value root;
 
-  bool null() override { return scalar(Node()); }
+  bool null() override { return scalar(Value()); }
   bool boolean(bool value) override { return scalar(value); }
   bool number_integer(std::int64_t value) override { return scalar(value); }
   bool number_unsigned(std::uint64_t value) override { return scalar(value); }
-  bool number_float(double value, const std::string& /*text*/) override { return scalar(Node::number(value)); }
+  bool number_float(double value, const std::string& /*text*/) override { return scalar(Value::number(value)); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool string(std::string& value) override { return scalar(skipping_ > 0 ? Node() : Node(value)); }
-  bool start_object(std::size_t /*size*/) override { return open(Node::Kind::Map); }
-  bool start_array(std::size_t /*size*/) override { return open(Node::Kind::List); }
+  bool string(std::string& value) override { return scalar(skipping_ > 0 ? Value() : Value(value)); }
+  bool start_object(std::size_t /*size*/) override { return open(Value::Kind::Map); }
+  bool start_array(std::size_t /*size*/) override { return open(Value::Kind::List); }
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
 
@@ -60,25 +60,25 @@ class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
     return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(cursor_)};
   }
 
-  Node& add(Node&& node, Span span) {
+  Value& add(Value&& value, Span span) {
     if (++values_ > limits::kValues) throw SyntaxError::tooManyValues(span.begin);
-    node.span = span;
-    if (open_.empty()) return root = std::move(node);
+    value.span = span;
+    if (open_.empty()) return root = std::move(value);
     if (open_.back()->isMap()) {
-      node.key = std::move(key_);
-      node.keySpan = keySpan_;
+      value.key = std::move(key_);
+      value.keySpan = keySpan_;
     }
-    return open_.back()->children.emplace_back(std::move(node));
+    return open_.back()->children.emplace_back(std::move(value));
   }
 
-  bool scalar(Node&& node) {
+  bool scalar(Value&& value) {
     const Span span = token();
-    if (node.isString()) node.style = Node::Style::DoubleQuoted;
-    if (skipping_ == 0) add(std::move(node), span);
+    if (value.isString()) value.style = Value::Style::DoubleQuoted;
+    if (skipping_ == 0) add(std::move(value), span);
     return true;
   }
 
-  bool open(Node::Kind kind) {
+  bool open(Value::Kind kind) {
     const Span span = token();
     const int depth = static_cast<int>(open_.size());
     if (depth + skipping_ > limits::kDepth) throw SyntaxError::tooDeep(span.begin);
@@ -88,10 +88,10 @@ class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
     }
     if (skip_ && depth > 0 && depth <= kSkipDepth && open_.back()->isMap() && skip_(*open_.back(), key_, depth))
       skipping_ = 1;
-    Node node;
-    node.kind = kind;
-    node.style = Node::Style::Flow;
-    open_.push_back(&add(std::move(node), span));
+    Value value;
+    value.kind = kind;
+    value.style = Value::Style::Flow;
+    open_.push_back(&add(std::move(value), span));
     return true;
   }
 
@@ -108,7 +108,7 @@ class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
   std::string_view text_;
   const SkipFilter& skip_;
   std::size_t cursor_;
-  std::vector<Node*> open_;
+  std::vector<Value*> open_;
   std::string key_;
   Span keySpan_;
   int skipping_ = 0;
@@ -117,7 +117,7 @@ class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-Node parseJson(std::string_view text, const SkipFilter& skip) {
+Value parseJson(std::string_view text, const SkipFilter& skip) {
   // nlohmann takes a NUL for the end of the text, and would drop what follows it.
   const std::size_t nul = text.find('\0');
   if (nul != std::string_view::npos) throw SyntaxError(nul, "the text holds a control character");

@@ -18,29 +18,29 @@ using Cause = SyntaxError::Cause;
 // Thrown when a skipped collection holds an anchor or a tag, and so must be read after all.
 struct CannotSkip : std::exception {};
 
-Node::Style styleOf(yaml_scalar_style_t style) {
+Value::Style styleOf(yaml_scalar_style_t style) {
   switch (style) {
-    case YAML_SINGLE_QUOTED_SCALAR_STYLE: return Node::Style::SingleQuoted;
-    case YAML_DOUBLE_QUOTED_SCALAR_STYLE: return Node::Style::DoubleQuoted;
+    case YAML_SINGLE_QUOTED_SCALAR_STYLE: return Value::Style::SingleQuoted;
+    case YAML_DOUBLE_QUOTED_SCALAR_STYLE: return Value::Style::DoubleQuoted;
     case YAML_LITERAL_SCALAR_STYLE:
-    case YAML_FOLDED_SCALAR_STYLE: return Node::Style::BlockScalar;
-    default: return Node::Style::Plain;
+    case YAML_FOLDED_SCALAR_STYLE: return Value::Style::BlockScalar;
+    default: return Value::Style::Plain;
   }
 }
 
-Node resolveTagged(std::string_view tag, std::string_view text, std::size_t at) {
+Value resolveTagged(std::string_view tag, std::string_view text, std::size_t at) {
   constexpr std::string_view kStandard = "tag:yaml.org,2002:";
   const std::string_view type = tag.starts_with(kStandard) ? tag.substr(kStandard.size()) : "";
-  std::optional<Node> value;
+  std::optional<Value> value;
   if (type == "binary") {
-    if (auto bytes = fromBase64(text)) value = Node(std::move(*bytes));
+    if (auto bytes = fromBase64(text)) value = Value(std::move(*bytes));
   } else if (type == "int" || type == "float" || type == "bool" || type == "null") {
-    Node::Kind wanted = type == "bool" ? Node::Kind::Bool : Node::Kind::Number;
-    if (type == "null") wanted = Node::Kind::Null;
+    Value::Kind wanted = type == "bool" ? Value::Kind::Bool : Value::Kind::Number;
+    if (type == "null") wanted = Value::Kind::Null;
     value = resolvePlain(text);
     if (value && value->kind != wanted) value.reset();
   } else {
-    value = Node(text);
+    value = Value(text);
   }
   if (!value) throw SyntaxError(at, fmt::format("the value does not fit its !!{} tag", type));
   return std::move(*value);
@@ -50,12 +50,12 @@ class YamlReader {
  public:
   YamlReader(std::string_view text, const SkipFilter& skip) : text_(text), events_(text), skip_(skip) {}
 
-  Node document() {
+  Value document() {
     events_.advance();
     events_.advance();
     if (events_.type() == YAML_STREAM_END_EVENT) return {};
     events_.advance();
-    Node root = value(0);
+    Value root = value(0);
     events_.advance();
     events_.advance();
     if (events_.type() != YAML_STREAM_END_EVENT) {
@@ -66,38 +66,38 @@ class YamlReader {
   }
 
  private:
-  Node value(int depth) {
+  Value value(int depth) {
     const Span span = events_.span();
     if (depth > limits::kDepth) throw SyntaxError::tooDeep(span.begin);
     if (++values_ > limits::kValues) throw SyntaxError::tooManyValues(span.begin);
     if (events_.type() == YAML_ALIAS_EVENT) return alias(span, depth);
     const std::string anchor(events_.anchor());
     if (!anchor.empty()) anchors_.erase(anchor);
-    Node node = events_.type() == YAML_SCALAR_EVENT ? scalar(span) : collection(span, depth);
+    Value entry = events_.type() == YAML_SCALAR_EVENT ? scalar(span) : collection(span, depth);
     if (!anchor.empty()) {
-      charge(node, depth, span.begin);
-      anchors_[anchor] = node;
+      charge(entry, depth, span.begin);
+      anchors_[anchor] = entry;
     }
-    return node;
+    return entry;
   }
 
-  Node scalar(Span span) {
+  Value scalar(Span span) {
     const auto& event = events_.current().data.scalar;
     const std::string_view text = events_.scalar();
-    std::optional<Node> resolved;
+    std::optional<Value> resolved;
     if (event.tag != nullptr) {
       resolved = resolveTagged(reinterpret_cast<const char*>(event.tag), text, span.begin);
     } else if (event.style == YAML_PLAIN_SCALAR_STYLE) {
       resolved = resolvePlain(text);
     }
-    Node node = resolved ? std::move(*resolved) : Node(text);
-    if (node.kind == Node::Kind::Number && node.text.empty()) {
+    Value value = resolved ? std::move(*resolved) : Value(text);
+    if (value.kind == Value::Kind::Number && value.text.empty()) {
       throw SyntaxError(span.begin, "infinity and NaN cannot be sent as JSON; quote the value", Cause::NotJsonData);
     }
-    node.style = styleOf(event.style);
-    node.span = span;
-    if (node.style == Node::Style::BlockScalar) node.span.end = blockScalarEnd(span);
-    return node;
+    value.style = styleOf(event.style);
+    value.span = span;
+    if (value.style == Value::Style::BlockScalar) value.span.end = blockScalarEnd(span);
+    return value;
   }
 
   // libyaml's mark lies past the blank lines that follow. They belong to the value only under `|+`.
@@ -109,57 +109,58 @@ class YamlReader {
     return static_cast<std::uint32_t>(std::max<std::size_t>(end, span.begin));
   }
 
-  Node open(Span span) const {
+  Value open(Span span) const {
     const yaml_event_t& event = events_.current();
     const bool isMap = event.type == YAML_MAPPING_START_EVENT;
     const bool flow = isMap ? event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
                             : event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
-    Node node = isMap ? Node::map() : Node::list();
-    node.style = flow ? Node::Style::Flow : Node::Style::Block;
-    node.span = span;
-    return node;
+    Value value = isMap ? Value::map() : Value::list();
+    value.style = flow ? Value::Style::Flow : Value::Style::Block;
+    value.span = span;
+    return value;
   }
 
   bool atClose() const { return events_.type() == YAML_MAPPING_END_EVENT || events_.type() == YAML_SEQUENCE_END_EVENT; }
 
-  Node collection(Span span, int depth) {
-    Node node = open(span);
+  Value collection(Span span, int depth) {
+    Value entry = open(span);
     for (events_.advance(); !atClose(); events_.advance()) {
       // A block's own end mark lies past trailing comments, so its last child says where it ends.
-      node.span.end = node.isMap() ? member(node, depth + 1) : node.children.emplace_back(value(depth + 1)).span.end;
+      entry.span.end =
+          entry.isMap() ? member(entry, depth + 1) : entry.children.emplace_back(value(depth + 1)).span.end;
     }
     const Span close = events_.span();
-    if (node.style == Node::Style::Flow && close.end > close.begin) node.span.end = close.end;
-    if (depth == 0) requireOneObject(node);
-    if (node.isMap()) node.dropRepeatedKeys();
-    return node;
+    if (entry.style == Value::Style::Flow && close.end > close.begin) entry.span.end = close.end;
+    if (depth == 0) requireOneObject(entry);
+    if (entry.isMap()) entry.dropRepeatedKeys();
+    return entry;
   }
 
   // The last of a repeated key wins, so two objects with no `---` between them would be read as the second alone.
-  static void requireOneObject(const Node& root) {
-    const auto again = [&](std::string_view key) -> const Node* {
-      const Node* first = root.find(key);
-      const auto isRepeat = [&](const Node& one) { return one.key == key && &one != first && !one.merged; };
+  static void requireOneObject(const Value& root) {
+    const auto again = [&](std::string_view key) -> const Value* {
+      const Value* first = root.find(key);
+      const auto isRepeat = [&](const Value& one) { return one.key == key && &one != first && !one.merged; };
       const auto repeat = std::ranges::find_if(root.children, isRepeat);
       return first != nullptr && !first->merged && repeat != root.children.end() ? &*repeat : nullptr;
     };
-    if (const Node* kind = again("kind"); kind != nullptr && again("metadata") != nullptr)
+    if (const Value* kind = again("kind"); kind != nullptr && again("metadata") != nullptr)
       throw SyntaxError(kind->keySpan.begin,
                         "this is a second object with no --- before it, so kubectl drops the first");
   }
 
   // Returns where the member ends.
-  std::uint32_t member(Node& map, int depth) {
-    Node key = value(depth);
+  std::uint32_t member(Value& map, int depth) {
+    Value key = value(depth);
     if (key.isCollection() || key.isNull()) {
       throw SyntaxError(key.span.begin, fmt::format("a key is {}, but JSON keys are text", kindName(key)),
                         Cause::NotJsonData);
     }
     events_.advance();
-    const bool merges = key.text == "<<" && key.style == Node::Style::Plain;
+    const bool merges = key.text == "<<" && key.style == Value::Style::Plain;
     const bool skips = skip_ && !merges && depth <= kSkipDepth && events_.type() != YAML_SCALAR_EVENT &&
                        events_.type() != YAML_ALIAS_EVENT && skip_(map, key.text, depth);
-    Node child = skips ? skipped(depth) : value(depth);
+    Value child = skips ? skipped(depth) : value(depth);
     const std::uint32_t end = std::max(child.span.end, key.span.end);
     if (merges) {
       merge(map, child);
@@ -172,50 +173,50 @@ class YamlReader {
   }
 
   // In `<<: [*a, *b]` the first wins, and of repeated keys the last does, so they are added backwards.
-  static void merge(Node& map, Node& from) {
-    const std::span<Node> sources = from.isList() ? std::span(from.children) : std::span(&from, 1);
+  static void merge(Value& map, Value& from) {
+    const std::span<Value> sources = from.isList() ? std::span(from.children) : std::span(&from, 1);
     for (std::size_t i = sources.size(); i-- > 0;) {
       if (!sources[i].isMap()) throw SyntaxError(from.span.begin, "a merge key needs a map or a list of maps");
-      for (Node& member : sources[i].children) {
+      for (Value& member : sources[i].children) {
         member.shared = member.merged = true;
         map.children.push_back(std::move(member));
       }
     }
   }
 
-  Node alias(Span span, int depth) {
+  Value alias(Span span, int depth) {
     const auto anchored = anchors_.find(events_.anchor());
     if (anchored == anchors_.end()) {
       throw SyntaxError(span.begin, "this alias names no anchor that is complete earlier in its document");
     }
     charge(anchored->second, depth, span.begin);
     referenced_.emplace(anchored->second.span.begin, anchored->second.span.end);
-    Node copy = anchored->second;
+    Value copy = anchored->second;
     copy.shared = true;
     copy.span = span;
     return copy;
   }
 
   // Counts a copy against the limits before it is made.
-  void charge(const Node& node, int depth, std::size_t at) {
+  void charge(const Value& value, int depth, std::size_t at) {
     if (depth > limits::kDepth) throw SyntaxError::tooDeep(at);
-    aliasedBytes_ += node.key.size() + node.text.size();
+    aliasedBytes_ += value.key.size() + value.text.size();
     if (++aliasedValues_ > limits::kAliasedValues || aliasedBytes_ > limits::kAliasedBytes) {
       throw SyntaxError(at,
                         fmt::format("aliases expand past the limit of {} values or {} MiB", limits::kAliasedValues,
                                     limits::kAliasedBytes / limits::kMebibyte),
                         Cause::OverLimit);
     }
-    for (const Node& child : node.children) charge(child, depth + 1, at);
+    for (const Value& child : value.children) charge(child, depth + 1, at);
   }
 
-  void markReferenced(Node& node) const {
-    if (referenced_.contains({node.span.begin, node.span.end})) node.shared = true;
-    for (Node& child : node.children) markReferenced(child);
+  void markReferenced(Value& value) const {
+    if (referenced_.contains({value.span.begin, value.span.end})) value.shared = true;
+    for (Value& child : value.children) markReferenced(child);
   }
 
-  Node skipped(int depth) {
-    Node node = open(events_.span());
+  Value skipped(int depth) {
+    Value value = open(events_.span());
     for (int level = 0;; events_.advance()) {
       // A map that opens with a map is how an unrendered `{{ x }}` parses; the full reader reports it.
       const bool opensMap = events_.type() == YAML_MAPPING_START_EVENT;
@@ -224,13 +225,13 @@ class YamlReader {
         throw CannotSkip();
       }
       if (events_.type() == YAML_SCALAR_EVENT) {
-        node.skippedBytes += static_cast<std::uint32_t>(events_.scalar().size()) + 3;
-        node.span.end = events_.span().end;
+        value.skippedBytes += static_cast<std::uint32_t>(events_.scalar().size()) + 3;
+        value.span.end = events_.span().end;
       } else if (!atClose()) {
-        node.skippedBytes += 2;
+        value.skippedBytes += 2;
         if (depth + ++level > limits::kDepth + 1) throw SyntaxError::tooDeep(events_.span().begin);
       } else if (--level == 0) {
-        return node;
+        return value;
       }
     }
   }
@@ -238,7 +239,7 @@ class YamlReader {
   std::string_view text_;
   YamlEvents events_;
   const SkipFilter& skip_;
-  std::map<std::string, Node, std::less<>> anchors_;
+  std::map<std::string, Value, std::less<>> anchors_;
   std::set<std::pair<std::uint32_t, std::uint32_t>> referenced_;
   std::size_t values_ = 0;
   std::size_t aliasedValues_ = 0;
@@ -247,7 +248,7 @@ class YamlReader {
 
 }  // namespace
 
-Node parseYaml(std::string_view text, const SkipFilter& skip) {
+Value parseYaml(std::string_view text, const SkipFilter& skip) {
   try {
     return YamlReader(text, skip).document();
   } catch (const CannotSkip&) {

@@ -69,15 +69,15 @@ std::string Path::dotted() const {
 
 std::vector<Field> Field::items() const {
   std::vector<Field> fields;
-  fields.reserve(node_->items().size());
-  for (const Node& item : node_->items()) fields.emplace_back(item, path_ / fields.size());
+  fields.reserve(value_->items().size());
+  for (const Value& item : value_->items()) fields.emplace_back(item, path_ / fields.size());
   return fields;
 }
 
 std::vector<Field> Field::members() const {
   std::vector<Field> fields;
-  fields.reserve(node_->members().size());
-  for (const Node& member : node_->members()) fields.emplace_back(member, path_ / member.key);
+  fields.reserve(value_->members().size());
+  for (const Value& member : value_->members()) fields.emplace_back(member, path_ / member.key);
   return fields;
 }
 
@@ -101,26 +101,26 @@ Field Field::follow(std::string_view keys) const {
   return field;
 }
 
-const Node* childAt(const Node& parent, std::string_view step) {
+const Value* childAt(const Value& parent, std::string_view step) {
   if (!parent.isList()) return parent.find(step);
   const std::int64_t index = parseInteger(step).value_or(-1);
   if (index < 0 || static_cast<std::size_t>(index) >= parent.children.size()) return nullptr;
   return &parent.children[static_cast<std::size_t>(index)];
 }
 
-Field nearestField(const Node& root, const Path& path) {
+Field nearestField(const Value& root, const Path& path) {
   Field field(root);
   for (const std::string& step : path.steps()) {
-    const Node* child = childAt(*field, step);
+    const Value* child = childAt(*field, step);
     if (child == nullptr) break;
     field = Field(*child, field.path() / step);
   }
   return field;
 }
 
-const Node& nodeAt(const Node& root, const Path& path) {
+const Value& valueAt(const Value& root, const Path& path) {
   const Field field = nearestField(root, path);
-  return field.path() == path ? *field : Node::null();
+  return field.path() == path ? *field : Value::null();
 }
 
 }  // namespace podberth

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -29,17 +29,17 @@ class Path {
   std::string pointer_;
 };
 
-// A node with its path. A field that is absent is null, and still knows where it would be.
+// A value with its path. A field that is absent is null, and still knows where it would be.
 class Field {
  public:
-  explicit Field(const Node& node, Path path = {}) : node_(&node), path_(std::move(path)) {}
+  explicit Field(const Value& value, Path path = {}) : value_(&value), path_(std::move(path)) {}
 
-  const Node& operator*() const { return *node_; }
-  const Node* operator->() const { return node_; }
+  const Value& operator*() const { return *value_; }
+  const Value* operator->() const { return value_; }
   const Path& path() const { return path_; }
-  explicit operator bool() const { return !node_->isNull(); }
+  explicit operator bool() const { return !value_->isNull(); }
 
-  Field operator[](std::string_view key) const { return Field((*node_)[key], path_ / key); }
+  Field operator[](std::string_view key) const { return Field((*value_)[key], path_ / key); }
   std::vector<Field> items() const;
   std::vector<Field> members() const;
   // Follows "spec.groups[].template" or "spec.*.template". The empty pattern is the field itself.
@@ -48,15 +48,15 @@ class Field {
   Field follow(std::string_view keys) const;
 
  private:
-  const Node* node_;
+  const Value* value_;
   Path path_;
 };
 
 // The member or item that one step of a path names, if any.
-const Node* childAt(const Node& parent, std::string_view step);
+const Value* childAt(const Value& parent, std::string_view step);
 // The field at `path`, or its nearest ancestor that exists.
-Field nearestField(const Node& root, const Path& path);
-// The node at `path`, or null.
-const Node& nodeAt(const Node& root, const Path& path);
+Field nearestField(const Value& root, const Path& path);
+// The value at `path`, or null.
+const Value& valueAt(const Value& root, const Path& path);
 
 }  // namespace podberth

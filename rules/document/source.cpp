@@ -97,13 +97,13 @@ Location Chunk::locate(Span span, Span within) const {
   return location;
 }
 
-Location Chunk::locate(const Node& node, const Node& object) const {
-  const auto withKey = [](const Node& one) {
+Location Chunk::locate(const Value& value, const Value& object) const {
+  const auto withKey = [](const Value& one) {
     const bool keyed = one.keySpan.end > one.keySpan.begin;
     return keyed ? Span{one.keySpan.begin, std::max(one.keySpan.end, one.span.end)} : one.span;
   };
-  const bool keyOnly = node.keySpan.end > node.keySpan.begin && node.isCollection();
-  return locate(keyOnly ? node.keySpan : withKey(node), withKey(object));
+  const bool keyOnly = value.keySpan.end > value.keySpan.begin && value.isCollection();
+  return locate(keyOnly ? value.keySpan : withKey(value), withKey(object));
 }
 
 std::string InputError::oneLine() const {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -53,7 +53,7 @@ struct Chunk {
   std::size_t end = 0;
   std::uint32_t line = 1;
   std::uint32_t column = 1;
-  std::shared_ptr<const Node> list;  // for an item: its List, without the items
+  std::shared_ptr<const Value> list;  // for an item: its List, without the items
 
   static Chunk whole(const SourcePtr& source) { return {.source = source, .end = source->text.size()}; }
   std::string_view text() const { return source->text.substr(begin, end - begin); }
@@ -61,8 +61,8 @@ struct Chunk {
   void done() const { source->relieveSometimes(); }
   // The excerpt stays inside `within`, since a neighbour on the same line may be a Secret.
   Location locate(Span span, Span within) const;
-  Location locate(const Node& node, const Node& object) const;
-  Location locate(const Node& node) const { return locate(node, node); }
+  Location locate(const Value& value, const Value& object) const;
+  Location locate(const Value& value) const { return locate(value, value); }
 };
 
 // A fault in a manifest, policy or pool file.

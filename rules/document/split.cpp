@@ -73,7 +73,7 @@ class Splitter {
     return slice({begin, end});
   }
 
-  void emit(Range range, const std::shared_ptr<const Node>& list = nullptr) {
+  void emit(Range range, const std::shared_ptr<const Value>& list = nullptr) {
     const std::string_view passed = slice({last_.begin, range.begin});
     scanned(passed.size());
     const std::size_t lastBreak = passed.rfind('\n');
@@ -113,7 +113,7 @@ class Splitter {
     const std::string_view tail = slice({items.back().end, whole.end});
     if (head.size() + tail.size() > limits::kWholeListBytes) return false;
     try {
-      const auto list = std::make_shared<const Node>(parseDocument(std::string(head).append(tail)));
+      const auto list = std::make_shared<const Value>(parseDocument(std::string(head).append(tail)));
       if (!(*list)["kind"].text.ends_with("List")) return false;
       for (const Range item : items) emit(item, list);
       return true;

@@ -66,8 +66,8 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-Words split(std::string_view text, char separator) {
-  Words parts;
+StringViews split(std::string_view text, char separator) {
+  StringViews parts;
   for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
     parts.push_back(text.substr(0, end));
   }
@@ -106,7 +106,7 @@ bool isNearMiss(std::string_view written, std::string_view meant) {
   return differing <= 2 * allowed && typingDistance(written, meant) <= allowed;
 }
 
-std::optional<std::string_view> nearest(std::string_view written, const Words& candidates) {
+std::optional<std::string_view> nearest(std::string_view written, const StringViews& candidates) {
   std::optional<std::string_view> best;
   for (const std::string_view candidate : candidates) {
     if (!isNearMiss(written, candidate)) continue;
@@ -115,7 +115,7 @@ std::optional<std::string_view> nearest(std::string_view written, const Words& c
   return best;
 }
 
-std::string suggestion(std::string_view written, const Words& candidates) {
+std::string suggestion(std::string_view written, const StringViews& candidates) {
   if (const auto meant = nearest(written, candidates)) return fmt::format("did you mean {}?", *meant);
   return "use one of " + joinSome({candidates.begin(), candidates.end()}, 20);
 }

@@ -11,15 +11,15 @@
 namespace podberth {
 
 using Strings = std::vector<std::string>;
-using Words = std::vector<std::string_view>;
+using StringViews = std::vector<std::string_view>;  // borrows its text
 
-template <class Range, class Value>
-bool contains(const Range& range, const Value& value) {
+template <class Range, class Item>
+bool contains(const Range& range, const Item& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
 }
 
-template <class Value>
-void addUnique(std::vector<Value>& values, Value value) {
+template <class Item>
+void addUnique(std::vector<Item>& values, Item value) {
   if (!contains(values, value)) values.push_back(std::move(value));
 }
 
@@ -41,16 +41,16 @@ inline bool mentions(std::string_view text, std::string_view part) { return text
 std::string joinSome(const Strings& parts, std::size_t most = 8);
 // "1 pool", "2 pools".
 std::string counted(std::size_t count, std::string_view noun);
-Words split(std::string_view text, char separator);
+StringViews split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::optional<std::int64_t> parseInteger(std::string_view text);
 
 // True when one looks like a slip of the hand for the other; equal words are not.
 bool isNearMiss(std::string_view written, std::string_view meant);
-std::optional<std::string_view> nearest(std::string_view written, const Words& candidates);
+std::optional<std::string_view> nearest(std::string_view written, const StringViews& candidates);
 // "did you mean X?", or else the choices.
-std::string suggestion(std::string_view written, const Words& candidates);
+std::string suggestion(std::string_view written, const StringViews& candidates);
 
 // The length of the valid UTF-8 sequence that starts `text`, or 0.
 std::size_t utf8Length(std::string_view text);

@@ -18,24 +18,24 @@ struct JsonWriter {
     for (int i = 0; i < depth; ++i) out += indent;
   }
 
-  void write(const Node& node, int depth) {
-    if (node.isString()) {
-      appendJsonString(out, node.text);
-    } else if (!node.isCollection()) {
-      out += node.isNull() ? std::string_view("null") : node.text;
+  void write(const Value& value, int depth) {
+    if (value.isString()) {
+      appendJsonString(out, value.text);
+    } else if (!value.isCollection()) {
+      out += value.isNull() ? std::string_view("null") : value.text;
     } else {
-      out += node.isMap() ? '{' : '[';
-      for (const Node& child : node.children) {
-        if (&child != node.children.data()) out += ',';
+      out += value.isMap() ? '{' : '[';
+      for (const Value& child : value.children) {
+        if (&child != value.children.data()) out += ',';
         breakLine(depth + 1);
-        if (node.isMap()) {
+        if (value.isMap()) {
           appendJsonString(out, child.key);
           out += pretty ? ": " : ":";
         }
         write(child, depth + 1);
       }
-      if (!node.children.empty()) breakLine(depth);
-      out += node.isMap() ? '}' : ']';
+      if (!value.children.empty()) breakLine(depth);
+      out += value.isMap() ? '}' : ']';
     }
   }
 };
@@ -71,22 +71,22 @@ std::string inQuotes(std::string_view text) {
   return out;
 }
 
-std::string toJson(const Node& node) {
+std::string toJson(const Value& value) {
   JsonWriter writer;
-  writer.write(node, 0);
+  writer.write(value, 0);
   return std::move(writer.out);
 }
 
-std::string toPrettyJson(const Node& node, std::string_view margin, std::string_view indent) {
+std::string toPrettyJson(const Value& value, std::string_view margin, std::string_view indent) {
   JsonWriter writer{.margin = margin, .indent = indent, .pretty = true};
-  writer.write(node, 0);
+  writer.write(value, 0);
   return std::move(writer.out);
 }
 
-std::size_t jsonSize(const Node& node) {
-  if (!node.isCollection()) return node.isNull() ? 4 : node.text.size() + (node.isString() ? 2 : 0);
-  std::size_t size = node.skippedBytes + (node.children.empty() ? 2U : 1U);
-  for (const Node& child : node.children) size += jsonSize(child) + 1 + (node.isMap() ? child.key.size() + 3 : 0);
+std::size_t jsonSize(const Value& value) {
+  if (!value.isCollection()) return value.isNull() ? 4 : value.text.size() + (value.isString() ? 2 : 0);
+  std::size_t size = value.skippedBytes + (value.children.empty() ? 2U : 1U);
+  for (const Value& child : value.children) size += jsonSize(child) + 1 + (value.isMap() ? child.key.size() + 3 : 0);
   return size;
 }
 

@@ -9,8 +9,8 @@ namespace podberth {
 namespace {
 
 // yaml-cpp would write the string "true" bare, so the choice to quote is made here.
-void emitString(YAML::Emitter& out, const std::string& text, Node::Style style = Node::Style::Plain) {
-  if (style == Node::Style::BlockScalar) {
+void emitString(YAML::Emitter& out, const std::string& text, Value::Style style = Value::Style::Plain) {
+  if (style == Value::Style::BlockScalar) {
     out << YAML::Literal;
   } else if (!isSafePlain(text)) {
     out << YAML::DoubleQuoted;
@@ -18,29 +18,29 @@ void emitString(YAML::Emitter& out, const std::string& text, Node::Style style =
   out << text;
 }
 
-void emitNode(YAML::Emitter& out, const Node& node) {
-  if (node.isString()) {
-    emitString(out, node.text, node.style);
-  } else if (node.isNull()) {
+void emitValue(YAML::Emitter& out, const Value& value) {
+  if (value.isString()) {
+    emitString(out, value.text, value.style);
+  } else if (value.isNull()) {
     out << YAML::Null;
-  } else if (!node.isCollection()) {
-    out << node.text;
+  } else if (!value.isCollection()) {
+    out << value.text;
   } else {
-    if (node.style == Node::Style::Flow || node.children.empty()) out << YAML::Flow;
-    out << (node.isMap() ? YAML::BeginMap : YAML::BeginSeq);
-    for (const Node& child : node.children) {
-      if (node.isMap()) emitString(out, child.key);
-      emitNode(out, child);
+    if (value.style == Value::Style::Flow || value.children.empty()) out << YAML::Flow;
+    out << (value.isMap() ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Value& child : value.children) {
+      if (value.isMap()) emitString(out, child.key);
+      emitValue(out, child);
     }
-    out << (node.isMap() ? YAML::EndMap : YAML::EndSeq);
+    out << (value.isMap() ? YAML::EndMap : YAML::EndSeq);
   }
 }
 
 }  // namespace
 
-std::string toYaml(const Node& node) {
+std::string toYaml(const Value& value) {
   YAML::Emitter out;
-  emitNode(out, node);
+  emitValue(out, value);
   return std::string(trim({out.c_str(), out.size()})) + "\n";
 }
 

@@ -17,7 +17,7 @@ constexpr auto kFalseWords =
 constexpr auto kNullWords = std::to_array<std::string_view>({"~", "null", "Null", "NULL"});
 constexpr auto kNonFiniteWords = std::to_array<std::string_view>({".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"});
 
-std::optional<Node> resolveInteger(std::string_view digits, bool negative) {
+std::optional<Value> resolveInteger(std::string_view digits, bool negative) {
   int base = 10;
   if (digits.size() > 1 && digits[0] == '0') {
     const int marker = std::tolower(static_cast<unsigned char>(digits[1]));
@@ -29,12 +29,12 @@ std::optional<Node> resolveInteger(std::string_view digits, bool negative) {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
   if (error != std::errc() || end != digits.end()) return std::nullopt;
-  if (!negative) return Node(value);
+  if (!negative) return Value(value);
   if (value > std::uint64_t{std::numeric_limits<std::int64_t>::max()} + 1) return std::nullopt;
-  return Node(static_cast<std::int64_t>(0 - value));
+  return Value(static_cast<std::int64_t>(0 - value));
 }
 
-std::optional<Node> resolveNumber(std::string_view written) {
+std::optional<Value> resolveNumber(std::string_view written) {
   if (written.starts_with("._")) return std::nullopt;
   std::string bare(written);
   std::erase(bare, '_');
@@ -42,8 +42,8 @@ std::optional<Node> resolveNumber(std::string_view written) {
   const bool negative = digits.starts_with('-');
   if (negative || digits.starts_with('+')) digits.remove_prefix(1);
   if (contains(kNonFiniteWords, digits)) {
-    Node nonFinite;
-    nonFinite.kind = Node::Kind::Number;
+    Value nonFinite;
+    nonFinite.kind = Value::Kind::Number;
     return nonFinite;
   }
   if (digits.empty() || (std::isdigit(static_cast<unsigned char>(digits[0])) == 0 && digits[0] != '.')) {
@@ -53,19 +53,19 @@ std::optional<Node> resolveNumber(std::string_view written) {
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
   if (error != std::errc() || end != digits.end()) return std::nullopt;
-  return Node::number(negative ? -value : value);
+  return Value::number(negative ? -value : value);
 }
 
 }  // namespace
 
-std::optional<Node> resolvePlain(std::string_view text) {
-  if (text.empty()) return Node();
+std::optional<Value> resolvePlain(std::string_view text) {
+  if (text.empty()) return Value();
   const char first = text[0];
   if ((first >= '0' && first <= '9') || first == '-' || first == '+' || first == '.') return resolveNumber(text);
   if (text.size() > 5 || !contains(std::string_view("yYnNtTfFoO~"), first)) return std::nullopt;
-  if (contains(kTrueWords, text)) return Node(true);
-  if (contains(kFalseWords, text)) return Node(false);
-  if (contains(kNullWords, text)) return Node();
+  if (contains(kTrueWords, text)) return Value(true);
+  if (contains(kFalseWords, text)) return Value(false);
+  if (contains(kNullWords, text)) return Value();
   return std::nullopt;
 }
 

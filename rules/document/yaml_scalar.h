@@ -3,13 +3,13 @@
 #include <optional>
 #include <string_view>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
 // What kubectl makes of an unquoted scalar: YAML 1.1, less timestamps and base 60. Empty for a string.
 // Infinity and NaN come back as numbers with no text, since JSON cannot carry them.
-std::optional<Node> resolvePlain(std::string_view text);
+std::optional<Value> resolvePlain(std::string_view text);
 
 // Whether a string can stand unquoted, in block and flow style, for every common YAML reader.
 bool isSafePlain(std::string_view text);

@@ -9,7 +9,7 @@ class Comparison {
  public:
   std::vector<Change> changes;
 
-  void children(const Node& before, const Node& after, const Path& path, bool shared) {
+  void children(const Value& before, const Value& after, const Path& path, bool shared) {
     shared = shared || before.shared;
     if (before.isMap()) {
       members(before, after, path, shared);
@@ -19,7 +19,7 @@ class Comparison {
   }
 
  private:
-  void differing(const Node& parent, const Node& before, const Node& after, const Path& path, bool shared) {
+  void differing(const Value& parent, const Value& before, const Value& after, const Path& path, bool shared) {
     if (before.kind == after.kind && before.isCollection()) {
       children(before, after, path, shared);
     } else {
@@ -27,11 +27,11 @@ class Comparison {
     }
   }
 
-  void members(const Node& before, const Node& after, const Path& path, bool shared) {
+  void members(const Value& before, const Value& after, const Path& path, bool shared) {
     for (std::size_t i = 0; i < before.children.size(); ++i) {
-      const Node& old = before.children[i];
+      const Value& old = before.children[i];
       const bool inPlace = i < after.children.size() && after.children[i].key == old.key;
-      const Node* now = inPlace ? &after.children[i] : after.find(old.key);
+      const Value* now = inPlace ? &after.children[i] : after.find(old.key);
       if (now == nullptr) {
         changes.push_back({Change::Op::Remove, path / old.key, &before, &old, nullptr, shared || old.shared});
       } else if (!sameValue(old, *now)) {
@@ -39,7 +39,7 @@ class Comparison {
       }
     }
     for (std::size_t i = 0; i < after.children.size(); ++i) {
-      const Node& now = after.children[i];
+      const Value& now = after.children[i];
       const bool inPlace = i < before.children.size() && before.children[i].key == now.key;
       if (!inPlace && !before.has(now.key))
         changes.push_back({Change::Op::Add, path / now.key, &before, nullptr, &now, shared});
@@ -47,11 +47,11 @@ class Comparison {
   }
 
   // Edits never reorder a list: an item is kept, changed or removed, and new ones go last.
-  void items(const Node& before, const Node& after, const Path& path, bool shared) {
+  void items(const Value& before, const Value& after, const Path& path, bool shared) {
     std::size_t next = 0;
     for (auto old = before.children.begin(); old != before.children.end(); ++old) {
-      const Node* now = next < after.children.size() ? &after.children[next] : nullptr;
-      const auto isNow = [now](const Node& item) { return sameValue(item, *now); };
+      const Value* now = next < after.children.size() ? &after.children[next] : nullptr;
+      const auto isNow = [now](const Value& item) { return sameValue(item, *now); };
       if (now != nullptr && isNow(*old)) {
         ++next;
       } else if (now == nullptr || std::any_of(old + 1, before.children.end(), isNow)) {
@@ -68,20 +68,20 @@ class Comparison {
 
 }  // namespace
 
-std::vector<Change> changesBetween(const Node& original, const Node& edited) {
+std::vector<Change> changesBetween(const Value& original, const Value& edited) {
   Comparison comparison;
   comparison.children(original, edited, Path(), false);
   return std::move(comparison.changes);
 }
 
-Node toJsonPatch(const std::vector<Change>& changes) {
-  Node patch = Node::list();
+Value toJsonPatch(const std::vector<Change>& changes) {
+  Value patch = Value::list();
   for (const Change& change : changes) {
     // `add` also overwrites a member, and unlike `replace` does not mind if a null was dropped on the way.
     const bool adds = change.op == Change::Op::Add || (change.before->isNull() && change.parent->isMap());
     const char* op = adds ? "add" : "replace";
-    Node& step = patch.append(
-        Node::map({{"op", change.op == Change::Op::Remove ? "remove" : op}, {"path", change.path.pointer()}}));
+    Value& step = patch.append(
+        Value::map({{"op", change.op == Change::Op::Remove ? "remove" : op}, {"path", change.path.pointer()}}));
     if (change.after != nullptr) step.set("value", *change.after);
   }
   return patch;

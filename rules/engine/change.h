@@ -13,16 +13,16 @@ struct Change {
   enum class Op : std::uint8_t { Add, Replace, Remove };
 
   Op op;
-  Path path;           // for JSON Patch: right when the changes are applied in order
-  const Node* parent;  // in the original
-  const Node* before;  // null for Add
-  const Node* after;   // null for Remove
-  bool shared;         // the text here, or around it, also serves another place
+  Path path;            // for JSON Patch: right when the changes are applied in order
+  const Value* parent;  // in the original
+  const Value* before;  // null for Add
+  const Value* after;   // null for Remove
+  bool shared;          // the text here, or around it, also serves another place
 };
 
 // In document order: a collection's own additions come after any change inside it.
-std::vector<Change> changesBetween(const Node& original, const Node& edited);
+std::vector<Change> changesBetween(const Value& original, const Value& edited);
 // RFC 6902.
-Node toJsonPatch(const std::vector<Change>& changes);
+Value toJsonPatch(const std::vector<Change>& changes);
 
 }  // namespace podberth

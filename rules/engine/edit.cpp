@@ -6,31 +6,31 @@
 namespace podberth {
 namespace {
 
-bool canApply(const Edit& edit, const Node& root) {
+bool canApply(const Edit& edit, const Value& root) {
   const Field reached = nearestField(root, edit.path);
   if (reached.path() != edit.path) return edit.op != Edit::Op::Remove && (reached->isMap() || reached->isNull());
   return edit.op != Edit::Op::Append || reached->isList() || reached->isNull();
 }
 
-void become(Node& node, Node value) {
-  value.key = std::move(node.key);
-  node = std::move(value);
+void become(Value& entry, Value value) {
+  value.key = std::move(entry.key);
+  entry = std::move(value);
 }
 
-Node& reachOrCreate(Node& root, const Path& path) {
-  Node* node = &root;
+Value& reachOrCreate(Value& root, const Path& path) {
+  Value* value = &root;
   for (const std::string& step : path.steps()) {
-    if (node->isNull()) become(*node, Node::map());
-    const Node* child = childAt(*node, step);
-    node = child != nullptr ? const_cast<Node*>(child) : &node->set(step, Node());
+    if (value->isNull()) become(*value, Value::map());
+    const Value* child = childAt(*value, step);
+    value = child != nullptr ? const_cast<Value*>(child) : &value->set(step, Value());
   }
-  return *node;
+  return *value;
 }
 
 // Returns whether the parent is left empty.
-bool erase(Node& root, const Path& path) {
-  Node& parent = reachOrCreate(root, path.parent());
-  if (const Node* child = childAt(parent, path.steps().back())) {
+bool erase(Value& root, const Path& path) {
+  Value& parent = reachOrCreate(root, path.parent());
+  if (const Value* child = childAt(parent, path.steps().back())) {
     parent.children.erase(parent.children.begin() + (child - parent.children.data()));
   }
   return parent.children.empty();
@@ -38,18 +38,18 @@ bool erase(Node& root, const Path& path) {
 
 }  // namespace
 
-bool applyEdits(const Edits& edits, Node& root) {
+bool applyEdits(const Edits& edits, Value& root) {
   if (!std::ranges::all_of(edits, [&](const Edit& edit) { return canApply(edit, root); })) return false;
   for (const Edit& edit : edits) {
     if (edit.op == Edit::Op::Remove) {
       if (erase(root, edit.path) && !edit.path.parent().isRoot()) erase(root, edit.path.parent());
       continue;
     }
-    Node& target = reachOrCreate(root, edit.path);
+    Value& target = reachOrCreate(root, edit.path);
     if (edit.op == Edit::Op::Set) {
       become(target, edit.value);
     } else {
-      if (target.isNull()) become(target, Node::list());
+      if (target.isNull()) become(target, Value::list());
       target.append(edit.value);
     }
   }

@@ -13,15 +13,15 @@ struct Edit {
 
   Op op;
   Path path;
-  Node value;
+  Value value;
 
-  static Edit set(Path path, Node value) { return {Op::Set, std::move(path), std::move(value)}; }
-  static Edit append(Path list, Node item) { return {Op::Append, std::move(list), std::move(item)}; }
+  static Edit set(Path path, Value value) { return {Op::Set, std::move(path), std::move(value)}; }
+  static Edit append(Path list, Value item) { return {Op::Append, std::move(list), std::move(item)}; }
   static Edit remove(Path path) { return {Op::Remove, std::move(path)}; }
 };
 using Edits = std::vector<Edit>;
 
 // All or none: false, with `root` untouched, if something of the wrong kind is in the way.
-bool applyEdits(const Edits& edits, Node& root);
+bool applyEdits(const Edits& edits, Value& root);
 
 }  // namespace podberth

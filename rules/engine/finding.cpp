@@ -40,9 +40,9 @@ std::string_view Finding::name() const {
 }
 
 std::string Finding::message() const {
-  if (workload != nullptr) return titleOf(*workload) + " " + predicate;
-  if (object != nullptr) return object->title() + " " + predicate;
-  return subject ? subject->kind + " " + subject->name + " " + predicate : predicate;
+  if (workload != nullptr) return titleOf(*workload) + " " + statement;
+  if (object != nullptr) return object->title() + " " + statement;
+  return subject ? subject->kind + " " + subject->name + " " + statement : statement;
 }
 
 std::string titleOf(const Workload& workload) {

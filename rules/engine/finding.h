@@ -19,16 +19,16 @@ enum class Safety : std::uint8_t { Safe, Unsafe };
 struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::Error;
-  bool silent = false;  // nothing is wrong, and only the fix matters
+  bool hidden = false;  // nothing is wrong, and only the fix matters
   std::optional<Safety> fix;
   const Object* object = nullptr;
   const Workload* workload = nullptr;
   std::shared_ptr<const Target> subject;  // for what is no object, such as a pool
   Path path;                              // the field at fault, which may be absent
-  std::string predicate;                  // the message, less the subject that opens it
+  std::string statement;                  // the message, less the subject that opens it
   std::string help;
   Strings details;
-  std::string about;                   // tells apart the findings of one rule on one workload
+  std::string variant;                 // tells apart the findings of one rule on one workload
   std::string_view causedBy;           // a rule whose finding on this workload makes this one needless
   std::vector<const Object*> related;  // other objects that had a part in it
   Edits edits;

@@ -8,7 +8,7 @@ namespace {
 
 class Mender {
  public:
-  Mender(const Node& root, const Survey& survey, Waivers& waivers, const MendOptions& options)
+  Mender(const Value& root, const Survey& survey, Waivers& waivers, const MendOptions& options)
       : root_(root), survey_(survey), waivers_(waivers), options_(options) {
     read();
   }
@@ -41,15 +41,15 @@ class Mender {
 
  private:
   void read() {
-    tree_ = readObject(mended ? mended->object : root_, survey_.policy(), options_.arrival);
-    for (Workload& workload : tree_.object->workloads) survey_.inventory().settle(workload);
+    tree_ = readObject(mended ? mended->object : root_, survey_.policy(), options_.reading);
+    for (Workload& workload : tree_.object->workloads) survey_.inventory().resolve(workload);
   }
 
   Findings findingsOf(const Rule& rule) const {
     Findings findings;
     Context context = survey_.contextFor(rule, findings);
     context.mending = true;
-    if (rule.onText != nullptr) rule.onText(tree_, context);
+    if (rule.onTree != nullptr) rule.onTree(tree_, context);
     for (const Workload& workload : tree_.object->workloads) {
       if (rule.onWorkload != nullptr && !workload.undecided) rule.onWorkload(workload, context);
     }
@@ -62,7 +62,7 @@ class Mender {
            finding.workload->path.covers(finding.path);
   }
 
-  const Node& root_;
+  const Value& root_;
   const Survey& survey_;
   Waivers& waivers_;
   const MendOptions& options_;
@@ -71,7 +71,7 @@ class Mender {
 
 }  // namespace
 
-std::optional<Mended> mend(const Node& root, const Survey& survey, Catalog catalog, Waivers& waivers,
+std::optional<Mended> mend(const Value& root, const Survey& survey, Catalog catalog, Waivers& waivers,
                            const MendOptions& options) {
   constexpr std::size_t kMostRounds = 64;
   Mender mender(root, survey, waivers, options);

@@ -12,18 +12,18 @@ struct MendOptions {
   bool unsafe = false;
   // Only what the webhook will do to the pods, which see no class label but their own.
   bool asAdmission = false;
-  Arrival arrival;
+  ReadContext reading;
   std::span<const Ignore> ignores;
 };
 
 struct Mended {
-  Node object;
-  Words rules;  // whose fixes went in, once for each fix
+  Value object;
+  StringViews rules;  // whose fixes went in, once for each fix
 };
 
 // Applies fixes until none is left, reading the object anew after each rule's, so that no rule need know what
 // another does. Empty if there was nothing to fix.
-std::optional<Mended> mend(const Node& root, const Survey& survey, Catalog catalog, Waivers& waivers,
+std::optional<Mended> mend(const Value& root, const Survey& survey, Catalog catalog, Waivers& waivers,
                            const MendOptions& options);
 
 }  // namespace podberth

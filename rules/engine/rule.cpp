@@ -17,25 +17,25 @@ Finding& Reporter::report(Location location, std::string message) {
   finding.rule = &rule_;
   finding.severity = rule_.severityUnder(policy);
   finding.location = std::move(location);
-  finding.predicate = std::move(message);
+  finding.statement = std::move(message);
   return finding;
 }
 
-Finding& Reporter::report(const Object& object, Path path, std::string predicate) {
-  Finding& finding = report(Location(), std::move(predicate));
+Finding& Reporter::report(const Object& object, Path path, std::string statement) {
+  Finding& finding = report(Location(), std::move(statement));
   finding.object = &object;
   finding.path = std::move(path);
   return finding;
 }
 
-Finding& Reporter::report(const Workload& workload, Path path, std::string predicate) {
-  Finding& finding = report(*workload.object, std::move(path), std::move(predicate));
+Finding& Reporter::report(const Workload& workload, Path path, std::string statement) {
+  Finding& finding = report(*workload.object, std::move(path), std::move(statement));
   finding.workload = &workload;
   return finding;
 }
 
-Finding& Reporter::report(const Pool& pool, Location location, std::string predicate) {
-  Finding& finding = report(std::move(location), std::move(predicate));
+Finding& Reporter::report(const Pool& pool, Location location, std::string statement) {
+  Finding& finding = report(std::move(location), std::move(statement));
   finding.subject = std::make_shared<const Target>(Target{pool.kind, pool.name});
   return finding;
 }

@@ -17,10 +17,10 @@ class Reporter {
   Reporter(const Policy& inForce, const Rule& rule, Findings& findings)
       : policy(inForce), rule_(rule), findings_(findings) {}
 
-  // `predicate` continues the subject's name: "has no class".
-  Finding& report(const Workload& workload, Path path, std::string predicate);
-  Finding& report(const Object& object, Path path, std::string predicate);
-  Finding& report(const Pool& pool, Location location, std::string predicate);
+  // `statement` continues the subject's name: "has no class".
+  Finding& report(const Workload& workload, Path path, std::string statement);
+  Finding& report(const Object& object, Path path, std::string statement);
+  Finding& report(const Pool& pool, Location location, std::string statement);
   Finding& report(Location location, std::string message);
 
   const Policy& policy;
@@ -49,8 +49,8 @@ struct Rule {
   bool needsPools = false;
   bool masks = false;  // a field that it reports is not judged further
 
-  // A rule sets whichever it needs. Only onText sees the tree, and only one object.
-  void (*onText)(const ObjectTree&, Reporter&) = nullptr;
+  // A rule sets whichever it needs. Only onTree sees the tree, and only one object.
+  void (*onTree)(const ObjectTree&, Reporter&) = nullptr;
   void (*onWorkload)(const Workload&, Context&) = nullptr;
   void (*onObject)(const Object&, Context&) = nullptr;
   void (*onInventory)(Context&) = nullptr;

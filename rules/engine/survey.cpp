@@ -21,7 +21,7 @@ void finish(const Rule& rule, const Policy& policy, std::size_t first, Findings&
     findings[i].edits = Edits();
     if (rule.fixSetting(policy) == false) findings[i].fix.reset();
   }
-  if (findings.size() > first && findings.back().silent) findings.pop_back();
+  if (findings.size() > first && findings.back().hidden) findings.pop_back();
 }
 
 bool explains(const Finding& cause, const Finding& effect) {
@@ -34,12 +34,12 @@ bool explains(const Finding& cause, const Finding& effect) {
 
 }  // namespace
 
-void checkText(const ObjectTree& tree, const Policy& policy, Catalog catalog, Findings& findings) {
+void checkTree(const ObjectTree& tree, const Policy& policy, Catalog catalog, Findings& findings) {
   for (const Rule* rule : catalog) {
-    if (rule->onText == nullptr || rule->severityUnder(policy) == Severity::Off) continue;
+    if (rule->onTree == nullptr || rule->severityUnder(policy) == Severity::Off) continue;
     const std::size_t first = findings.size();
     Reporter reporter(policy, *rule, findings);
-    rule->onText(tree, reporter);
+    rule->onTree(tree, reporter);
     finish(*rule, policy, first, findings);
   }
 }
@@ -109,22 +109,22 @@ void dropConsequences(Findings& findings) {
   }
   // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): no group affects another.
   for (auto& [object, group] : byObject) {
-    Words causing;
+    StringViews causing;
     for (const Finding* finding : group) addUnique(causing, finding->causedBy);
     std::vector<const Finding*> causes(group.begin(), group.end());
     std::erase_if(causes, [&](const Finding* one) { return !one->rule->masks && !contains(causing, one->rule->id); });
     // Several pods of one object can inherit the same faulty field.
     const auto identity = [](const Finding* one) {
-      return std::tie(one->rule->id, one->path.pointer(), one->predicate);
+      return std::tie(one->rule->id, one->path.pointer(), one->statement);
     };
     std::ranges::stable_sort(group, {}, identity);
     for (std::size_t i = 0; i < group.size(); ++i) {
       Finding& finding = *group[i];
-      finding.silent = (i > 0 && identity(group[i - 1]) == identity(&finding)) ||
+      finding.hidden = (i > 0 && identity(group[i - 1]) == identity(&finding)) ||
                        std::ranges::any_of(causes, [&](const Finding* cause) { return explains(*cause, finding); });
     }
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.silent; });
+  std::erase_if(findings, [](const Finding& finding) { return finding.hidden; });
 }
 
 }  // namespace podberth

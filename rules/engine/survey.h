@@ -11,7 +11,7 @@
 namespace podberth {
 
 // The rules that need an object's tree. Safe to call from several threads.
-void checkText(const ObjectTree& tree, const Policy& policy, Catalog catalog, Findings& findings);
+void checkTree(const ObjectTree& tree, const Policy& policy, Catalog catalog, Findings& findings);
 
 // Objects that are deployed together, with the pools that they will run on.
 class Survey {

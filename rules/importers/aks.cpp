@@ -3,8 +3,8 @@
 // `az aks nodepool list` and `show`.
 namespace podberth {
 
-bool importAksPool(const Node& document, const Chunk& chunk, ImportedPools& into) {
-  const Node& pool = document.has("properties") ? document["properties"] : document;
+bool importAksPool(const Value& document, const Chunk& chunk, ImportedPools& into) {
+  const Value& pool = document.has("properties") ? document["properties"] : document;
   if (!pool.has("vmSize") || !document.has("name")) return false;
   PoolDraft draft(chunk, into, document["name"].text, document["name"], Provider::Aks);
   draft.readLabels(pool["nodeLabels"]);

@@ -22,44 +22,44 @@ void addChoice(NodeShape& shape, std::string_view key, Strings values) {
 
 }  // namespace
 
-PoolDraft::PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Node& where, Provider provider)
+PoolDraft::PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Value& where, Provider provider)
     : pool{.name = std::move(name), .location = chunk.locate(where)}, chunk_(std::move(chunk)), into_(into) {
   shape.provider = provider;
 }
 
-void PoolDraft::refuse(const Node& node, std::string_view wanted) const {
-  const std::string what = node.key.empty() ? "an entry" : node.key;
-  Location location = chunk_.locate(node);
-  if (!isExpression(node))
-    throw InputError(location, fmt::format("pool {}: {} is {}, not {}", pool.name, what, kindName(node), wanted));
+void PoolDraft::refuse(const Value& value, std::string_view wanted) const {
+  const std::string what = value.key.empty() ? "an entry" : value.key;
+  Location location = chunk_.locate(value);
+  if (!isExpression(value))
+    throw InputError(location, fmt::format("pool {}: {} is {}, not {}", pool.name, what, kindName(value), wanted));
   throw InputError(location,
                    fmt::format("pool {}: {} is an expression, which only Terraform can evaluate", pool.name, what),
                    "write the value out, or give podberth the output of `terraform show -json`");
 }
 
-void PoolDraft::notice(const Node& where, const std::string& what) {
+void PoolDraft::notice(const Value& where, const std::string& what) {
   into_.notices.emplace_back(chunk_.locate(where), fmt::format("pool {}: {}", pool.name, what));
 }
 
-const std::string& PoolDraft::text(const Node& node) const {
-  if (node.isCollection() || isExpression(node)) refuse(node, "a string");
-  return node.text;
+const std::string& PoolDraft::text(const Value& value) const {
+  if (value.isCollection() || isExpression(value)) refuse(value, "a string");
+  return value.text;
 }
 
-std::optional<std::int64_t> PoolDraft::count(const Node& node) const {
-  if (node.isNull() && !isExpression(node)) return std::nullopt;
-  if (node.integer().value_or(-1) < 0) refuse(node, "a whole number of 0 or more");
-  return readCount(node);
+std::optional<std::int64_t> PoolDraft::count(const Value& value) const {
+  if (value.isNull() && !isExpression(value)) return std::nullopt;
+  if (value.integer().value_or(-1) < 0) refuse(value, "a whole number of 0 or more");
+  return readCount(value);
 }
 
-void PoolDraft::readLabels(const Node& map) {
+void PoolDraft::readLabels(const Value& map) {
   if (isExpression(map) || (!map.isMap() && !map.isEmpty())) refuse(map, "a map");
-  for (const Node& label : map.members()) shape.labels[label.key] = text(label);
+  for (const Value& label : map.members()) shape.labels[label.key] = text(label);
 }
 
-void PoolDraft::readTaints(const Node& taints) {
+void PoolDraft::readTaints(const Value& taints) {
   if (isExpression(taints) || (!taints.isCollection() && !taints.isNull())) refuse(taints, "a list");
-  for (const Node& entry : taints.children) {
+  for (const Value& entry : taints.children) {
     Taint taint;
     if (entry.isMap()) {
       taint = {text(entry["key"]), text(entry["value"]), kubernetesEffect(text(entry["effect"]))};
@@ -73,7 +73,7 @@ void PoolDraft::readTaints(const Node& taints) {
   }
 }
 
-void PoolDraft::readBounds(const Node& least, const Node& most, std::int64_t zones) {
+void PoolDraft::readBounds(const Value& least, const Value& most, std::int64_t zones) {
   if (const auto nodes = count(least)) {
     pool.minNodes = asCount(*nodes * zones);
     if (least.span.end > 0) pool.minNodesLocation = chunk_.locate(least);
@@ -83,16 +83,16 @@ void PoolDraft::readBounds(const Node& least, const Node& most, std::int64_t zon
 
 void PoolDraft::setChoice(std::string_view key, Strings values) { addChoice(shape, key, std::move(values)); }
 
-void PoolDraft::readMachineType(const Node& type) {
+void PoolDraft::readMachineType(const Value& type) {
   Strings types;
-  for (const Node& one : type.isList() ? type.items() : std::span(&type, 1)) {
+  for (const Value& one : type.isList() ? type.items() : std::span(&type, 1)) {
     if (!text(one).empty()) types.push_back(one.text);
   }
   setChoice(kInstanceTypeLabel, types);
   setMachineTypes(types, type);
 }
 
-void PoolDraft::setMachineTypes(const Strings& types, const Node& where) {
+void PoolDraft::setMachineTypes(const Strings& types, const Value& where) {
   Resources largest;
   Strings architectures;
   bool gpus = false;
@@ -116,7 +116,7 @@ void PoolDraft::setMachineTypes(const Strings& types, const Node& where) {
   setChoice(kArchLabel, std::move(architectures));
 }
 
-void PoolDraft::setRawSize(std::string_view resource, const Node& amount, std::int64_t unit) {
+void PoolDraft::setRawSize(std::string_view resource, const Value& amount, std::int64_t unit) {
   const auto number = count(amount);
   if (!number || *number == 0) return;
   shape.size[std::string(resource)] = Quantity::ofUnits(*number) * unit;

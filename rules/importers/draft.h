@@ -22,22 +22,22 @@ class PoolDraft {
   enum class Management : std::uint8_t { None, GeneratedName, Full };
 
   // `where` is the node to point at for the pool as a whole.
-  PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Node& where, Provider provider);
+  PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Value& where, Provider provider);
 
-  void readLabels(const Node& map);
+  void readLabels(const Value& map);
   // Strings such as "key=value:NoSchedule", maps of key, value and effect, or one map from key to "value:Effect".
-  void readTaints(const Node& taints);
-  void readBounds(const Node& least, const Node& most, std::int64_t zones = 1);
+  void readTaints(const Value& taints);
+  void readBounds(const Value& least, const Value& most, std::int64_t zones = 1);
   // One name, or a list of alternatives.
-  void readMachineType(const Node& type);
-  void setMachineTypes(const Strings& types, const Node& where);
-  void setRawSize(std::string_view resource, const Node& amount, std::int64_t unit = 1);
+  void readMachineType(const Value& type);
+  void setMachineTypes(const Strings& types, const Value& where);
+  void setRawSize(std::string_view resource, const Value& amount, std::int64_t unit = 1);
   // A label whose value is one of these on each node.
   void setChoice(std::string_view key, Strings values);
   void attachGpus(const std::string& model, std::optional<std::int64_t> count);
-  void notice(const Node& where, const std::string& what);
-  std::optional<std::int64_t> count(const Node& node) const;
-  const std::string& text(const Node& node) const;
+  void notice(const Value& where, const std::string& what);
+  std::optional<std::int64_t> count(const Value& value) const;
+  const std::string& text(const Value& value) const;
 
   // Adds what the provider adds by itself, and hands the pool over.
   void finish();
@@ -50,7 +50,7 @@ class PoolDraft {
   Strings steadyCapacityTypes{"on-demand"};  // and what it may say on the others
 
  private:
-  [[noreturn]] void refuse(const Node& node, std::string_view wanted) const;
+  [[noreturn]] void refuse(const Value& value, std::string_view wanted) const;
   NodeShape shapeFor(bool spot) const;
 
   Chunk chunk_;

@@ -4,7 +4,7 @@ namespace podberth {
 namespace {
 
 // eksctl fills each missing bound from the desired size, and that from the minimum or else 2.
-void readGroupBounds(const Node& group, bool managed, PoolDraft& draft) {
+void readGroupBounds(const Value& group, bool managed, PoolDraft& draft) {
   constexpr std::int64_t kDefaultSize = 2;
   draft.readBounds(group["minSize"], group["maxSize"]);
   Pool& pool = draft.pool;
@@ -15,16 +15,16 @@ void readGroupBounds(const Node& group, bool managed, PoolDraft& draft) {
   pool.maxNodes = pool.maxNodes.value_or(std::max<std::int64_t>({desired, *pool.minNodes, managed ? 1 : 0}));
 }
 
-PoolDraft::Capacity capacityOf(const Node& group) {
+PoolDraft::Capacity capacityOf(const Value& group) {
   if (group["spot"].isTrue()) return PoolDraft::Capacity::Spot;
-  const Node& distribution = group["instancesDistribution"];
+  const Value& distribution = group["instancesDistribution"];
   const std::int64_t onDemandPercent = distribution["onDemandPercentageAboveBaseCapacity"].integer().value_or(100);
   if (onDemandPercent >= 100) return PoolDraft::Capacity::OnDemand;
   return onDemandPercent > 0 || distribution["onDemandBaseCapacity"].integer() > 0 ? PoolDraft::Capacity::Mixed
                                                                                    : PoolDraft::Capacity::Spot;
 }
 
-void importNodeGroup(const Node& cluster, const Node& group, bool managed, const Chunk& chunk, ImportedPools& into) {
+void importNodeGroup(const Value& cluster, const Value& group, bool managed, const Chunk& chunk, ImportedPools& into) {
   PoolDraft draft(chunk, into, group["name"].text, group.has("name") ? group["name"] : group, Provider::Eks);
   if (!managed) {
     draft.management = PoolDraft::Management::None;
@@ -39,7 +39,7 @@ void importNodeGroup(const Node& cluster, const Node& group, bool managed, const
   draft.setChoice(kZoneLabel, (group.has("availabilityZones") ? group : cluster)["availabilityZones"].strings());
   if (group["amiFamily"].text.starts_with("Windows")) draft.setChoice(kOsLabel, {"windows"});
 
-  const Node& alternatives = (group.has("instanceTypes") ? group : group["instancesDistribution"])["instanceTypes"];
+  const Value& alternatives = (group.has("instanceTypes") ? group : group["instancesDistribution"])["instanceTypes"];
   if (group.has("instanceSelector")) {
     draft.notice(group["instanceSelector"],
                  "only AWS can resolve an instanceSelector, so requests are not checked against it");
@@ -56,10 +56,10 @@ void importNodeGroup(const Node& cluster, const Node& group, bool managed, const
 
 }  // namespace
 
-bool importEksctl(const Node& document, const Chunk& chunk, ImportedPools& into) {
+bool importEksctl(const Value& document, const Chunk& chunk, ImportedPools& into) {
   if (!document["apiVersion"].text.starts_with("eksctl.io/")) return false;
-  for (const Node& group : document["nodeGroups"].items()) importNodeGroup(document, group, false, chunk, into);
-  for (const Node& group : document["managedNodeGroups"].items()) importNodeGroup(document, group, true, chunk, into);
+  for (const Value& group : document["nodeGroups"].items()) importNodeGroup(document, group, false, chunk, into);
+  for (const Value& group : document["managedNodeGroups"].items()) importNodeGroup(document, group, true, chunk, into);
   return true;
 }
 

@@ -5,17 +5,17 @@
 // One importer for each format. Each returns false, having added nothing, if the document is not of its format.
 namespace podberth {
 
-bool importIacVariables(const Node& document, const Chunk& chunk, ImportedPools& into);
-bool importTerraformJson(const Node& document, const Chunk& chunk, ImportedPools& into);
-bool importEksctl(const Node& document, const Chunk& chunk, ImportedPools& into);
-bool importKarpenter(const Node& document, const Chunk& chunk, ImportedPools& into);
-bool importAksPool(const Node& document, const Chunk& chunk, ImportedPools& into);
-bool importGkePool(const Node& document, const Chunk& chunk, ImportedPools& into);
-bool importMachineSet(const Node& document, const Chunk& chunk, ImportedPools& into);
+bool importIacVariables(const Value& document, const Chunk& chunk, ImportedPools& into);
+bool importTerraformJson(const Value& document, const Chunk& chunk, ImportedPools& into);
+bool importEksctl(const Value& document, const Chunk& chunk, ImportedPools& into);
+bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& into);
+bool importAksPool(const Value& document, const Chunk& chunk, ImportedPools& into);
+bool importGkePool(const Value& document, const Chunk& chunk, ImportedPools& into);
+bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& into);
 // Sets the bounds of a MachineSet that has been imported already.
-void applyMachineAutoscaler(const Node& document, const Chunk& chunk, ImportedPools& into);
+void applyMachineAutoscaler(const Value& document, const Chunk& chunk, ImportedPools& into);
 
 // A GKE pool, in the API's camelCase or in Terraform's snake_case with its one-item lists for blocks.
-void readGkePool(const Node& pool, std::int64_t clusterZones, PoolDraft& draft);
+void readGkePool(const Value& pool, std::int64_t clusterZones, PoolDraft& draft);
 
 }  // namespace podberth

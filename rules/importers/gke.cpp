@@ -6,7 +6,7 @@
 namespace podberth {
 namespace {
 
-const Node& gkeSetting(const Node& parent, std::string_view camelCase) {
+const Value& gkeSetting(const Value& parent, std::string_view camelCase) {
   if (parent.has(camelCase)) return parent[camelCase];
   std::string snakeCase;
   for (const char c : camelCase)
@@ -15,17 +15,17 @@ const Node& gkeSetting(const Node& parent, std::string_view camelCase) {
 }
 
 // Terraform wraps a block in a list.
-const Node& gkeBlock(const Node& parent, std::string_view name) {
-  const Node& block = parent[name];
+const Value& gkeBlock(const Value& parent, std::string_view name) {
+  const Value& block = parent[name];
   return block.isList() ? block.first() : block;
 }
 
-void readGkeBounds(const Node& pool, std::int64_t zones, PoolDraft& draft) {
-  const Node& scaling = gkeBlock(pool, "autoscaling");
+void readGkeBounds(const Value& pool, std::int64_t zones, PoolDraft& draft) {
+  const Value& scaling = gkeBlock(pool, "autoscaling");
   // The API leaves out a minimum of zero.
-  const Node zero(0);
-  const auto minimum = [&](std::string_view name) -> const Node& {
-    const Node& stated = gkeSetting(scaling, name);
+  const Value zero(0);
+  const auto minimum = [&](std::string_view name) -> const Value& {
+    const Value& stated = gkeSetting(scaling, name);
     return stated.isNull() ? zero : stated;
   };
   if (gkeSetting(scaling, "totalMaxNodeCount").integer() > 0) {
@@ -33,15 +33,15 @@ void readGkeBounds(const Node& pool, std::int64_t zones, PoolDraft& draft) {
   } else if (gkeSetting(scaling, "maxNodeCount").integer() > 0) {
     draft.readBounds(minimum("minNodeCount"), gkeSetting(scaling, "maxNodeCount"), zones);
   } else {
-    const Node& count = pool["node_count"].isNull() ? gkeSetting(pool, "initialNodeCount") : pool["node_count"];
+    const Value& count = pool["node_count"].isNull() ? gkeSetting(pool, "initialNodeCount") : pool["node_count"];
     draft.readBounds(count, count, zones);
   }
 }
 
 }  // namespace
 
-void readGkePool(const Node& pool, std::int64_t clusterZones, PoolDraft& draft) {
-  const Node& config = gkeBlock(pool, pool.has("config") ? "config" : "node_config");
+void readGkePool(const Value& pool, std::int64_t clusterZones, PoolDraft& draft) {
+  const Value& config = gkeBlock(pool, pool.has("config") ? "config" : "node_config");
   draft.readLabels(config["labels"]);
   draft.readTaints(config[config.has("taints") ? "taints" : "taint"]);
   const Strings zones = pool[pool.has("locations") ? "locations" : "node_locations"].strings();
@@ -50,7 +50,7 @@ void readGkePool(const Node& pool, std::int64_t clusterZones, PoolDraft& draft) 
   draft.readMachineType(gkeSetting(config, "machineType"));
   draft.setRawSize("pods",
                    gkeSetting(pool.has("maxPodsConstraint") ? pool["maxPodsConstraint"] : pool, "maxPodsPerNode"));
-  for (const Node& gpu : config[config.has("accelerators") ? "accelerators" : "guest_accelerator"].items()) {
+  for (const Value& gpu : config[config.has("accelerators") ? "accelerators" : "guest_accelerator"].items()) {
     const bool divided =
         !gkeSetting(gpu, "gpuSharingConfig").isEmpty() || !gkeSetting(gpu, "gpuPartitionSize").text.empty();
     const auto count = draft.count(gpu[gpu.has("count") ? "count" : "acceleratorCount"]);
@@ -61,7 +61,7 @@ void readGkePool(const Node& pool, std::int64_t clusterZones, PoolDraft& draft) 
   if (config["preemptible"].isTrue() || config["spot"].isTrue()) draft.capacity = PoolDraft::Capacity::Spot;
 }
 
-bool importGkePool(const Node& document, const Chunk& chunk, ImportedPools& into) {
+bool importGkePool(const Value& document, const Chunk& chunk, ImportedPools& into) {
   if (!document["config"].has("machineType") || !document.has("name")) return false;
   PoolDraft draft(chunk, into, document["name"].text, document["name"], Provider::Gke);
   readGkePool(document, 1, draft);

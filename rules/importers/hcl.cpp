@@ -10,10 +10,10 @@
 namespace podberth {
 namespace {
 
-Node opaqueExpression() {
-  Node node;
-  node.text = "(expression)";
-  return node;
+Value opaqueExpression() {
+  Value value;
+  value.text = "(expression)";
+  return value;
 }
 
 class TfvarsReader {
@@ -27,11 +27,11 @@ class TfvarsReader {
     return named && peek() == '=';
   }
 
-  Node members(char close, int depth) {
-    Node map = Node::map();
+  Value members(char close, int depth) {
+    Value map = Value::map();
     for (const std::size_t opened = at_; next(close, opened);) {
       const std::uint32_t begin = offset();
-      const Node key = peek() == '"' ? quotedString() : Node(word());
+      const Value key = peek() == '"' ? quotedString() : Value(word());
       const Span keySpan{begin, offset()};
       if (keySpan.end == begin || isExpression(key))
         return close == '}' ? skipRest(opened) : throw fault("expected a variable's name");
@@ -39,7 +39,7 @@ class TfvarsReader {
       if (peek() != '=' && peek() != ':')
         return close == '}' && key.text == "for" ? skipRest(opened) : throw fault("expected = after the name");
       ++at_;
-      Node& member = map.children.emplace_back(value(depth + 1));
+      Value& member = map.children.emplace_back(value(depth + 1));
       member.key = key.text;
       member.keySpan = keySpan;
     }
@@ -89,7 +89,7 @@ class TfvarsReader {
     return text_.substr(begin, at_ - begin);
   }
 
-  Node quotedString() {
+  Value quotedString() {
     const std::size_t opened = at_++;
     std::string value;
     bool interpolated = false;
@@ -118,10 +118,10 @@ class TfvarsReader {
       }
     }
     ++at_;
-    return interpolated ? opaqueExpression() : Node(std::move(value));
+    return interpolated ? opaqueExpression() : Value(std::move(value));
   }
 
-  Node heredoc() {
+  Value heredoc() {
     const std::size_t opened = at_;
     at_ += ahead("<<-") ? 3U : 2U;
     const std::string_view marker = word();
@@ -148,15 +148,15 @@ class TfvarsReader {
     }
   }
 
-  Node skipRest(std::size_t opened) {
+  Value skipRest(std::size_t opened) {
     skipExpression(1, opened - 1);
     return opaqueExpression();
   }
 
   bool endsValue() const { return at_ == text_.size() || contains(std::string_view(",]}\n"), peek()); }
 
-  Node items(int depth) {
-    Node list = Node::list();
+  Value items(int depth) {
+    Value list = Value::list();
     for (const std::size_t opened = at_; next(']', opened);) {
       if (ahead("for ")) return skipRest(opened);
       list.children.push_back(value(depth + 1));
@@ -164,7 +164,7 @@ class TfvarsReader {
     return list;
   }
 
-  Node literal(int depth) {
+  Value literal(int depth) {
     if (peek() == '"') return quotedString();
     if (ahead("<<")) return heredoc();
     if (peek() == '{' || peek() == '[') return text_[at_++] == '{' ? members('}', depth) : items(depth);
@@ -173,25 +173,25 @@ class TfvarsReader {
     if (name == "null") return {};
     if (const auto whole = parseInteger(name)) return *whole;
     const auto number = resolvePlain(name);
-    return number && number->kind == Node::Kind::Number && !number->text.empty() ? *number : opaqueExpression();
+    return number && number->kind == Value::Kind::Number && !number->text.empty() ? *number : opaqueExpression();
   }
 
-  Node value(int depth) {
+  Value value(int depth) {
     if (depth > limits::kDepth) throw SyntaxError::tooDeep(at_);
     if (++values_ > limits::kValues) throw SyntaxError::tooManyValues(at_);
     skipSpace(false);
     if (endsValue()) throw fault("expected a value");
     const std::uint32_t begin = offset();
-    Node node = literal(depth);
+    Value entry = literal(depth);
     std::uint32_t end = offset();
     skipSpace(false);
     if (!endsValue()) {
       skipExpression(0, begin);
-      node = opaqueExpression();
+      entry = opaqueExpression();
       end = offset();
     }
-    node.span = {begin, end};
-    return node;
+    entry.span = {begin, end};
+    return entry;
   }
 
   std::string_view text_;
@@ -203,12 +203,12 @@ class TfvarsReader {
 
 bool looksLikeTfvars(std::string_view text) { return TfvarsReader(text).startsWithAssignment(); }
 
-Node parseTfvars(std::string_view text) {
+Value parseTfvars(std::string_view text) {
   if (text.size() > limits::kDocumentBytes)
     throw SyntaxError(0, "the file is too large to be tfvars", SyntaxError::Cause::OverLimit);
   return TfvarsReader(text).members('\0', 0);
 }
 
-bool isExpression(const Node& node) { return node.isNull() && !node.text.empty(); }
+bool isExpression(const Value& value) { return value.isNull() && !value.text.empty(); }
 
 }  // namespace podberth

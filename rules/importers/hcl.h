@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -11,7 +11,7 @@ bool looksLikeTfvars(std::string_view text);
 
 // Reads a tfvars file: literals, lists and maps. Anything that needs evaluating is kept as an opaque expression, so
 // that it matters only if somebody reads it. Throws SyntaxError.
-Node parseTfvars(std::string_view text);
-bool isExpression(const Node& node);
+Value parseTfvars(std::string_view text);
+bool isExpression(const Value& value);
 
 }  // namespace podberth

@@ -16,8 +16,8 @@ std::optional<Flavour> flavourOfMachine(const std::string& type) {
   return mentions(type, ".") ? Flavour::Aws : Flavour::Gcp;
 }
 
-std::optional<Flavour> flavourOf(const Node& variables) {
-  for (const Node& pool : variables["node_pools"].members()) {
+std::optional<Flavour> flavourOf(const Value& variables) {
+  for (const Value& pool : variables["node_pools"].members()) {
     if (pool.has("machine_type")) return Flavour::Azure;
     if (pool["vm_type"].isString()) return flavourOfMachine(pool["vm_type"].text);
     if (pool.has("count") || pool.has("ip_addresses")) return Flavour::BareMetal;
@@ -35,14 +35,14 @@ std::optional<Flavour> flavourOf(const Node& variables) {
 }
 
 // Defaults have no place in the user's file, so findings about them point at its start.
-void forgetPositions(Node& node) {
-  node.span = node.keySpan = {};
-  for (Node& child : node.children) forgetPositions(child);
+void forgetPositions(Value& value) {
+  value.span = value.keySpan = {};
+  for (Value& child : value.children) forgetPositions(child);
 }
 
 class IacImport {
  public:
-  IacImport(const Node& variables, Flavour flavour, const Chunk& chunk, ImportedPools& into)
+  IacImport(const Value& variables, Flavour flavour, const Chunk& chunk, ImportedPools& into)
       : variables_(variables), flavour_(flavour), chunk_(chunk), into_(into) {
     if (flavour == Flavour::BareMetal) return;
     const std::string_view cloud = flavour == Flavour::Azure ? "azure" : "aws";
@@ -52,29 +52,29 @@ class IacImport {
 
   void run() {
     if (flavour_ != Flavour::BareMetal && variable("create_default_nodepool").text != "false") importDefaultPool();
-    const Node& pools = variable("node_pools");
+    const Value& pools = variable("node_pools");
     requireMap(pools);
-    for (const Node& pool : pools.members()) {
+    for (const Value& pool : pools.members()) {
       requireMap(pool);
       importPool(pool);
     }
   }
 
  private:
-  const Node& variable(const std::string& name) const {
-    const Node& given = variables_[name];
+  const Value& variable(const std::string& name) const {
+    const Value& given = variables_[name];
     return given.isNull() && !isExpression(given) ? defaults_[name] : given;
   }
 
-  void requireMap(const Node& node) const {
-    if (node.isMap()) return;
+  void requireMap(const Value& value) const {
+    if (value.isMap()) return;
     throw InputError(
-        chunk_.locate(node),
-        node.key + (isExpression(node) ? " is an expression, which only Terraform can evaluate" : " is not a map"),
+        chunk_.locate(value),
+        value.key + (isExpression(value) ? " is an expression, which only Terraform can evaluate" : " is not a map"),
         "write the pools out, or give podberth the output of `terraform show -json`");
   }
 
-  PoolDraft draftFor(std::string name, const Node& where) const {
+  PoolDraft draftFor(std::string name, const Value& where) const {
     constexpr std::array kProviders{Provider::Aks, Provider::Eks, Provider::Gke, Provider::None};
     PoolDraft draft(chunk_, into_, std::move(name), where, kProviders.at(static_cast<std::size_t>(flavour_)));
     if (flavour_ == Flavour::Aws) draft.management = PoolDraft::Management::GeneratedName;
@@ -87,7 +87,7 @@ class IacImport {
   }
 
   void importDefaultPool() const {
-    const auto setting = [this](const char* name) -> const Node& {
+    const auto setting = [this](const char* name) -> const Value& {
       return variable(std::string("default_nodepool_") + name);
     };
     PoolDraft draft = draftFor(flavour_ == Flavour::Azure ? "system" : "default", setting("vm_type"));
@@ -100,7 +100,7 @@ class IacImport {
     draft.finish();
   }
 
-  void importPool(const Node& pool) const {
+  void importPool(const Value& pool) const {
     PoolDraft draft = draftFor(pool.key, pool);
     draft.readLabels(pool["node_labels"]);
     draft.readTaints(pool["node_taints"]);
@@ -114,9 +114,9 @@ class IacImport {
     draft.finish();
   }
 
-  static void readMachines(const Node& pool, PoolDraft& draft) {
-    const Node listed(pool["ip_addresses"].items().size());
-    const Node& count = pool["ip_addresses"].isEmpty() ? pool["count"] : listed;
+  static void readMachines(const Value& pool, PoolDraft& draft) {
+    const Value listed(pool["ip_addresses"].items().size());
+    const Value& count = pool["ip_addresses"].isEmpty() ? pool["count"] : listed;
     draft.readBounds(count, count);
     draft.setRawSize(kCpu, pool["cpus"]);
     draft.setRawSize(kMemory, pool["memory"], std::int64_t{1} << 20);
@@ -127,24 +127,24 @@ class IacImport {
     addUnique(draft.shape.taints, {role, "", std::string(kNoSchedule)});
   }
 
-  const Node& variables_;
+  const Value& variables_;
   Flavour flavour_;
   const Chunk& chunk_;
   ImportedPools& into_;
-  Node defaults_;
+  Value defaults_;
 };
 
 }  // namespace
 
-bool importIacVariables(const Node& document, const Chunk& chunk, ImportedPools& into) {
-  const auto isAboutPools = [](const Node& variable) {
+bool importIacVariables(const Value& document, const Chunk& chunk, ImportedPools& into) {
+  const auto isAboutPools = [](const Value& variable) {
     return variable.key == "node_pools" || variable.key.starts_with("default_nodepool_");
   };
   if (std::ranges::none_of(document.members(), isAboutPools) && !(document.has("prefix") && document.has("location")))
     return false;
   const auto flavour = flavourOf(document);
   if (!flavour) {
-    const Node& pools = document["node_pools"];
+    const Value& pools = document["node_pools"];
     throw InputError(chunk.locate(pools.key.empty() ? document["location"] : pools),
                      isExpression(pools) ? "node_pools is an expression, which only Terraform can evaluate"
                                          : "these variables do not say which cloud they are for",

@@ -10,9 +10,9 @@ namespace {
 
 struct PoolFile {
   ImportedPools result;
-  std::vector<std::pair<Node, Chunk>> machineAutoscalers;
+  std::vector<std::pair<Value, Chunk>> machineAutoscalers;
 
-  void importDocument(const Node& document, const Chunk& chunk, std::string_view listKind) {
+  void importDocument(const Value& document, const Chunk& chunk, std::string_view listKind) {
     const std::string& kind = document["kind"].text;
     if (kind == "Node" || (kind.empty() && listKind == "NodeList" && document.isMap())) {
       result.nodes.push_back(readNode(document, chunk));
@@ -24,9 +24,9 @@ struct PoolFile {
       if (import(document, chunk, result)) return;
     }
     // A List, an array, or a whole cluster as the cloud's CLI describes it.
-    for (const Node* list :
+    for (const Value* list :
          {&document, &document["items"], &document["agentPoolProfiles"], &document["nodePools"], &document["value"]}) {
-      for (const Node& item : list->items()) importDocument(item, chunk, document.isList() ? listKind : kind);
+      for (const Value& item : list->items()) importDocument(item, chunk, document.isList() ? listKind : kind);
     }
   }
 

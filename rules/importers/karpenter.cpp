@@ -4,16 +4,16 @@ namespace podberth {
 namespace {
 
 // Karpenter adds Gte and Lte to Kubernetes' operators.
-Requirement readKarpenterRequirement(const Node& node, const Chunk& chunk) {
-  Requirement requirement = Requirement::read(node);
-  const std::string& op = node["operator"].text;
-  const auto bound = readCount(node["values"].first());
+Requirement readKarpenterRequirement(const Value& value, const Chunk& chunk) {
+  Requirement requirement = Requirement::read(value);
+  const std::string& op = value["operator"].text;
+  const auto bound = readCount(value["values"].first());
   if ((op == "Gte" || op == "Lte") && bound) {
     return {
         requirement.key, op == "Gte" ? Operator::Gt : Operator::Lt, {std::to_string(*bound + (op == "Gte" ? -1 : 1))}};
   }
   if (requirement.op == Operator::Invalid)
-    throw InputError(chunk.locate(node), "this requirement has no operator that Karpenter knows");
+    throw InputError(chunk.locate(value), "this requirement has no operator that Karpenter knows");
   return requirement;
 }
 
@@ -39,7 +39,7 @@ void applyCpuBound(const Requirement& requirement, PoolDraft& draft) {
   if (requirement.op == Operator::Lt && most > 0) draft.setRawSize(kCpu, most - 1);
 }
 
-Provider providerOfNodeClass(const Node& reference) {
+Provider providerOfNodeClass(const Value& reference) {
   const std::string& kind = reference["kind"].text;
   if (kind == "AKSNodeClass") return Provider::Aks;
   return kind == "EC2NodeClass" || reference["group"].text == "eks.amazonaws.com" ? Provider::Eks : Provider::None;
@@ -47,22 +47,22 @@ Provider providerOfNodeClass(const Node& reference) {
 
 }  // namespace
 
-bool importKarpenter(const Node& document, const Chunk& chunk, ImportedPools& into) {
+bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& into) {
   if (!document["apiVersion"].text.starts_with("karpenter.sh/") || document["kind"].text != "NodePool") return false;
-  const Node& name = document["metadata"]["name"];
-  const Node& spec = document["spec"];
-  const Node& node = spec["template"]["spec"];
-  PoolDraft draft(chunk, into, name.text, name, providerOfNodeClass(node["nodeClassRef"]));
+  const Value& name = document["metadata"]["name"];
+  const Value& spec = document["spec"];
+  const Value& value = spec["template"]["spec"];
+  PoolDraft draft(chunk, into, name.text, name, providerOfNodeClass(value["nodeClassRef"]));
   draft.pool.kind = "NodePool";
   draft.management = PoolDraft::Management::None;
   draft.capacityLabel = kKarpenterCapacityLabel;
   draft.readLabels(spec["template"]["metadata"]["labels"]);
   draft.shape.labels.emplace("karpenter.sh/nodepool", name.text);
   // Startup taints go away by themselves, so pods need not tolerate them.
-  draft.readTaints(node["taints"]);
+  draft.readTaints(value["taints"]);
 
   bool capacityStated = false;
-  for (const Node& entry : node["requirements"].items()) {
+  for (const Value& entry : value["requirements"].items()) {
     Requirement requirement = readKarpenterRequirement(entry, chunk);
     if (requirement.key == kKarpenterCapacityLabel) {
       applyCapacityTypes(requirement, draft);
@@ -84,7 +84,7 @@ bool importKarpenter(const Node& document, const Chunk& chunk, ImportedPools& in
     draft.shape.spotUnknown = true;
     draft.notice(name, "it sets no karpenter.sh/capacity-type, so whether its nodes are spot is not checked");
   }
-  const Node none(0);
+  const Value none(0);
   draft.readBounds(spec.has("replicas") ? spec["replicas"] : none,
                    spec["limits"].has("nodes") ? spec["limits"]["nodes"] : spec["replicas"]);
   draft.pool.ceiling = readResources(spec["limits"]);

@@ -3,12 +3,12 @@
 // OpenShift's MachineSets.
 namespace podberth {
 
-bool importMachineSet(const Node& document, const Chunk& chunk, ImportedPools& into) {
+bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& into) {
   if (!document["apiVersion"].text.starts_with("machine.openshift.io/") || document["kind"].text != "MachineSet")
     return false;
-  const Node& metadata = document["metadata"];
-  const Node& machine = document["spec"]["template"]["spec"];
-  const Node& cloud = machine["providerSpec"]["value"];
+  const Value& metadata = document["metadata"];
+  const Value& machine = document["spec"]["template"]["spec"];
+  const Value& cloud = machine["providerSpec"]["value"];
   PoolDraft draft(chunk, into, metadata["name"].text, metadata["name"], Provider::None);
   draft.pool.kind = "MachineSet";
   // The labels of the template itself go on the Machine; these go on the Node.
@@ -23,7 +23,7 @@ bool importMachineSet(const Node& document, const Chunk& chunk, ImportedPools& i
   draft.setRawSize(kCpu, cloud["numCPUs"]);
   draft.setRawSize(kMemory, cloud["memoryMiB"], std::int64_t{1} << 20);
   if (!cloud["gpus"].isEmpty()) draft.shape.size.erase(std::string(kNvidiaGpu));
-  const Node& zone = cloud.has("machineType") ? cloud["zone"] : cloud["placement"]["availabilityZone"];
+  const Value& zone = cloud.has("machineType") ? cloud["zone"] : cloud["placement"]["availabilityZone"];
   if (!zone.text.empty()) draft.setChoice(kZoneLabel, {zone.text});
   if (cloud["spotMarketOptions"].isMap() || cloud["spotVMOptions"].isMap() || cloud["preemptible"].isTrue() ||
       cloud["provisioningModel"].text == "Spot") {
@@ -34,8 +34,8 @@ bool importMachineSet(const Node& document, const Chunk& chunk, ImportedPools& i
   return true;
 }
 
-void applyMachineAutoscaler(const Node& document, const Chunk& chunk, ImportedPools& into) {
-  const Node& spec = document["spec"];
+void applyMachineAutoscaler(const Value& document, const Chunk& chunk, ImportedPools& into) {
+  const Value& spec = document["spec"];
   const auto pool = std::ranges::find(into.pools, spec["scaleTargetRef"]["name"].text, &Pool::name);
   if (pool == into.pools.end()) return;
   pool->minNodes = readCount(spec["minReplicas"]);

@@ -152,9 +152,10 @@ std::optional<Machine> googleMachine(std::string_view name) {
                                                            {"c4-standard", 3.875},
                                                            {"c4-highmem", 7.75}});
   static constexpr auto kRegular = std::to_array<Ratio>({{"standard", 4}, {"highmem", 8}, {"highcpu", 2}});
-  static const Words kSeries{"e2", "n1", "n2", "n2d", "n4", "t2d", "t2a", "c2", "c2d", "c3", "c3d", "c4", "c4a", "g2"};
+  static const StringViews kSeries{"e2", "n1",  "n2", "n2d", "n4", "t2d", "t2a",
+                                   "c2", "c2d", "c3", "c3d", "c4", "c4a", "g2"};
   if (const Listed* row = rowFor(kSharedCore, name)) return sized(row->cpus, row->gibibytes);
-  Words parts = split(name, '-');
+  StringViews parts = split(name, '-');
   if (parts[0] == "custom") parts.insert(parts.begin(), "n1");
   const std::int64_t cpus = parts.size() >= 3 ? smallNumber(parts[2].substr(0, parts[2].find('g'))) : 0;
   if (cpus == 0) return std::nullopt;

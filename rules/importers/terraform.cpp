@@ -6,33 +6,33 @@
 namespace podberth {
 namespace {
 
-bool holdsUnknown(const Node& node) { return node.isTrue() || std::ranges::any_of(node.children, holdsUnknown); }
+bool holdsUnknown(const Value& value) { return value.isTrue() || std::ranges::any_of(value.children, holdsUnknown); }
 
-const Node* findAnywhere(const Node& node, const Words& keys) {
-  for (const Node& child : node.children) {
+const Value* findAnywhere(const Value& value, const StringViews& keys) {
+  for (const Value& child : value.children) {
     if (contains(keys, child.key)) return &child;
-    if (const Node* found = findAnywhere(child, keys)) return found;
+    if (const Value* found = findAnywhere(child, keys)) return found;
   }
   return nullptr;
 }
 
 class TerraformImport {
  public:
-  TerraformImport(const Node& document, const Chunk& chunk, ImportedPools& into)
+  TerraformImport(const Value& document, const Chunk& chunk, ImportedPools& into)
       : document_(document), chunk_(chunk), into_(into) {}
 
-  void importModule(const Node& module) {
-    for (const Node& resource : module["resources"].items()) {
+  void importModule(const Value& module) {
+    for (const Value& resource : module["resources"].items()) {
       if (resource["mode"].text != "data") importResource(resource);
     }
-    for (const Node& child : module["child_modules"].items()) importModule(child);
+    for (const Value& child : module["child_modules"].items()) importModule(child);
   }
 
   // State lists each GKE pool twice: as a resource, and inside its cluster.
   void importInlineGkePools() {
-    for (const Node* cluster : gkeClusters_) {
-      const Node& values = (*cluster)["values"];
-      for (const Node& pool : values["node_pool"].items()) {
+    for (const Value* cluster : gkeClusters_) {
+      const Value& values = (*cluster)["values"];
+      for (const Value& pool : values["node_pool"].items()) {
         if (std::ranges::find(into_.pools, pool["name"].text, &Pool::name) == into_.pools.end())
           importGke(*cluster, pool, nameOf(*cluster, pool));
       }
@@ -44,17 +44,17 @@ class TerraformImport {
   }
 
  private:
-  static std::string nameOf(const Node& resource, const Node& values) {
-    for (const Node* name : {&values["name"], &values["node_group_name"], &values["node_group_name_prefix"],
-                             &values["name_prefix"], &resource["index"]}) {
+  static std::string nameOf(const Value& resource, const Value& values) {
+    for (const Value* name : {&values["name"], &values["node_group_name"], &values["node_group_name_prefix"],
+                              &values["name_prefix"], &resource["index"]}) {
       if (name->isString() && !name->text.empty()) return name->text.substr(0, name->text.find_last_not_of('-') + 1);
     }
     return resource["name"].text;
   }
 
-  void importResource(const Node& resource) {
+  void importResource(const Value& resource) {
     const std::string& type = resource["type"].text;
-    const Node& values = resource["values"];
+    const Value& values = resource["values"];
     if (type == "azurerm_kubernetes_cluster") importAks(resource, values["default_node_pool"].first(), true);
     if (type == "azurerm_kubernetes_cluster_node_pool") importAks(resource, values, values["mode"].text == "System");
     if (type == "aws_eks_node_group") importEks(resource, values);
@@ -62,27 +62,27 @@ class TerraformImport {
     if (type == "google_container_cluster") gkeClusters_.push_back(&resource);
   }
 
-  const Node& unknownsOf(const Node& resource) const {
-    for (const Node& change : document_["resource_changes"].items()) {
+  const Value& unknownsOf(const Value& resource) const {
+    for (const Value& change : document_["resource_changes"].items()) {
       if (change["address"].text == resource["address"].text) return change["change"]["after_unknown"];
     }
-    return Node::null();
+    return Value::null();
   }
 
   // Providers also mark as unknown what the user has left unset, which is then simply empty.
-  static bool isConfigured(const Node& module, const Node& resource, const Words& keys) {
-    const auto sets = [&](const Node& block) {
+  static bool isConfigured(const Value& module, const Value& resource, const StringViews& keys) {
+    const auto sets = [&](const Value& block) {
       return block["type"].text == resource["type"].text && block["name"].text == resource["name"].text &&
              findAnywhere(block["expressions"], keys) != nullptr;
     };
     return std::ranges::any_of(module["resources"].items(), sets) ||
            std::ranges::any_of(module["module_calls"].members(),
-                               [&](const Node& call) { return isConfigured(call["module"], resource, keys); });
+                               [&](const Value& call) { return isConfigured(call["module"], resource, keys); });
   }
 
-  void finish(const Node& resource, PoolDraft& draft) const {
-    const auto isUnknown = [&](const Words& keys) {
-      const Node* unknown = findAnywhere(unknownsOf(resource), keys);
+  void finish(const Value& resource, PoolDraft& draft) const {
+    const auto isUnknown = [&](const StringViews& keys) {
+      const Value* unknown = findAnywhere(unknownsOf(resource), keys);
       return unknown != nullptr && holdsUnknown(*unknown) &&
              (!document_.has("configuration") ||
               isConfigured(document_["configuration"]["root_module"], resource, keys));
@@ -101,7 +101,7 @@ class TerraformImport {
     draft.finish();
   }
 
-  void importAks(const Node& resource, const Node& values, bool system) const {
+  void importAks(const Value& resource, const Value& values, bool system) const {
     PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Aks);
     draft.readLabels(values["node_labels"]);
     if (system) draft.shape.labels[std::string(kAksModeLabel)] = "system";
@@ -118,39 +118,39 @@ class TerraformImport {
     finish(resource, draft);
   }
 
-  void importEks(const Node& resource, const Node& values) const {
+  void importEks(const Value& resource, const Value& values) const {
     PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Eks);
     if (values["node_group_name"].text.empty()) draft.management = PoolDraft::Management::GeneratedName;
     draft.readLabels(values["labels"]);
     draft.readTaints(values["taint"]);
-    const Node& scaling = values["scaling_config"].first();
+    const Value& scaling = values["scaling_config"].first();
     draft.readBounds(scaling["min_size"], scaling["max_size"]);
     draft.readMachineType(values["instance_types"]);
     if (values["capacity_type"].text == "SPOT") draft.capacity = PoolDraft::Capacity::Spot;
     finish(resource, draft);
   }
 
-  void importGke(const Node& resource, const Node& values, std::string name) const {
+  void importGke(const Value& resource, const Value& values, std::string name) const {
     PoolDraft draft(chunk_, into_, std::move(name), resource["address"], Provider::Gke);
     // A regional cluster spreads each pool over three zones unless told otherwise.
-    const Node& owner = resource["values"];
+    const Value& owner = resource["values"];
     const bool regional = std::ranges::count(owner["location"].text, '-') == 1;
     const std::int64_t defaultZones = regional ? 3 : 1;
-    const Node& zones = owner["node_locations"];
+    const Value& zones = owner["node_locations"];
     readGkePool(values, zones.isEmpty() ? defaultZones : std::ssize(zones.items()), draft);
     finish(resource, draft);
   }
 
-  const Node& document_;
+  const Value& document_;
   const Chunk& chunk_;
   ImportedPools& into_;
-  std::vector<const Node*> gkeClusters_;
+  std::vector<const Value*> gkeClusters_;
 };
 
 }  // namespace
 
-bool importTerraformJson(const Node& document, const Chunk& chunk, ImportedPools& into) {
-  const Node& root = document[document.has("planned_values") ? "planned_values" : "values"]["root_module"];
+bool importTerraformJson(const Value& document, const Chunk& chunk, ImportedPools& into) {
+  const Value& root = document[document.has("planned_values") ? "planned_values" : "values"]["root_module"];
   if (!root.isMap()) return false;
   TerraformImport import(document, chunk, into);
   import.importModule(root);

@@ -4,8 +4,8 @@
 
 namespace podberth {
 
-const Words& evictionKeys() {
-  static const Words kKeys{kSafeToEvict, kSafeLocalVolumes, kDoNotDisrupt, kDoNotEvict, kDeschedulerEvict};
+const StringViews& evictionKeys() {
+  static const StringViews kKeys{kSafeToEvict, kSafeLocalVolumes, kDoNotDisrupt, kDoNotEvict, kDeschedulerEvict};
   return kKeys;
 }
 

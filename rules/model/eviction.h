@@ -13,7 +13,7 @@ inline constexpr std::string_view kDoNotDisrupt = "karpenter.sh/do-not-disrupt";
 inline constexpr std::string_view kDoNotEvict = "karpenter.sh/do-not-evict";
 inline constexpr std::string_view kDeschedulerEvict = "descheduler.alpha.kubernetes.io/evict";
 
-const Words& evictionKeys();
+const StringViews& evictionKeys();
 
 // Karpenter takes a Go duration, such as 90m or 1h30m, in place of "true".
 // Empty if this is none, or not above zero.

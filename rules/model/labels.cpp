@@ -13,9 +13,9 @@ bool isAlphanumeric(char c) { return isLowerOrDigit(c) || (c >= 'A' && c <= 'Z')
 
 }  // namespace
 
-Labels readLabels(const Node& map) {
+Labels readLabels(const Value& map) {
   Labels labels;
-  for (const Node& member : map.members()) labels.emplace(member.key, member.text);
+  for (const Value& member : map.members()) labels.emplace(member.key, member.text);
   return labels;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -17,7 +17,7 @@ inline constexpr std::string_view kArchLabel = "kubernetes.io/arch";
 inline constexpr std::string_view kOsLabel = "kubernetes.io/os";
 inline constexpr std::string_view kInstanceTypeLabel = "node.kubernetes.io/instance-type";
 
-Labels readLabels(const Node& map);
+Labels readLabels(const Value& map);
 const std::string* valueOf(const Labels& labels, std::string_view key);
 bool hasLabel(const Labels& labels, std::string_view key, std::string_view value);
 // "a=b, c=d".

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::int64_t kKedaDefaultMaximum = 100;
 
-Target readTarget(const Node& reference) {
+Target readTarget(const Value& reference) {
   return {reference["kind"].text.empty() ? "Deployment" : reference["kind"].text, reference["name"].text};
 }
 
@@ -39,10 +39,10 @@ Scaler readWpa(const Field& spec) {
   return scaler;
 }
 
-VerticalScaler readVpa(const Node& spec) {
+VerticalScaler readVpa(const Value& spec) {
   VerticalScaler scaler{readTarget(spec["targetRef"]), spec["updatePolicy"]["updateMode"].text};
-  for (const Node& policy : spec["resourcePolicy"]["containerPolicies"].items()) {
-    const Node& controlled = policy["controlledResources"];
+  for (const Value& policy : spec["resourcePolicy"]["containerPolicies"].items()) {
+    const Value& controlled = policy["controlledResources"];
     const bool leftAlone =
         policy["mode"].text == "Off" || (controlled.isList() && !contains(controlled.strings(), kMemory));
     const bool floor = amountOf(readResources(policy["minAllowed"]), kMemory).isPositive();
@@ -51,9 +51,9 @@ VerticalScaler readVpa(const Node& spec) {
   return scaler;
 }
 
-LimitRange readLimitRange(const Node& spec) {
+LimitRange readLimitRange(const Value& spec) {
   LimitRange range;
-  for (const Node& item : spec["limits"].items()) {
+  for (const Value& item : spec["limits"].items()) {
     LimitRange::Bounds bounds{readResources(item["min"]), readResources(item["max"]),
                               readResources(item["maxLimitRequestRatio"])};
     if (item["type"].text == "Pod") range.pod = bounds;
@@ -69,24 +69,24 @@ LimitRange readLimitRange(const Node& spec) {
   return range;
 }
 
-Quota readQuota(const Node& spec) {
+Quota readQuota(const Value& spec) {
   Quota quota{readResources(spec["hard"])};
-  for (const Node& scope : spec["scopes"].items()) quota.scopes.push_back({scope.text, Operator::Exists});
-  for (const Node& expression : spec["scopeSelector"]["matchExpressions"].items()) {
+  for (const Value& scope : spec["scopes"].items()) quota.scopes.push_back({scope.text, Operator::Exists});
+  for (const Value& expression : spec["scopeSelector"]["matchExpressions"].items()) {
     quota.scopes.emplace_back(Requirement::read(expression)).key = expression["scopeName"].text;
   }
   return quota;
 }
 
-RuntimeClass readRuntimeClass(const Node& object) {
+RuntimeClass readRuntimeClass(const Value& object) {
   RuntimeClass runtime{readResources(object["overhead"]["podFixed"]), readLabels(object["scheduling"]["nodeSelector"])};
-  for (const Node& toleration : object["scheduling"]["tolerations"].items()) {
+  for (const Value& toleration : object["scheduling"]["tolerations"].items()) {
     runtime.tolerations.push_back(Toleration::read(Field(toleration)));
   }
   return runtime;
 }
 
-DisruptionBudget readDisruptionBudget(const Node& spec, std::string_view apiVersion) {
+DisruptionBudget readDisruptionBudget(const Value& spec, std::string_view apiVersion) {
   DisruptionBudget budget{LabelSelector::read(spec["selector"]), IntOrPercent::read(spec["minAvailable"]),
                           IntOrPercent::read(spec["maxUnavailable"])};
   if (apiVersion == "policy/v1beta1" && budget.selector && budget.selector->requirements.empty())
@@ -116,7 +116,7 @@ bool isNeighbourKind(std::string_view kind) {
   return contains(kKinds, kind);
 }
 
-std::optional<Neighbour> readNeighbour(const Node& object, std::string_view apiVersion, std::string_view kind,
+std::optional<Neighbour> readNeighbour(const Value& object, std::string_view apiVersion, std::string_view kind,
                                        const Chunk& chunk) {
   if (!isNeighbourKind(kind)) return std::nullopt;
   const Field spec = Field(object)["spec"];

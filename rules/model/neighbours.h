@@ -85,7 +85,7 @@ using Neighbour =
     std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass, Pool>;
 
 bool isNeighbourKind(std::string_view kind);
-std::optional<Neighbour> readNeighbour(const Node& object, std::string_view apiVersion, std::string_view kind,
+std::optional<Neighbour> readNeighbour(const Value& object, std::string_view apiVersion, std::string_view kind,
                                        const Chunk& chunk);
 
 }  // namespace podberth

@@ -14,7 +14,7 @@ std::vector<Field> selectAll(const Field& root, const Strings& patterns) {
 }
 
 // Dots join keys, except in the last, which may be an annotation's name.
-const Node& settingIn(const Node& parent, std::string_view name) {
+const Value& settingIn(const Value& parent, std::string_view name) {
   const std::size_t dot = name.find('.');
   if (dot == std::string_view::npos || parent.has(name)) return parent[name];
   return settingIn(parent[name.substr(0, dot)], name.substr(dot + 1));
@@ -58,7 +58,7 @@ std::vector<const TemplateSite*> sitesFor(const std::vector<TemplateSite>& sites
   return found;
 }
 
-std::vector<PodLayers> findPods(const Node& object, const TemplateSite& site) {
+std::vector<PodLayers> findPods(const Value& object, const TemplateSite& site) {
   const Field root(object);
   const std::vector<Field> defaults = selectAll(root, site.defaults);
   const std::vector<Field> overlays = selectAll(root, site.overlays);
@@ -93,13 +93,13 @@ std::vector<PodLayers> findPods(const Node& object, const TemplateSite& site) {
   return pods;
 }
 
-const Node& nearestSetting(const Node& object, const Path& templatePath, std::string_view name) {
-  const Node* found = &Node::null();
-  const Node* node = &object;
+const Value& nearestSetting(const Value& object, const Path& templatePath, std::string_view name) {
+  const Value* found = &Value::null();
+  const Value* value = &object;
   for (const std::string& step : templatePath.steps()) {
-    node = childAt(*node, step);
-    if (node == nullptr) break;
-    if (const Node& setting = settingIn(*node, name); !setting.isNull()) found = &setting;
+    value = childAt(*value, step);
+    if (value == nullptr) break;
+    if (const Value& setting = settingIn(*value, name); !setting.isNull()) found = &setting;
   }
   return *found;
 }

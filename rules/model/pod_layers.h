@@ -27,8 +27,8 @@ struct PodLayers {
 // The rows of the table that apply to this kind.
 std::vector<const TemplateSite*> sitesFor(const std::vector<TemplateSite>& sites, std::string_view apiVersion,
                                           std::string_view kind);
-std::vector<PodLayers> findPods(const Node& object, const TemplateSite& site);
+std::vector<PodLayers> findPods(const Value& object, const TemplateSite& site);
 // The named field of the template, or of its nearest ancestor that has it.
-const Node& nearestSetting(const Node& object, const Path& templatePath, std::string_view name);
+const Value& nearestSetting(const Value& object, const Path& templatePath, std::string_view name);
 
 }  // namespace podberth

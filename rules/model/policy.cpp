@@ -18,7 +18,7 @@ bool WorkloadClass::admits(std::string_view inNamespace) const {
   return std::ranges::any_of(*namespaces, [&](const Pattern& pattern) { return pattern.matches(inNamespace); });
 }
 
-bool WorkloadClass::labels(const Labels& node) const {
+bool WorkloadClass::ownsNode(const Labels& node) const {
   return !nodeLabels.empty() &&
          std::ranges::all_of(nodeLabels, [&](const auto& label) { return hasLabel(node, label.first, label.second); });
 }
@@ -28,8 +28,8 @@ const WorkloadClass* Policy::findClass(std::string_view name) const {
   return found != classes.end() ? &*found : nullptr;
 }
 
-Words Policy::classNames() const {
-  Words names;
+StringViews Policy::classNames() const {
+  StringViews names;
   for (const WorkloadClass& one : classes) names.emplace_back(one.name);
   return names;
 }

@@ -45,10 +45,10 @@ struct WorkloadClass {
 
   bool admits(std::string_view inNamespace) const;
   // Whether nodes with these labels are its own, leaving `includes` aside.
-  bool labels(const Labels& node) const;
+  bool ownsNode(const Labels& node) const;
 };
 
-struct Budget {
+struct ScaleLimit {
   std::string name;
   Match match;
   Resources most;  // of pods, cpu and memory
@@ -91,7 +91,7 @@ struct Policy {
   std::vector<Pool> nodes;  // the Nodes behind pools that came from a dump
   bool poolsGiven = false;  // true even if every pool has been taken away
   Strings withoutPools;     // taken away for a what-if
-  std::vector<Budget> budgets;
+  std::vector<ScaleLimit> scaleLimits;
   std::map<std::string, RuleSetting, std::less<>> rules;
   std::vector<Waiver> waivers;
   Strings selfWaivers;  // rules that an object may waive with an annotation
@@ -100,7 +100,7 @@ struct Policy {
   std::vector<ChartValues> charts;
 
   const WorkloadClass* findClass(std::string_view name) const;
-  Words classNames() const;
+  StringViews classNames() const;
   // The class, then those that it includes.
   std::vector<const WorkloadClass*> ownClasses(const WorkloadClass& one) const;
   // Those, then the ones that it may share.

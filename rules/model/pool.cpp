@@ -62,14 +62,14 @@ void Pool::addTaint(const Taint& taint) {
   }
 }
 
-void requirePool(const Words& known, const std::string& name) {
+void requirePool(const StringViews& known, const std::string& name) {
   if (contains(known, name)) return;
   throw InputError({}, fmt::format("there is no pool {} to take away", name),
                    known.empty() ? "give the pools with --pools" : suggestion(name, known));
 }
 
-Pool readNode(const Node& node, const Chunk& chunk) {
-  const Node& metadata = node["metadata"];
+Pool readNode(const Value& node, const Chunk& chunk) {
+  const Value& metadata = node["metadata"];
   Pool pool{.name = metadata["name"].text, .kind = "Node", .minNodes = 1, .maxNodes = 1};
   if (chunk.source) pool.location = chunk.locate(metadata.has("name") ? metadata["name"] : node, node);
 
@@ -80,11 +80,11 @@ Pool readNode(const Node& node, const Chunk& chunk) {
   shape.provider = providerOf(shape.labels);
   shape.spot = isSpot(shape.labels);
   shape.cordoned = node["spec"]["unschedulable"].isTrue();
-  const Node& status = node["status"];
+  const Value& status = node["status"];
   shape.size = readResources(status[status.has("allocatable") ? "allocatable" : "capacity"]);
   if (!shape.size.empty()) shape.sizeKind = NodeShape::Size::Complete;
   for (const Field& field : Field(node)["spec"]["taints"].items()) {
-    const Node& taint = *field;
+    const Value& taint = *field;
     shape.taints.push_back({taint["key"].text, taint["value"].text, taint["effect"].text});
     pool.declaredTaints.push_back(
         {shape.taints.back(), chunk.source ? chunk.locate(taint, node) : Location(), field.path()});

@@ -70,10 +70,10 @@ struct Pool {
 };
 
 // Throws InputError unless the pool that a what-if takes away is one of those known.
-void requirePool(const Words& known, const std::string& name);
+void requirePool(const StringViews& known, const std::string& name);
 
 // A Node object, as a pool of one.
-Pool readNode(const Node& node, const Chunk& chunk);
+Pool readNode(const Value& node, const Chunk& chunk);
 // Gathers Nodes by their provider's pool label. One without such a label stays a pool of its own.
 std::vector<Pool> groupNodes(const std::vector<const Pool*>& nodes);
 // Folds pools of Nodes that differ only in name into one, so that 5,000 unlabelled Nodes cost what a few pools do.

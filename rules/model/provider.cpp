@@ -2,8 +2,8 @@
 
 namespace podberth {
 
-const Words& poolNameLabels() {
-  static const Words kLabels{
+const StringViews& poolNameLabels() {
+  static const StringViews kLabels{
       "karpenter.sh/nodepool",           "karpenter.sh/provisioner-name", "agentpool",
       "kubernetes.azure.com/agentpool",  "eks.amazonaws.com/nodegroup",   "alpha.eksctl.io/nodegroup-name",
       "cloud.google.com/gke-nodepool",   "kops.k8s.io/instancegroup",     "doks.digitalocean.com/node-pool",
@@ -43,14 +43,14 @@ bool mayBeUnlisted(std::string_view key, Provider provider) {
   if (contains(poolNameLabels(), key)) return provider == Provider::None;
   const std::string_view domain = key.substr(0, key.find('/'));
   // The kubelet, the cloud's controller, storage drivers and feature discovery label every node.
-  static const Words kEverywhere{"kubernetes.io",
-                                 "beta.kubernetes.io",
-                                 "failure-domain.beta.kubernetes.io",
-                                 "node.kubernetes.io",
-                                 "feature.node.kubernetes.io",
-                                 "nvidia.com",
-                                 "node.openshift.io",
-                                 "karpenter.sh"};
+  static const StringViews kEverywhere{"kubernetes.io",
+                                       "beta.kubernetes.io",
+                                       "failure-domain.beta.kubernetes.io",
+                                       "node.kubernetes.io",
+                                       "feature.node.kubernetes.io",
+                                       "nvidia.com",
+                                       "node.openshift.io",
+                                       "karpenter.sh"};
   if (contains(kEverywhere, domain) || domain.starts_with("topology.")) return key != domain;
   const auto may = [&](Provider one) { return provider == one || provider == Provider::None; };
   if (domain == "kubernetes.azure.com" || domain == "karpenter.azure.com") return may(Provider::Aks);

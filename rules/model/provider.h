@@ -21,7 +21,7 @@ inline constexpr std::string_view kKarpenterCapacityLabel = "karpenter.sh/capaci
 inline constexpr std::string_view kNvidiaGpu = "nvidia.com/gpu";
 
 // The labels that name a node's pool, the most telling first.
-const Words& poolNameLabels();
+const StringViews& poolNameLabels();
 // Each marks a node that its cloud can take back.
 const Labels& spotLabels();
 bool isSpot(const Labels& nodeLabels);

@@ -86,9 +86,9 @@ std::optional<Quantity> Quantity::parse(std::string_view text) {
   return Quantity(negative ? -nanos : nanos);
 }
 
-std::optional<Quantity> Quantity::read(const Node& node) {
-  if (node.isNull()) return Quantity();
-  const auto exact = node.isCollection() ? std::nullopt : parse(trim(node.text));
+std::optional<Quantity> Quantity::read(const Value& value) {
+  if (value.isNull()) return Quantity();
+  const auto exact = value.isCollection() ? std::nullopt : parse(trim(value.text));
   if (!exact) return std::nullopt;
   const Wide rest = exact->nanos_ % kMilli;
   return rest == 0 ? exact : Quantity(exact->nanos_ - rest + (rest > 0 ? kMilli : -kMilli));
@@ -126,9 +126,9 @@ std::string Quantity::text() const {
   return best;
 }
 
-Resources readResources(const Node& list) {
+Resources readResources(const Value& list) {
   Resources resources;
-  for (const Node& entry : list.members()) {
+  for (const Value& entry : list.members()) {
     if (const auto amount = Quantity::read(entry)) resources.emplace(entry.key, *amount);
   }
   return resources;
@@ -165,9 +165,9 @@ std::string describe(const Resources& resources) {
 
 bool isExtendedResource(std::string_view name) { return mentions(name, "/") && !mentions(name, "kubernetes.io/"); }
 
-std::optional<IntOrPercent> IntOrPercent::read(const Node& node) {
-  const bool percent = node.text.ends_with('%');
-  const auto value = parseInteger(std::string_view(node.text).substr(0, node.text.size() - (percent ? 1 : 0)));
+std::optional<IntOrPercent> IntOrPercent::read(const Value& entry) {
+  const bool percent = entry.text.ends_with('%');
+  const auto value = parseInteger(std::string_view(entry.text).substr(0, entry.text.size() - (percent ? 1 : 0)));
   if (!value) return std::nullopt;
   return IntOrPercent{asCount(*value), percent};
 }
@@ -176,8 +176,8 @@ std::int64_t asCount(std::int64_t value) {
   return std::clamp<std::int64_t>(value, 0, std::numeric_limits<std::int32_t>::max());
 }
 
-std::optional<std::int64_t> readCount(const Node& node) {
-  const auto value = node.integer();
+std::optional<std::int64_t> readCount(const Value& entry) {
+  const auto value = entry.integer();
   return value ? std::optional(asCount(*value)) : std::nullopt;
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -17,7 +17,7 @@ class Quantity {
   Quantity() = default;
   static std::optional<Quantity> parse(std::string_view text);
   // As the API server stores a resource amount: trimmed, rounded up to a thousandth, and null as zero.
-  static std::optional<Quantity> read(const Node& node);
+  static std::optional<Quantity> read(const Value& value);
   static Quantity ofUnits(std::int64_t units);
   static Quantity ofMilli(std::int64_t milli);
   static Quantity ofMebibytes(std::int64_t mebibytes) { return ofUnits(mebibytes) * (std::int64_t{1} << 20); }
@@ -48,7 +48,7 @@ inline constexpr std::string_view kMemory = "memory";
 using Resources = std::map<std::string, Quantity, std::less<>>;
 
 // Entries that are no quantity are left out; invalid-placement reports them.
-Resources readResources(const Node& list);
+Resources readResources(const Value& list);
 Quantity amountOf(const Resources& resources, std::string_view name);
 void addTo(Resources& total, const Resources& more);
 void raiseTo(Resources& total, const Resources& floor);
@@ -64,7 +64,7 @@ struct IntOrPercent {
   std::int64_t value = 0;
   bool percent = false;
 
-  static std::optional<IntOrPercent> read(const Node& node);
+  static std::optional<IntOrPercent> read(const Value& value);
   std::int64_t roundedUp(std::int64_t total) const { return percent ? ((value * total) + 99) / 100 : value; }
   std::int64_t roundedDown(std::int64_t total) const { return percent ? value * total / 100 : value; }
   std::string text() const { return std::to_string(value) + (percent ? "%" : ""); }
@@ -72,6 +72,6 @@ struct IntOrPercent {
 
 // A replica or node count, held to Kubernetes' 32 bits so that sums and products cannot overflow.
 std::int64_t asCount(std::int64_t value);
-std::optional<std::int64_t> readCount(const Node& node);
+std::optional<std::int64_t> readCount(const Value& value);
 
 }  // namespace podberth

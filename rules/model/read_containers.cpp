@@ -14,7 +14,7 @@ void addContainer(const Field& field, Container::Role role, Pod& pod) {
   const std::string& name = (*field)["name"].text;
   readSize(field["resources"],
            pod.containers.emplace_back(Container{.name = name.empty() ? "main" : name, .role = role}));
-  const auto onHost = [](const Node& port) { return port["hostPort"].integer().value_or(0) > 0; };
+  const auto onHost = [](const Value& port) { return port["hostPort"].integer().value_or(0) > 0; };
   if (std::ranges::any_of((*field)["ports"].items(), onHost)) addUnique<std::string>(pod.unchecked, "free host ports");
 }
 
@@ -34,17 +34,18 @@ std::optional<std::int64_t> jvmMebibytes(std::string_view written) {
 Container sparkContainer(const Field& role) {
   constexpr std::int64_t kDefaultHeap = 1024;
   constexpr std::int64_t kLeastOverhead = 384;
-  const Node& node = *role;
-  Container container{.name = node.key, .resourcesPath = role.path() / "coreLimit"};
-  const std::int64_t heap = jvmMebibytes(node["memory"].text).value_or(kDefaultHeap);
-  const std::int64_t overhead = jvmMebibytes(node["memoryOverhead"].text).value_or(std::max(heap / 10, kLeastOverhead));
+  const Value& value = *role;
+  Container container{.name = value.key, .resourcesPath = role.path() / "coreLimit"};
+  const std::int64_t heap = jvmMebibytes(value["memory"].text).value_or(kDefaultHeap);
+  const std::int64_t overhead =
+      jvmMebibytes(value["memoryOverhead"].text).value_or(std::max(heap / 10, kLeastOverhead));
   container.limits.emplace(kMemory, Quantity::ofMebibytes(heap + overhead));
   container.requests.emplace(
       kCpu,
-      Quantity::parse(node[node.has("coreRequest") ? "coreRequest" : "cores"].text).value_or(Quantity::ofUnits(1)));
-  if (const auto limit = Quantity::parse(node["coreLimit"].text)) container.limits.emplace(kCpu, *limit);
-  if (const auto gpus = Quantity::parse(node["gpu"]["quantity"].text))
-    container.limits.emplace(node["gpu"]["name"].text, *gpus);
+      Quantity::parse(value[value.has("coreRequest") ? "coreRequest" : "cores"].text).value_or(Quantity::ofUnits(1)));
+  if (const auto limit = Quantity::parse(value["coreLimit"].text)) container.limits.emplace(kCpu, *limit);
+  if (const auto gpus = Quantity::parse(value["gpu"]["quantity"].text))
+    container.limits.emplace(value["gpu"]["name"].text, *gpus);
   return container;
 }
 

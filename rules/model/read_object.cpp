@@ -7,8 +7,8 @@
 namespace podberth {
 namespace {
 
-bool holdsPlaceholder(const Node& node) {
-  return isPlaceholder(node.text) || isPlaceholder(node.key) || std::ranges::any_of(node.children, holdsPlaceholder);
+bool holdsPlaceholder(const Value& value) {
+  return isPlaceholder(value.text) || isPlaceholder(value.key) || std::ranges::any_of(value.children, holdsPlaceholder);
 }
 
 bool placementHoldsPlaceholder(const PodLayers& layers) {
@@ -20,7 +20,7 @@ bool placementHoldsPlaceholder(const PodLayers& layers) {
 bool isPatchedAtRunTime(const PodLayers& layers, std::initializer_list<std::string_view> fields) {
   return std::ranges::any_of(layers.site->patchedBy, [&](const std::string& key) {
     return std::ranges::any_of(layers.bases, [&](const Field& base) {
-      const Node& patch = (*base)[key];
+      const Value& patch = (*base)[key];
       const auto names = [&](std::string_view field) {
         return mentions(patch.text, field) || patch["spec"].has(field);
       };
@@ -36,8 +36,8 @@ void readPodMetadata(const PodLayers& layers, Workload& workload) {
   workload.labels = layers.site->podLabels;
   for (const Field& layer : lowestFirst) {
     for (const Field& metadata : layers.metadataOf(layer)) {
-      for (const Node& label : (*metadata)["labels"].members()) workload.labels[label.key] = label.text;
-      for (const Node& annotation : (*metadata)["annotations"].members()) {
+      for (const Value& label : (*metadata)["labels"].members()) workload.labels[label.key] = label.text;
+      for (const Value& annotation : (*metadata)["annotations"].members()) {
         if (contains(evictionKeys(), annotation.key)) workload.evictionHints[annotation.key] = annotation.text;
       }
     }
@@ -60,7 +60,7 @@ void resolveClass(Workload& workload, const Policy& policy) {
   workload.workloadClass = policy.findClass(workload.className);
 }
 
-void readScale(const Node& root, Workload& workload) {
+void readScale(const Value& root, Workload& workload) {
   Replicas& replicas = workload.declaredReplicas;
   for (const std::string& name : workload.site->replicas) {
     std::int64_t count = readCount(nearestSetting(root, workload.path, name)).value_or(1);
@@ -74,17 +74,17 @@ void readScale(const Node& root, Workload& workload) {
     replicas.most = std::max(replicas.most, readCount(nearestSetting(root, workload.path, name)).value_or(0));
   }
   workload.replicas = replicas;
-  const Node& spec = root["spec"];
+  const Value& spec = root["spec"];
   workload.suspended = spec["suspend"].isTrue();
   if (workload.object->kind != "Deployment" || spec["strategy"]["type"].text == "Recreate") return;
-  const Node& written = spec["strategy"]["rollingUpdate"];
+  const Value& written = spec["strategy"]["rollingUpdate"];
   RollingUpdate& update = workload.rollingUpdate.emplace();
   update.maxUnavailable = IntOrPercent::read(written["maxUnavailable"]).value_or(update.maxUnavailable);
   update.maxSurge = IntOrPercent::read(written["maxSurge"]).value_or(update.maxSurge);
 }
 
 // Sets aside what the scheduler and the DaemonSet controller did to a Pod, none of which is the user's doing.
-void readPodHistory(const Node& root, Workload& workload, Pod& pod) {
+void readPodHistory(const Value& root, Workload& workload, Pod& pod) {
   const bool mirror = root["metadata"]["annotations"].has("kubernetes.io/config.mirror");
   if (mirror || workload.object->owner.kind == "DaemonSet") workload.lifetime = Lifetime::Daemon;
   if (mirror || workload.object->stored) workload.boundNode = std::exchange(pod.nodeName, "");
@@ -115,13 +115,13 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
 }
 
 // Null unless the field is a string that holds a JSON object.
-std::unique_ptr<Node> openEmbedded(const Node& root, const std::string& keys) {
+std::unique_ptr<Value> openEmbedded(const Value& root, const std::string& keys) {
   const Field field = Field(root).follow(keys);
   if (keys.empty() || !field->isString()) return nullptr;
   try {
-    Node inner = parseDocument(field->text);
-    auto copy = std::make_unique<Node>(root);
-    Node* parent = copy.get();
+    Value inner = parseDocument(field->text);
+    auto copy = std::make_unique<Value>(root);
+    Value* parent = copy.get();
     for (const std::string& step : field.path().parent().steps()) parent = parent->find(step);
     parent->set(field->key, std::move(inner));
     return copy;
@@ -130,23 +130,23 @@ std::unique_ptr<Node> openEmbedded(const Node& root, const std::string& keys) {
   }
 }
 
-void readIdentity(const Node& root, const Arrival& arrival, const Policy& policy, Object& object) {
-  const Node& metadata = root["metadata"];
-  const auto either = [](const Node& node, std::string_view other) {
-    return node.text.empty() ? std::string(other) : node.text;
+void readIdentity(const Value& root, const ReadContext& reading, const Policy& policy, Object& object) {
+  const Value& metadata = root["metadata"];
+  const auto either = [](const Value& value, std::string_view other) {
+    return value.text.empty() ? std::string(other) : value.text;
   };
-  object.apiVersion = either(root["apiVersion"], arrival.apiVersion);
-  object.kind = either(root["kind"], arrival.kind);
+  object.apiVersion = either(root["apiVersion"], reading.apiVersion);
+  object.kind = either(root["kind"], reading.kind);
   object.name = either(metadata["name"], metadata["generateName"].text);
-  object.inNamespace = either(metadata["namespace"], arrival.inNamespace);
-  object.stored = arrival.stored.value_or(!metadata["resourceVersion"].text.empty() || !metadata["uid"].text.empty() ||
+  object.inNamespace = either(metadata["namespace"], reading.inNamespace);
+  object.stored = reading.stored.value_or(!metadata["resourceVersion"].text.empty() || !metadata["uid"].text.empty() ||
                                           !root["status"]["phase"].text.empty());
   if (object.kind != "Pod") object.labels = readLabels(metadata["labels"]);
-  for (const Node& reference : metadata["ownerReferences"].items()) {
+  for (const Value& reference : metadata["ownerReferences"].items()) {
     if (reference["controller"].isTrue()) object.owner = {reference["kind"].text, reference["name"].text};
   }
-  if (object.owner.kind == "DaemonSet" && !arrival.mayBeDaemon) object.owner = {};
-  const auto readIgnores = [&](const Node& holder) {
+  if (object.owner.kind == "DaemonSet" && !reading.mayBeDaemon) object.owner = {};
+  const auto readIgnores = [&](const Value& holder) {
     for (const std::string_view rule : split(holder["annotations"][kIgnoreAnnotation].text, ',')) {
       if (contains(policy.selfWaivers, trim(rule))) object.ignores.push_back({std::string(trim(rule))});
     }
@@ -160,16 +160,16 @@ void readIdentity(const Node& root, const Arrival& arrival, const Policy& policy
 
 }  // namespace
 
-ObjectTree readObject(const Node& root, const Policy& policy, const Arrival& arrival) {
+ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext& reading) {
   ObjectTree tree{.object = std::make_unique<Object>(), .root = &root};
   Object& object = *tree.object;
-  readIdentity(root, arrival, policy, object);
-  if (auto neighbour = readNeighbour(root, object.apiVersion, object.kind, arrival.chunk)) {
+  readIdentity(root, reading, policy, object);
+  if (auto neighbour = readNeighbour(root, object.apiVersion, object.kind, reading.chunk)) {
     object.neighbour = std::make_unique<const Neighbour>(std::move(*neighbour));
   }
   const std::vector<const TemplateSite*> sites = sitesFor(policy.sites, object.apiVersion, object.kind);
   // Operators such as Argo's fill placeholders in after admission.
-  tree.placeholders = !arrival.rendered || (!sites.empty() && !sites.front()->isBuiltIn());
+  tree.placeholders = !reading.rendered || (!sites.empty() && !sites.front()->isBuiltIn());
   for (const TemplateSite* site : sites) {
     if (!tree.expanded) tree.expanded = openEmbedded(root, site->embedded);
   }
@@ -178,9 +178,9 @@ ObjectTree readObject(const Node& root, const Policy& policy, const Arrival& arr
     for (PodLayers& layers : findPods(*tree.root, *site)) {
       object.workloads.push_back(readWorkload(tree, layers, policy));
       // Such a workflow is a workload only for its placement fields, which override the template's.
-      if (const Node& called = (*layers.own)["workflowTemplateRef"]; called.isMap())
-        object.places = {called["clusterScope"].isTrue() ? "ClusterWorkflowTemplate" : "WorkflowTemplate",
-                         called["name"].text};
+      if (const Value& called = (*layers.own)["workflowTemplateRef"]; called.isMap())
+        object.calledTemplate = {called["clusterScope"].isTrue() ? "ClusterWorkflowTemplate" : "WorkflowTemplate",
+                                 called["name"].text};
       tree.layers.push_back(std::move(layers));
     }
   }

@@ -13,7 +13,7 @@ namespace podberth {
 inline constexpr std::string_view kIgnoreAnnotation = "podberth.io/ignore";
 
 // What the object's own text may leave out.
-struct Arrival {
+struct ReadContext {
   std::string_view apiVersion;  // the items of a typed List have neither
   std::string_view kind;
   std::string_view inNamespace;
@@ -26,14 +26,14 @@ struct Arrival {
 // An object with its tree, for as long as a rule needs both.
 struct ObjectTree {
   std::unique_ptr<Object> object;
-  const Node* root = nullptr;
-  std::vector<PodLayers> layers;   // one for each workload
-  bool placeholders = true;        // whether `{{ x }}` may still be filled in
-  std::unique_ptr<Node> expanded;  // the root, if a JSON string in it had to be opened
+  const Value* root = nullptr;
+  std::vector<PodLayers> layers;    // one for each workload
+  bool placeholders = true;         // whether `{{ x }}` may still be filled in
+  std::unique_ptr<Value> expanded;  // the root, if a JSON string in it had to be opened
 };
 
 // `root` must outlive the result, and `policy` the object.
-ObjectTree readObject(const Node& root, const Policy& policy, const Arrival& arrival = {});
+ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext& reading = {});
 // Whether any rule reads more of this kind than its metadata and its size.
 bool isReadInFull(std::string_view kind, const Policy& policy);
 

@@ -9,7 +9,7 @@ Term readTerm(const Field& term) {
 
 void readAntiAffinity(const Field& terms, std::string_view inNamespace, Pod& pod) {
   for (const Field& field : terms.items()) {
-    const Node& term = *field;
+    const Value& term = *field;
     const auto namespaces = LabelSelector::read(term["namespaceSelector"]);
     // Its name is the only label of a namespace that is known here.
     const auto picksByName = [name = std::string(inNamespace)](const Requirement& one) {
@@ -47,8 +47,8 @@ void readTolerations(const Field& tolerations, Pod& pod) {
   for (const Field& toleration : tolerations.items()) pod.tolerations.push_back(Toleration::read(toleration));
 }
 
-void readVolumes(const Node& volumes, Pod& pod) {
-  for (const Node& volume : volumes.items()) {
+void readVolumes(const Value& volumes, Pod& pod) {
+  for (const Value& volume : volumes.items()) {
     const bool diskBacked = volume.has("emptyDir") && volume["emptyDir"]["medium"].text != "Memory";
     if (diskBacked || volume.has("hostPath")) pod.localVolumes.push_back(volume["name"].text);
     if (volume.has("persistentVolumeClaim") || volume.has("ephemeral")) {
@@ -58,7 +58,7 @@ void readVolumes(const Node& volumes, Pod& pod) {
 }
 
 void noteUnchecked(const PodLayers& layers, Pod& pod) {
-  const auto binding = [](const Node& constraint) { return constraint["whenUnsatisfiable"].text == "DoNotSchedule"; };
+  const auto binding = [](const Value& constraint) { return constraint["whenUnsatisfiable"].text == "DoNotSchedule"; };
   if (std::ranges::any_of(layers.field("topologySpreadConstraints")->items(), binding)) {
     pod.unchecked.emplace_back("topology spread constraints");
   }
@@ -88,7 +88,7 @@ Pod readPod(const PodLayers& layers, std::string_view inNamespace) {
   for (const Field& overlay : layers.overlays) {
     const Field spec = layers.specOf(overlay);
     readTolerations(spec["tolerations"], pod);
-    for (const Node& label : (*spec)["nodeSelector"].members()) pod.nodeSelector[label.key] = label.text;
+    for (const Value& label : (*spec)["nodeSelector"].members()) pod.nodeSelector[label.key] = label.text;
     readAffinity(spec["affinity"], inNamespace, pod);
   }
 

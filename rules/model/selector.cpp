@@ -17,7 +17,7 @@ std::optional<std::int64_t> boundOf(const Requirement& requirement) {
 
 }  // namespace
 
-Requirement Requirement::read(const Node& expression) {
+Requirement Requirement::read(const Value& expression) {
   const auto* const name = std::ranges::find(kOperatorNames, expression["operator"].text);
   const auto op =
       name != kOperatorNames.end() ? static_cast<Operator>(name - kOperatorNames.begin()) : Operator::Invalid;
@@ -46,15 +46,15 @@ std::string Requirement::text() const {
   return values.empty() ? fmt::format("{} {}", key, name) : fmt::format("{} {} [{}]", key, name, joinSome(values));
 }
 
-Node Requirement::toNode() const {
-  Node node = Node::map({{"key", key}, {"operator", kOperatorNames[static_cast<std::size_t>(op)]}});
-  if (!values.empty()) node.set("values", Node::listOf(values));
-  return node;
+Value Requirement::toValue() const {
+  Value value = Value::map({{"key", key}, {"operator", kOperatorNames[static_cast<std::size_t>(op)]}});
+  if (!values.empty()) value.set("values", Value::listOf(values));
+  return value;
 }
 
-Requirements readRequirements(const Node& expressions) {
+Requirements readRequirements(const Value& expressions) {
   Requirements requirements;
-  for (const Node& expression : expressions.items()) requirements.push_back(Requirement::read(expression));
+  for (const Value& expression : expressions.items()) requirements.push_back(Requirement::read(expression));
   return requirements;
 }
 
@@ -92,7 +92,7 @@ bool satisfiable(std::string_view key, std::span<const Requirement> first, std::
   return meetsAll(nullptr);
 }
 
-std::optional<LabelSelector> LabelSelector::read(const Node& selector) {
+std::optional<LabelSelector> LabelSelector::read(const Value& selector) {
   if (!selector.isMap()) return std::nullopt;
   LabelSelector made{requirementsOf(readLabels(selector["matchLabels"]))};
   for (Requirement& one : readRequirements(selector["matchExpressions"])) made.requirements.push_back(std::move(one));

@@ -19,7 +19,7 @@ struct Requirement {
   Operator op = Operator::In;
   Strings values;
 
-  static Requirement read(const Node& expression);
+  static Requirement read(const Value& expression);
   bool operator==(const Requirement&) const = default;
 
   // `value` is null where the label is absent.
@@ -27,11 +27,11 @@ struct Requirement {
   bool matches(const Labels& labels) const { return allows(valueOf(labels, key)); }
   // "zone In [a, b]".
   std::string text() const;
-  Node toNode() const;
+  Value toValue() const;
 };
 using Requirements = std::vector<Requirement>;
 
-Requirements readRequirements(const Node& expressions);
+Requirements readRequirements(const Value& expressions);
 Requirements requirementsOf(const Labels& labels);
 // Whether one value of the label, or its absence, meets all the conditions on `key`.
 bool satisfiable(std::string_view key, std::span<const Requirement> first, std::span<const Requirement> second = {});
@@ -40,7 +40,7 @@ struct LabelSelector {
   Requirements requirements;
 
   // An absent selector selects nothing, and an empty one everything.
-  static std::optional<LabelSelector> read(const Node& selector);
+  static std::optional<LabelSelector> read(const Value& selector);
   bool operator==(const LabelSelector&) const = default;
   bool matches(const Labels& labels) const;
 };

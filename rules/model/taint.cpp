@@ -6,8 +6,8 @@
 
 namespace podberth {
 
-const Words& taintEffects() {
-  static const Words kEffects{kNoSchedule, kPreferNoSchedule, kNoExecute};
+const StringViews& taintEffects() {
+  static const StringViews kEffects{kNoSchedule, kPreferNoSchedule, kNoExecute};
   return kEffects;
 }
 
@@ -37,21 +37,21 @@ bool Taint::isTransient() const {
          key.ends_with("ClusterAutoscaler") || key == "karpenter.sh/disrupted";
 }
 
-Node Taint::toleration() const {
-  Node node = Node::map({{"key", key}, {"operator", "Equal"}});
-  if (!value.empty()) node.set("value", value);
-  node.set("effect", effect);
-  return node;
+Value Taint::toleration() const {
+  Value entry = Value::map({{"key", key}, {"operator", "Equal"}});
+  if (!value.empty()) entry.set("value", value);
+  entry.set("effect", effect);
+  return entry;
 }
 
 Toleration Toleration::read(const Field& toleration) {
-  const Node& node = *toleration;
-  const std::string& op = node["operator"].text;
+  const Value& value = *toleration;
+  const std::string& op = value["operator"].text;
   Test test = op == "Exists" ? Test::Exists : Test::Equal;
   if (op == "Gt" || op == "Lt") test = op == "Gt" ? Test::Gt : Test::Lt;
-  return {node["key"].text,    node["value"].text,
-          node["effect"].text, test,
-          toleration.path(),   node["tolerationSeconds"].integer()};
+  return {value["key"].text,    value["value"].text,
+          value["effect"].text, test,
+          toleration.path(),    value["tolerationSeconds"].integer()};
 }
 
 bool Toleration::tolerates(const Taint& taint) const {

@@ -14,7 +14,7 @@ inline constexpr std::string_view kNoSchedule = "NoSchedule";
 inline constexpr std::string_view kNoExecute = "NoExecute";
 inline constexpr std::string_view kPreferNoSchedule = "PreferNoSchedule";
 
-const Words& taintEffects();
+const StringViews& taintEffects();
 
 struct Taint {
   std::string key;
@@ -31,7 +31,7 @@ struct Taint {
   // Set and cleared by Kubernetes or an autoscaler as a node's state changes.
   bool isTransient() const;
   // The narrowest toleration for it.
-  Node toleration() const;
+  Value toleration() const;
 };
 
 struct Toleration {

@@ -12,11 +12,11 @@ std::string hintText(const Workload& workload, std::string_view key) {
   return Annotation{key, *valueOf(workload.evictionHints, key)}.text();
 }
 
-std::string shieldText(const BudgetCover& cover) {
+std::string shieldText(const PdbCoverage& cover) {
   return fmt::format("PodDisruptionBudget {} allows no eviction", cover.object->name);
 }
 
-Interruption byScaleDown(const Workload& workload, const Policy& policy, const BudgetCover* shield) {
+Interruption byScaleDown(const Workload& workload, const Policy& policy, const PdbCoverage* shield) {
   constexpr std::string_view kCause = "node-scale-down";
   if (policy.autoscaler == Autoscaler::Karpenter || policy.autoscaler == Autoscaler::None) {
     return {kCause, true, "this cluster runs no Cluster Autoscaler"};
@@ -36,7 +36,7 @@ Interruption byScaleDown(const Workload& workload, const Policy& policy, const B
                       std::min(workload.pod->graceSeconds, kAutoscalerGraceCap))};
 }
 
-Interruption byConsolidation(const Workload& workload, const Policy& policy, const BudgetCover* shield) {
+Interruption byConsolidation(const Workload& workload, const Policy& policy, const PdbCoverage* shield) {
   constexpr std::string_view kCause = "consolidation";
   if (policy.autoscaler == Autoscaler::ClusterAutoscaler || policy.autoscaler == Autoscaler::None) {
     return {kCause, true, "this cluster runs no Karpenter"};
@@ -69,10 +69,10 @@ Interruption bySpot(const Workload& workload, const Cluster* cluster) {
 Interruption byDrain(const Workload& workload, const Inventory& inventory) {
   constexpr std::string_view kCause = "drain";
   if (workload.isDaemon()) return {kCause, true, "a drain leaves DaemonSet pods in place"};
-  const std::vector<const BudgetCover*> covers = inventory.budgetsFor(workload);
+  const std::vector<const PdbCoverage*> covers = inventory.budgetsFor(workload);
   if (covers.empty()) return {kCause, false, "no PodDisruptionBudget in the input selects it"};
   if (covers.size() > 1) return {kCause, true, "a pod under several PodDisruptionBudgets cannot be evicted"};
-  const BudgetCover& cover = *covers.front();
+  const PdbCoverage& cover = *covers.front();
   return {kCause, cover.disruptionsAllowed() == 0,
           fmt::format("PodDisruptionBudget {} allows {} of {} to be evicted at a time", cover.object->name,
                       cover.disruptionsAllowed(), counted(static_cast<std::size_t>(cover.leastPods), "pod"))};
@@ -140,13 +140,13 @@ std::optional<std::int64_t> jobSecondsOf(const Workload& workload) {
   return workload.workloadClass != nullptr ? workload.workloadClass->jobSeconds : std::nullopt;
 }
 
-const BudgetCover* shieldingBudget(const Workload& workload, const Inventory& inventory) {
+const PdbCoverage* shieldingBudget(const Workload& workload, const Inventory& inventory) {
   // Nothing bounds the pods made from a bare template.
   constexpr std::int64_t kManyPods = 1'000'000;
   const std::int64_t growth = workload.lifetime == Lifetime::Template
                                   ? kManyPods
                                   : workload.replicas.most - std::max<std::int64_t>(workload.replicas.least, 1);
-  for (const BudgetCover* cover : inventory.budgetsFor(workload)) {
+  for (const PdbCoverage* cover : inventory.budgetsFor(workload)) {
     const std::int64_t mostPods = asCount(cover->leastPods + std::max<std::int64_t>(growth, 0));
     if (cover->budget->disruptionsAllowed(std::max<std::int64_t>(mostPods, 1)) == 0) return cover;
   }
@@ -175,7 +175,7 @@ bool asksForSpot(const Pod& pod) {
 
 std::vector<Interruption> interruptionsOf(const Workload& workload, const Policy& policy, const Inventory& inventory,
                                           const Cluster* cluster) {
-  const BudgetCover* shield = shieldingBudget(workload, inventory);
+  const PdbCoverage* shield = shieldingBudget(workload, inventory);
   return {byScaleDown(workload, policy, shield),
           byConsolidation(workload, policy, shield),
           bySpot(workload, cluster),

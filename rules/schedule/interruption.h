@@ -18,7 +18,7 @@ const Scaler* scalerOf(const Workload& workload);
 std::optional<std::string> mustFinish(const Workload& workload);
 std::optional<std::int64_t> jobSecondsOf(const Workload& workload);
 // A budget that never lets one of its pods be evicted, at any size that the workload can have.
-const BudgetCover* shieldingBudget(const Workload& workload, const Inventory& inventory);
+const PdbCoverage* shieldingBudget(const Workload& workload, const Inventory& inventory);
 // The local volumes that hold its node against the Cluster Autoscaler.
 Strings pinningVolumes(const Workload& workload, const Policy& policy);
 // Whether its own selector or affinity asks for spot nodes.

@@ -14,8 +14,8 @@ std::string indexKey(std::string_view inNamespace, std::string_view first = {}, 
 
 std::string indexKey(const Object& object) { return indexKey(object.effectiveNamespace(), object.kind, object.name); }
 
-template <class Value>
-const Value* lookUp(const std::unordered_map<std::string, Value>& index, const std::string& key) {
+template <class Item>
+const Item* lookUp(const std::unordered_map<std::string, Item>& index, const std::string& key) {
   const auto found = index.find(key);
   return found != index.end() ? &found->second : nullptr;
 }
@@ -23,7 +23,7 @@ const Value* lookUp(const std::unordered_map<std::string, Value>& index, const s
 }  // namespace
 
 // A workload that may scale to zero has one pod at the least while there is any to evict.
-void BudgetCover::count(const Workload& workload) {
+void PdbCoverage::count(const Workload& workload) {
   const Replicas& replicas = workload.replicas;
   leastPods = asCount(leastPods + std::max(replicas.least, std::min<std::int64_t>(replicas.most, 1)));
 }
@@ -34,10 +34,10 @@ Inventory::Inventory(std::span<Object* const> objects, const Policy& policy)
   for (Object* object : objects) {
     if (!speaksForItself(*object)) continue;
     for (Workload& workload : object->workloads) {
-      settle(workload);
+      resolve(workload);
       workloads_.push_back(&workload);
-      for (const BudgetCover* found : budgetsFor(workload)) {
-        BudgetCover& cover = budgets_[budgetIndex_.at(found->object)];
+      for (const PdbCoverage* found : budgetsFor(workload)) {
+        PdbCoverage& cover = budgets_[budgetIndex_.at(found->object)];
         cover.workloads.push_back(&workload);
         cover.count(workload);
       }
@@ -48,7 +48,7 @@ Inventory::Inventory(std::span<Object* const> objects, const Policy& policy)
 void Inventory::index(const Object& object) {
   const std::string_view inNamespace = object.effectiveNamespace();
   if (!object.workloads.empty() && object.kind != "Pod") controllers_.emplace(indexKey(object), &object);
-  if (const Target& called = object.places; !called.name.empty())
+  if (const Target& called = object.calledTemplate; !called.name.empty())
     placedByCallers_.insert(
         indexKey(called.kind.starts_with("Cluster") ? "default" : inNamespace, called.kind, called.name));
   if (const auto* scaler = object.as<Scaler>()) {
@@ -92,13 +92,13 @@ void Inventory::indexBudget(const Object& object, const DisruptionBudget& budget
   for (const std::string& key : keys) budgetsByLabel_[key].push_back(budgets_.size() - 1);
 }
 
-const BudgetCover* Inventory::coverOf(const Object& object) const {
+const PdbCoverage* Inventory::coverageOf(const Object& object) const {
   const auto found = budgetIndex_.find(&object);
   return found != budgetIndex_.end() ? &budgets_[found->second] : nullptr;
 }
 
-std::vector<const BudgetCover*> Inventory::budgetsFor(const Workload& workload) const {
-  std::vector<const BudgetCover*> found;
+std::vector<const PdbCoverage*> Inventory::budgetsFor(const Workload& workload) const {
+  std::vector<const PdbCoverage*> found;
   if (budgets_.empty()) return found;
   const auto consider = [&](const std::string& key) {
     const auto* candidates = lookUp(budgetsByLabel_, key);
@@ -131,11 +131,11 @@ Pod Inventory::defaulted(const Workload& workload) const {
   return pod;
 }
 
-void Inventory::settle(Workload& workload) const {
+void Inventory::resolve(Workload& workload) const {
   const Object& object = *workload.object;
   const std::string_view ranges = limitRangesFor(object).empty() ? "" : object.effectiveNamespace();
-  auto& [declared, effective] = settled_[fmt::format("{} {} {} {}", static_cast<const void*>(workload.declared.get()),
-                                                     static_cast<int>(workload.lifetime), object.stored, ranges)];
+  auto& [declared, effective] = resolved_[fmt::format("{} {} {} {}", static_cast<const void*>(workload.declared.get()),
+                                                      static_cast<int>(workload.lifetime), object.stored, ranges)];
   if (!declared) {
     Pod pod = defaulted(workload);
     if (policy_->autopilot) applyAutopilot(pod, workload.isDaemon(), policy_->autopilotBursting);

@@ -11,7 +11,7 @@
 namespace podberth {
 
 // A PodDisruptionBudget, with the workloads that it selects.
-struct BudgetCover {
+struct PdbCoverage {
   const Object* object = nullptr;
   const DisruptionBudget* budget = nullptr;
   std::vector<const Workload*> workloads;
@@ -25,14 +25,14 @@ struct BudgetCover {
 // Objects that are deployed together, linked by namespace and by index.
 class Inventory {
  public:
-  // Settles every workload. The objects and the policy must outlive it.
+  // Resolves every workload. The objects and the policy must outlive it.
   Inventory(std::span<Object* const> objects, const Policy& policy);
   Inventory(const Inventory&) = delete;
   Inventory& operator=(const Inventory&) = delete;
   ~Inventory() = default;
 
   // Works out the effective pod and the replica range, also for a workload that is not in the inventory.
-  void settle(Workload& workload) const;
+  void resolve(Workload& workload) const;
   // The pod once Kubernetes' own defaults are in, before a provider rewrites it.
   Pod defaulted(const Workload& workload) const;
 
@@ -43,10 +43,10 @@ class Inventory {
   bool speaksForItself(const Object& object) const;
 
   const Object* find(std::string_view inNamespace, const Target& target) const;
-  const std::vector<BudgetCover>& budgets() const { return budgets_; }
+  const std::vector<PdbCoverage>& budgets() const { return budgets_; }
   // Null unless the object is a PodDisruptionBudget.
-  const BudgetCover* coverOf(const Object& object) const;
-  std::vector<const BudgetCover*> budgetsFor(const Workload& workload) const;
+  const PdbCoverage* coverageOf(const Object& object) const;
+  std::vector<const PdbCoverage*> budgetsFor(const Workload& workload) const;
   // A class that is not in the input is taken to rank just above none.
   std::int64_t priorityOf(const Pod& pod) const;
   const Object* verticalScalerOf(const Object& object) const;
@@ -56,13 +56,13 @@ class Inventory {
   void index(const Object& object);
   void indexBudget(const Object& object, const DisruptionBudget& budget);
 
-  template <class Value>
-  using Index = std::unordered_map<std::string, Value>;
+  template <class Item>
+  using Index = std::unordered_map<std::string, Item>;
 
   const Policy* policy_;
   std::vector<const Object*> objects_;
   std::vector<const Workload*> workloads_;
-  std::vector<BudgetCover> budgets_;
+  std::vector<PdbCoverage> budgets_;
   std::unordered_map<const Object*, std::size_t> budgetIndex_;
   Index<const Object*> controllers_;
   Index<const Object*> scalers_;
@@ -72,7 +72,7 @@ class Inventory {
   std::unordered_set<std::string> placedByCallers_;
   Index<std::vector<const Object*>> limitRanges_;
   Index<std::vector<std::size_t>> budgetsByLabel_;
-  mutable Index<std::pair<PodPtr, PodPtr>> settled_;  // declared and effective
+  mutable Index<std::pair<PodPtr, PodPtr>> resolved_;  // declared and effective
 };
 
 }  // namespace podberth

@@ -43,14 +43,14 @@ pools:
   return kPolicy;
 }
 
-void checkSpans(const Chunk& chunk, const Node& node, const Node& root) {
-  promise(node.span.begin <= node.span.end && node.span.end <= chunk.text().size(), "a span leaves its document");
-  const Location location = chunk.locate(node, root);
+void checkSpans(const Chunk& chunk, const Value& value, const Value& root) {
+  promise(value.span.begin <= value.span.end && value.span.end <= chunk.text().size(), "a span leaves its document");
+  const Location location = chunk.locate(value, root);
   promise(location.caret <= location.excerpt.size(), "a caret leaves its excerpt");
-  for (const Node& child : node.children) checkSpans(chunk, child, root);
+  for (const Value& child : value.children) checkSpans(chunk, child, root);
 }
 
-void judgeAll(const Node& document, const Chunk& chunk, const Policy& policy) {
+void judgeAll(const Value& document, const Chunk& chunk, const Policy& policy) {
   std::vector<ObjectTree> trees;
   std::vector<Object*> objects;
   Findings findings;
@@ -58,7 +58,7 @@ void judgeAll(const Node& document, const Chunk& chunk, const Policy& policy) {
     trees.push_back(readObject(*candidate.field, policy,
                                {.apiVersion = candidate.apiVersion, .kind = candidate.kind, .chunk = chunk}));
     objects.push_back(trees.back().object.get());
-    checkText(trees.back(), policy, catalog(), findings);
+    checkTree(trees.back(), policy, catalog(), findings);
   }
   Survey(objects, policy, Survey::View::Files).check(catalog(), objects, findings);
   dropConsequences(findings);
@@ -67,7 +67,7 @@ void judgeAll(const Node& document, const Chunk& chunk, const Policy& policy) {
 void fuzzYaml(std::string_view input) {
   for (const Chunk& chunk : splitDocuments(makeSource("input", std::string(input)))) {
     try {
-      const Node document = parseDocument(chunk.text());
+      const Value document = parseDocument(chunk.text());
       checkSpans(chunk, document, document);
       promise(toJson(parseJson(toJson(document))).size() <= toJson(document).size(),
               "the JSON of a tree does not read back");
@@ -109,7 +109,7 @@ void fuzzReview(std::string_view input) {
 
 void fuzzEditor(std::string_view input) {
   const Chunk chunk = Chunk::whole(makeSource("input", std::string(input)));
-  const Node document = parseChunk(chunk);
+  const Value document = parseChunk(chunk);
   if (!document.isMap()) return;
   Waivers waivers(busyPolicy(), kToday);
   const Survey survey({}, busyPolicy(), Survey::View::Admission);

@@ -16,7 +16,7 @@ std::string_view textAt(std::string_view text, Span span) { return text.substr(s
 
 TEST(Spans, CountBytesPastMultibyteText) {
   constexpr std::string_view kText = "a: \"é😀\"\r\nb: {c: [1, two]} # note\r\n";
-  const Node root = parseYaml(kText);
+  const Value root = parseYaml(kText);
   EXPECT_EQ(textAt(kText, root["b"].keySpan), "b");
   EXPECT_EQ(textAt(kText, root["b"]["c"].span), "[1, two]");
 }
@@ -28,22 +28,22 @@ TEST(Spans, OfABlockEndAtItsLastValue) {
 
 TEST(Spans, OfJsonCoverEscapesAndNesting) {
   constexpr std::string_view kText = R"({"a\"": "x\\", "b" : [ -1.5e3 , {"c":null} ]})";
-  const Node root = parseJson(kText);
+  const Value root = parseJson(kText);
   EXPECT_EQ(textAt(kText, root["a\""].span), R"("x\\")");
   EXPECT_EQ(textAt(kText, root["b"].first().span), "-1.5e3");
   EXPECT_EQ(textAt(kText, root["b"].children[1].span), R"({"c":null})");
 }
 
 TEST(Anchors, AreSharedOnlyIfSomethingRefersToThem) {
-  const Node root = parseYaml("used: &a {x: 1}\nunused: &b {x: 1}\ncopy: *a\nmerged: {<<: *a, y: 2}");
+  const Value root = parseYaml("used: &a {x: 1}\nunused: &b {x: 1}\ncopy: *a\nmerged: {<<: *a, y: 2}");
   EXPECT_TRUE(root["used"].shared && root["copy"].shared && root["merged"]["x"].shared);
   EXPECT_FALSE(root["unused"].shared || root["merged"].shared || root["merged"].children[1].shared);
 }
 
 TEST(Skipping, LeavesACollectionEmptyUnlessAnAnchorNeedsIt) {
-  const SkipFilter skip = [](const Node&, std::string_view key, int) { return key == "big"; };
+  const SkipFilter skip = [](const Value&, std::string_view key, int) { return key == "big"; };
   for (const char* text : {"big: {a: [1, 2]}\nkept: 1", R"({"big": {"a": [1, 2]}, "kept": 1})"}) {
-    const Node root = parseDocument(text, skip);
+    const Value root = parseDocument(text, skip);
     EXPECT_EQ(toJson(root), R"({"big":{},"kept":1})");
     EXPECT_GT(root["big"].skippedBytes, 0U);
   }
@@ -61,7 +61,7 @@ TEST(Splitting, KeepsLinesAndColumns) {
   const std::vector<Chunk> chunks =
       splitDocuments(makeSource("f", "%YAML 1.1\n---\na: 1\n--- # two\n\n---\n{\"b\": \"é\"} {\"c\": 3}\n"));
   ASSERT_EQ(chunks.size(), 3U);
-  const Node last = parseChunk(chunks[2]);
+  const Value last = parseChunk(chunks[2]);
   const Location location = chunks[2].locate(last["c"], last);
   EXPECT_EQ(std::pair(location.line, location.column), std::pair(7U, 13U));
   EXPECT_EQ(location.excerpt, "{\"c\": 3}");
@@ -81,9 +81,9 @@ TEST(Splitting, CutsALargeListIntoItsItems) {
 
 TEST(Comments, AreNotFoundInsideScalars) {
   constexpr std::string_view kText = "a: '# no' # one\nb: | # two\n  # no\nc: d#no\n# three";
-  Words found;
+  StringViews found;
   for (const Span comment : commentsIn(kText, parseYaml(kText))) found.push_back(textAt(kText, comment));
-  EXPECT_EQ(found, (Words{"# one", "# two", "# three"}));
+  EXPECT_EQ(found, (StringViews{"# one", "# two", "# three"}));
 }
 
 TEST(Paths, EscapeTheirSteps) {
@@ -94,8 +94,8 @@ TEST(Paths, EscapeTheirSteps) {
 }
 
 TEST(Writing, KeepsStringsThatLookLikeOtherThings) {
-  const Node node = Node::listOf(Words{"true", "no", "1e3", "0777", "", "a: b", "~", "2030-01-01", "#"});
-  EXPECT_TRUE(sameValue(parseYaml(toYaml(node)), node));
+  const Value value = Value::listOf(StringViews{"true", "no", "1e3", "0777", "", "a: b", "~", "2030-01-01", "#"});
+  EXPECT_TRUE(sameValue(parseYaml(toYaml(value)), value));
   EXPECT_EQ(inQuotes("\xFF\x01\""), R"("\ufffd\u0001\"")");
 }
 

@@ -16,7 +16,7 @@ bool isMirror(const Review& review) {
          !review.object["spec"]["nodeName"].text.empty();
 }
 
-Arrival arrivalOf(const Review& review) {
+ReadContext readContextOf(const Review& review) {
   return {.apiVersion = review.apiVersion,
           .kind = review.kind,
           .inNamespace = review.inNamespace,
@@ -24,20 +24,20 @@ Arrival arrivalOf(const Review& review) {
           .rendered = true};
 }
 
-std::optional<Mended> mutated(const Node& object, const Arrival& arrival, const Policy& policy, Waivers& waivers) {
+std::optional<Mended> mutated(const Value& object, const ReadContext& reading, const Policy& policy, Waivers& waivers) {
   return mend(object, Survey({}, policy, Survey::View::Admission), catalog(), waivers,
-              {.asAdmission = true, .arrival = arrival});
+              {.asAdmission = true, .reading = reading});
 }
 
-bool claimsDaemonSet(const Node& object) {
+bool claimsDaemonSet(const Value& object) {
   return std::ranges::any_of(object["metadata"]["ownerReferences"].items(),
-                             [](const Node& owner) { return owner["kind"].text == "DaemonSet"; });
+                             [](const Value& owner) { return owner["kind"].text == "DaemonSet"; });
 }
 
 // Exemptions and waivers can come through an owner. Losing it must not make a violation new, or a delete that orphans
 // its pods would hang.
-Node withOwnersOf(const Node& current, Node old) {
-  Node* metadata = old.find("metadata");
+Value withOwnersOf(const Value& current, Value old) {
+  Value* metadata = old.find("metadata");
   if (metadata != nullptr && metadata->isMap())
     metadata->set("ownerReferences", current["metadata"]["ownerReferences"]);
   return old;
@@ -62,16 +62,16 @@ struct Judged {
   ObjectTree tree;
   Findings findings;
 
-  Judged(const Node& object, const Review& review, const Policy& policy, Mode mode, const std::string& today) {
-    Arrival arrival = arrivalOf(review);
+  Judged(const Value& object, const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+    ReadContext reading = readContextOf(review);
     // Anyone can write an owner reference, and a DaemonSet's pods are exempt from several rules.
-    arrival.mayBeDaemon = review.fromControlPlane;
+    reading.mayBeDaemon = review.fromControlPlane;
     Waivers waivers(policy, today);
     // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
     const bool mutatedLater = review.kind != "Pod" || (mode == Mode::Audit && review.operation == "CREATE");
-    if (mutatedLater) mended = mutated(object, arrival, policy, waivers);
-    tree = readObject(mended ? mended->object : object, policy, arrival);
-    checkText(tree, policy, catalog(), findings);
+    if (mutatedLater) mended = mutated(object, reading, policy, waivers);
+    tree = readObject(mended ? mended->object : object, policy, reading);
+    checkTree(tree, policy, catalog(), findings);
     const std::array objects{tree.object.get()};
     Survey(objects, policy, Survey::View::Admission).check(catalog(), objects, findings);
     waivers.apply(findings);
@@ -81,7 +81,7 @@ struct Judged {
   // Values and positions may change without making a violation new.
   bool has(const Finding& other) const {
     const auto identity = [](const Finding& one) {
-      return std::tuple(one.rule, one.severity, std::string_view(one.about),
+      return std::tuple(one.rule, one.severity, std::string_view(one.variant),
                         one.workload != nullptr ? std::string_view(one.workload->className) : "");
     };
     return std::ranges::any_of(findings, [&](const Finding& one) { return identity(one) == identity(other); });
@@ -96,8 +96,8 @@ std::string_view nameOf(Decision::Outcome outcome) {
   return std::array{"allowed", "patched", "warned", "denied", "audited"}.at(static_cast<std::size_t>(outcome));
 }
 
-Words Decision::rules() const {
-  Words ids;
+StringViews Decision::rules() const {
+  StringViews ids;
   for (const Remark& remark : remarks) addUnique(ids, remark.rule);
   return ids;
 }
@@ -107,7 +107,7 @@ Decision mutate(const Review& review, const Policy& policy, Mode mode, const std
   if (review.kind != "Pod" || review.operation != "CREATE" || !review.subResource.empty() || isMirror(review))
     return decision;
   Waivers waivers(policy, today);
-  const std::optional<Mended> mended = mutated(review.object, arrivalOf(review), policy, waivers);
+  const std::optional<Mended> mended = mutated(review.object, readContextOf(review), policy, waivers);
   if (!mended) return decision;
   for (const std::string_view rule : mended->rules) addUnique(decision.fixes, rule);
   decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Patched;
@@ -125,7 +125,7 @@ Decision validate(const Review& review, const Policy& policy, Mode mode, const s
   const Judged now(review.object, review, policy, mode, today);
   // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
   const bool onlyWhatIsNew = updating && !review.fromControlPlane && claimsDaemonSet(review.object);
-  Node old;
+  Value old;
   std::optional<Judged> before;
   for (const Finding& finding : now.findings) {
     const bool error = finding.severity == Severity::Error;

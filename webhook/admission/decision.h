@@ -26,10 +26,10 @@ struct Decision {
 
   Outcome outcome = Outcome::Allowed;
   std::string patch;  // JSON Patch
-  Words fixes;        // the rules behind it, or in audit mode behind the one withheld
+  StringViews fixes;  // the rules behind it, or in audit mode behind the one withheld
   std::vector<Remark> remarks;
 
-  Words rules() const;
+  StringViews rules() const;
 };
 
 std::string_view nameOf(Decision::Outcome outcome);

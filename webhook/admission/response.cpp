@@ -19,10 +19,10 @@ std::string lineFor(const Remark& remark, std::size_t most) {
 
 // The first of each rule, then as many of the rest as there is room for.
 Strings linesFor(const std::vector<const Remark*>& remarks, std::size_t bytesEach) {
-  Words seen;
+  StringViews seen;
   Strings lines;
   Strings repeats;
-  Words unshown;
+  StringViews unshown;
   for (const Remark* remark : remarks) {
     const bool first = !contains(seen, remark->rule);
     if (first) seen.push_back(remark->rule);
@@ -40,8 +40,8 @@ Strings linesFor(const std::vector<const Remark*>& remarks, std::size_t bytesEac
   return lines;
 }
 
-Node auditAnnotations(const Decision& decision, Mode mode) {
-  Node annotations = Node::map({{"mode", nameOf(mode)}, {"decision", nameOf(decision.outcome)}});
+Value auditAnnotations(const Decision& decision, Mode mode) {
+  Value annotations = Value::map({{"mode", nameOf(mode)}, {"decision", nameOf(decision.outcome)}});
   if (!decision.remarks.empty()) annotations.set("findings", join(decision.rules(), ","));
   if (!decision.fixes.empty()) annotations.set(mode == Mode::Audit ? "would-fix" : "fixed", join(decision.fixes, ","));
   if (mode != Mode::Enforce && !decision.remarks.empty() && decision.remarks.front().denies)
@@ -53,7 +53,7 @@ Node auditAnnotations(const Decision& decision, Mode mode) {
 
 std::string responseTo(const Review& review, const Decision& decision, Mode mode) {
   const bool denied = decision.outcome == Decision::Outcome::Denied;
-  Node response = Node::map({{"uid", review.uid}, {"allowed", !denied}});
+  Value response = Value::map({{"uid", review.uid}, {"allowed", !denied}});
   if (!decision.patch.empty()) {
     response.set("patchType", "JSONPatch");
     response.set("patch", toBase64(decision.patch));
@@ -67,8 +67,8 @@ std::string responseTo(const Review& review, const Decision& decision, Mode mode
   if (denied)
     response.set(
         "status",
-        Node::map({{"code", 403}, {"reason", "Forbidden"}, {"message", join(linesFor(reasons, kDenialBytes), "\n")}}));
-  if (!warnings.empty()) response.set("warnings", Node::listOf(linesFor(warnings, kWarningBytes)));
+        Value::map({{"code", 403}, {"reason", "Forbidden"}, {"message", join(linesFor(reasons, kDenialBytes), "\n")}}));
+  if (!warnings.empty()) response.set("warnings", Value::listOf(linesFor(warnings, kWarningBytes)));
   response.set("auditAnnotations", auditAnnotations(decision, mode));
   return R"({"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":)" + toJson(response) + "}";
 }

@@ -5,7 +5,7 @@
 namespace podberth {
 namespace {
 
-bool isControlPlane(const Node& user) {
+bool isControlPlane(const Value& user) {
   const std::string& name = user["username"].text;
   return name.empty() || name == "system:kube-controller-manager" ||
          name.starts_with("system:serviceaccount:kube-system:") || contains(user["groups"].strings(), "system:masters");
@@ -14,14 +14,14 @@ bool isControlPlane(const Node& user) {
 }  // namespace
 
 Review Review::parse(const std::string& body) {
-  Node root = parseReviewTree(body);
+  Value root = parseReviewTree(body);
   if (root["apiVersion"].text != "admission.k8s.io/v1" || root["kind"].text != "AdmissionReview")
     throw BadReview("the body is no admission.k8s.io/v1 AdmissionReview");
-  Node* request = root.find("request");
+  Value* request = root.find("request");
   if (request == nullptr || !(*request)["uid"].isString() || (*request)["uid"].text.empty())
     throw BadReview("the review has no request with a uid");
-  const Node& in = *request;
-  const Node& type = in["kind"];
+  const Value& in = *request;
+  const Value& type = in["kind"];
   Review review{.uid = in["uid"].text,
                 .operation = in["operation"].text,
                 .kind = type["kind"].text,
@@ -34,10 +34,10 @@ Review Review::parse(const std::string& body) {
   if (!writes && review.operation != "DELETE" && review.operation != "CONNECT")
     throw BadReview("the request has no operation that Kubernetes knows");
   if (writes && !in["object"].isMap()) throw BadReview("the request has no object");
-  if (Node* object = request->find("object")) review.object = std::move(*object);
-  if (Node* old = request->find("oldObject")) review.oldObject = std::move(*old);
+  if (Value* object = request->find("object")) review.object = std::move(*object);
+  if (Value* old = request->find("oldObject")) review.oldObject = std::move(*old);
 
-  const Node& metadata = review.object["metadata"];
+  const Value& metadata = review.object["metadata"];
   if (review.kind.empty()) review.kind = review.object["kind"].text;
   if (review.name.empty()) review.name = metadata[metadata["name"].text.empty() ? "generateName" : "name"].text;
   return review;

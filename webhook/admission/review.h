@@ -16,8 +16,8 @@ struct Review {
   std::string inNamespace;
   std::string name;              // or the generateName
   bool fromControlPlane = true;  // or from someone who is its equal
-  Node object;
-  Node oldObject;
+  Value object;
+  Value oldObject;
 
   // Throws BadReview.
   static Review parse(const std::string& body);

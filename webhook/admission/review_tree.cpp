@@ -34,49 +34,49 @@ class TreeBuilder {
  public:
   explicit TreeBuilder(bool measuresManagedFields) : measuresManagedFields_(measuresManagedFields) {}
 
-  void build(element from, Node& node, int depth) {
+  void build(element from, Value& value, int depth) {
     if (++values_ > kMostReviewValues)
       throw BadReview(fmt::format("the review holds more than {} values", kMostReviewValues));
     switch (from.type()) {
-      case Type::OBJECT: members(from.get_object().value_unsafe(), node, depth); break;
-      case Type::ARRAY: items(from.get_array().value_unsafe(), node, depth); break;
+      case Type::OBJECT: members(from.get_object().value_unsafe(), value, depth); break;
+      case Type::ARRAY: items(from.get_array().value_unsafe(), value, depth); break;
       case Type::STRING:
-        node.kind = Node::Kind::String;
-        node.text.append(from.get_string().value_unsafe());
+        value.kind = Value::Kind::String;
+        value.text.append(from.get_string().value_unsafe());
         break;
-      case Type::INT64: node = from.get_int64().value_unsafe(); break;
-      case Type::UINT64: node = from.get_uint64().value_unsafe(); break;
-      case Type::DOUBLE: node = Node::number(from.get_double().value_unsafe()); break;
-      case Type::BOOL: node = from.get_bool().value_unsafe(); break;
+      case Type::INT64: value = from.get_int64().value_unsafe(); break;
+      case Type::UINT64: value = from.get_uint64().value_unsafe(); break;
+      case Type::DOUBLE: value = Value::number(from.get_double().value_unsafe()); break;
+      case Type::BOOL: value = from.get_bool().value_unsafe(); break;
       default: break;
     }
   }
 
  private:
-  void items(simdjson::dom::array from, Node& node, int depth) {
-    node.kind = Node::Kind::List;
-    node.children.reserve(std::min(from.size(), kMostReviewValues - values_));
-    for (const element item : from) build(item, node.children.emplace_back(), depth + 1);
+  void items(simdjson::dom::array from, Value& value, int depth) {
+    value.kind = Value::Kind::List;
+    value.children.reserve(std::min(from.size(), kMostReviewValues - values_));
+    for (const element item : from) build(item, value.children.emplace_back(), depth + 1);
   }
 
   // No fix edits these lists, so it does not matter that their indexes shift.
-  void unusualItems(simdjson::dom::array from, Node& node, int depth) {
-    node.kind = Node::Kind::List;
+  void unusualItems(simdjson::dom::array from, Value& value, int depth) {
+    value.kind = Value::Kind::List;
     for (const element item : from) {
       const std::size_t size = sizeIfOrdinary(item);
-      node.skippedBytes += static_cast<std::uint32_t>(size);
-      if (size == 0) build(item, node.children.emplace_back(), depth + 1);
+      value.skippedBytes += static_cast<std::uint32_t>(size);
+      if (size == 0) build(item, value.children.emplace_back(), depth + 1);
     }
   }
 
-  void members(simdjson::dom::object from, Node& node, int depth) {
+  void members(simdjson::dom::object from, Value& entry, int depth) {
     constexpr int kObjectMetadataDepth = 3;
-    node.kind = Node::Kind::Map;
-    node.children.reserve(std::min(from.size(), kMostReviewValues - values_));
+    entry.kind = Value::Kind::Map;
+    entry.children.reserve(std::min(from.size(), kMostReviewValues - values_));
     for (const auto [key, value] : from) {
-      Node& member = node.children.emplace_back();
+      Value& member = entry.children.emplace_back();
       if (depth == kObjectMetadataDepth && key == "managedFields") {
-        member.kind = Node::Kind::List;
+        member.kind = Value::Kind::List;
         if (measuresManagedFields_) member.skippedBytes = static_cast<std::uint32_t>(simdjson::minify(value).size());
       } else if ((key == "env" || key == "volumeMounts") && value.is_array()) {
         unusualItems(value.get_array().value_unsafe(), member, depth + 1);
@@ -85,7 +85,7 @@ class TreeBuilder {
       }
       member.key.append(key);
     }
-    node.dropRepeatedKeys();
+    entry.dropRepeatedKeys();
   }
 
   bool measuresManagedFields_;
@@ -119,7 +119,7 @@ class SpareParsers {
 
 }  // namespace
 
-Node parseReviewTree(const std::string& body) {
+Value parseReviewTree(const std::string& body) {
   // Below this, managedFields cannot make an object too large.
   constexpr std::size_t kWorthMeasuring = std::size_t{32} * 1024;
   constexpr std::size_t kEnvelopeDepth = 3;
@@ -133,7 +133,7 @@ Node parseReviewTree(const std::string& body) {
   if (error == simdjson::DEPTH_ERROR) throw BadReview(fmt::format("values nest deeper than {} levels", limits::kDepth));
   if (error != simdjson::SUCCESS)
     throw BadReview(std::string("the body is not JSON: ") + simdjson::error_message(error));
-  Node tree;
+  Value tree;
   TreeBuilder(body.size() >= kWorthMeasuring).build(root, tree, 0);
   spare.giveBack(std::move(parser));
   return tree;

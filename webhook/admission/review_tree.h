@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 namespace podberth {
 
@@ -18,6 +18,6 @@ class BadReview : public std::runtime_error {
 };
 
 // A review's JSON, less the bulk that no rule reads, of which only the size is kept. Throws BadReview.
-Node parseReviewTree(const std::string& body);
+Value parseReviewTree(const std::string& body);
 
 }  // namespace podberth

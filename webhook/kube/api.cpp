@@ -21,11 +21,11 @@ std::string fromEnvironment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-const Node& namedEntry(const Node& config, const std::string& kind, const std::string& name) {
-  for (const Node& entry : config[kind + "s"].items()) {
+const Value& namedEntry(const Value& config, const std::string& kind, const std::string& name) {
+  for (const Value& entry : config[kind + "s"].items()) {
     if (entry["name"].text == name) return entry[kind];
   }
-  return Node::null();
+  return Value::null();
 }
 
 }  // namespace
@@ -64,10 +64,10 @@ HttpsTarget KubeApi::fromKubeconfig(const std::string& path) {
   const auto fault = [&](const std::string& what, std::string help = {}) {
     return InputError(Location::ofFile(path), what, std::move(help));
   };
-  const Node config = parseChunk(Chunk::whole(makeSource(path, readWholeFile(path))));
-  const Node& context = namedEntry(config, "context", config["current-context"].text);
-  const Node& cluster = namedEntry(config, "cluster", context["cluster"].text);
-  const Node& user = namedEntry(config, "user", context["user"].text);
+  const Value config = parseChunk(Chunk::whole(makeSource(path, readWholeFile(path))));
+  const Value& context = namedEntry(config, "context", config["current-context"].text);
+  const Value& cluster = namedEntry(config, "cluster", context["cluster"].text);
+  const Value& user = namedEntry(config, "user", context["user"].text);
   constexpr std::string_view kScheme = "https://";
   std::string_view server = cluster["server"].text;
   if (server.ends_with('/')) server.remove_suffix(1);
@@ -80,7 +80,7 @@ HttpsTarget KubeApi::fromKubeconfig(const std::string& path) {
   const auto beside = [&](const std::string& file) {
     return file.empty() || file.starts_with('/') ? file : path.substr(0, path.rfind('/') + 1) + file;
   };
-  const auto pem = [&](const Node& holder, const std::string& key) {
+  const auto pem = [&](const Value& holder, const std::string& key) {
     return holder[key].text.empty() ? fromBase64(holder[key + "-data"].text).value_or("")
                                     : readWholeFile(beside(holder[key].text));
   };
@@ -92,10 +92,10 @@ HttpsTarget KubeApi::fromKubeconfig(const std::string& path) {
           pem(user, "client-key")};
 }
 
-KubeApi::Answer KubeApi::call(const char* method, const std::string& path, const Node& body, const char* type) {
+KubeApi::Answer KubeApi::call(const char* method, const std::string& path, const Value& body, const char* type) {
   const std::string token = tokenFile_.empty() ? token_ : std::string(trim(readWholeFile(tokenFile_)));
   const HttpsAnswer raw = client_->send(method, path, token, body.isNull() ? "" : toJson(body), type);
-  Answer answer{raw.status, looksLikeJson(raw.body) ? parseJson(raw.body) : Node()};
+  Answer answer{raw.status, looksLikeJson(raw.body) ? parseJson(raw.body) : Value()};
   if (raw.status / 100 == 2 || raw.status == 404 || raw.status == 409) return answer;
   throw std::runtime_error(
       fmt::format("{} {} failed with {}: {}", method, path, raw.status, prefix(answer.body["message"].text, 300)));

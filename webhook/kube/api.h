@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 #include "webhook/http/client.h"
 
 namespace podberth {
@@ -13,7 +13,7 @@ class KubeApi {
  public:
   struct Answer {
     int status = 0;
-    Node body;
+    Value body;
   };
 
   // From `kubeconfig`, else $KUBECONFIG, else the pod's ServiceAccount. Throws InputError.
@@ -22,7 +22,7 @@ class KubeApi {
   // The context's or the pod's; may be empty.
   const std::string& defaultNamespace() const { return namespace_; }
   // Returns success, 404 and 409. Any other answer is thrown as std::runtime_error.
-  Answer call(const char* method, const std::string& path, const Node& body = {},
+  Answer call(const char* method, const std::string& path, const Value& body = {},
               const char* type = "application/json");
 
  private:

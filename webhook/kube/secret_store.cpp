@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::string_view kSettledAnnotation = "podberth.io/settled-since";
 
-Node patchStep(const std::string& path, Node value) {
-  return Node::map({{"op", "add"}, {"path", path}, {"value", std::move(value)}});
+Value patchStep(const std::string& path, Value value) {
+  return Value::map({{"op", "add"}, {"path", path}, {"value", std::move(value)}});
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ certs::Material SecretStore::read() {
   const KubeApi::Answer answer = api_.call("GET", secrets_ + "/" + name_);
   version_.reset();
   if (answer.status == 404) return {};
-  const Node& metadata = answer.body["metadata"];
+  const Value& metadata = answer.body["metadata"];
   version_ = metadata["resourceVersion"].text;
   const auto entry = [&](const char* key) { return fromBase64(answer.body["data"][key].text).value_or(""); };
   certs::Material material{entry("ca.crt"), entry("ca.key"), entry("tls.crt"), entry("tls.key")};
@@ -49,27 +49,27 @@ certs::Material SecretStore::read() {
 }
 
 bool SecretStore::write(const certs::Material& material) {
-  Node metadata = Node::map({{"name", name_}});
-  const Node data = Node::map({{"ca.crt", toBase64(material.bundle)},
-                               {"ca.key", toBase64(material.authorityKey)},
-                               {"tls.crt", toBase64(material.certificate)},
-                               {"tls.key", toBase64(material.key)}});
+  Value metadata = Value::map({{"name", name_}});
+  const Value data = Value::map({{"ca.crt", toBase64(material.bundle)},
+                                 {"ca.key", toBase64(material.authorityKey)},
+                                 {"tls.crt", toBase64(material.certificate)},
+                                 {"tls.key", toBase64(material.key)}});
   if (!version_) {
     const int status = api_.call("POST", secrets_,
-                                 Node::map({{"apiVersion", "v1"},
-                                            {"kind", "Secret"},
-                                            {"type", "kubernetes.io/tls"},
-                                            {"metadata", metadata},
-                                            {"data", data}}))
+                                 Value::map({{"apiVersion", "v1"},
+                                             {"kind", "Secret"},
+                                             {"type", "kubernetes.io/tls"},
+                                             {"metadata", metadata},
+                                             {"data", data}}))
                            .status;
     if (status == 404) throw std::runtime_error("the namespace for Secret " + name_ + " does not exist");
     return status != 409;
   }
-  const Node since =
-      material.settledSince ? Node(std::to_string(material.settledSince->time_since_epoch().count())) : Node();
+  const Value since =
+      material.settledSince ? Value(std::to_string(material.settledSince->time_since_epoch().count())) : Value();
   metadata.set("resourceVersion", version_);
-  metadata.set("annotations", Node::map({{kSettledAnnotation, since}}));
-  return api_.call("PATCH", secrets_ + "/" + name_, Node::map({{"metadata", metadata}, {"data", data}}),
+  metadata.set("annotations", Value::map({{kSettledAnnotation, since}}));
+  return api_.call("PATCH", secrets_ + "/" + name_, Value::map({{"metadata", metadata}, {"data", data}}),
                    "application/merge-patch+json")
                  .status /
              100 ==
@@ -82,7 +82,7 @@ certs::Store::Published SecretStore::publish(const std::string& bundle) {
   for (const Configuration& configuration : configurations_) {
     if (!configuration.failure.empty()) throw std::runtime_error(configuration.failure);
     if (configuration.seen.status == 404) missing_.push_back(configuration.path);
-    Node patch = Node::list();
+    Value patch = Value::list();
     const auto webhooks = configuration.seen.body["webhooks"].items();
     for (std::size_t i = 0; i < webhooks.size(); ++i) {
       if (webhooks[i]["clientConfig"]["caBundle"].text != encoded)

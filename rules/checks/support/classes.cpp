@@ -42,7 +42,7 @@ bool confines(const Alternative& alternative, const Classes& classes) {
 bool carries(const Pool& pool, const Classes& classes) {
   return std::ranges::any_of(pool.shapes, [&](const NodeShape& shape) {
     return std::ranges::any_of(classes, [&](const WorkloadClass* one) {
-      if (one->labels(shape.labels)) return true;
+      if (one->ownsNode(shape.labels)) return true;
       const auto tainted = [&](const Taint& taint) { return contains(shape.taints, taint); };
       if (one->nodeLabels.empty()) return !one->taints.empty() && std::ranges::all_of(one->taints, tainted);
       return !shape.possibleLabels.empty() && select(requirementsOf(one->nodeLabels), {}, shape).isCertain();
@@ -65,16 +65,16 @@ bool isSwitchedOff(const Workload& workload, const Policy& policy) {
 void Tightening::require(const Alternative& alternative, const Requirements& conditions) {
   if (!pod.required) pod.required.emplace();
   if (alternative.term == nullptr) {
-    Node expressions = Node::list();
-    for (const Requirement& condition : conditions) expressions.append(condition.toNode());
+    Value expressions = Value::list();
+    for (const Requirement& condition : conditions) expressions.append(condition.toValue());
     edits.push_back(Edit::append(pod.nodeAffinityPath / kRequired / "nodeSelectorTerms",
-                                 Node::map({{"matchExpressions", expressions}})));
+                                 Value::map({{"matchExpressions", expressions}})));
     pod.required->push_back({conditions});
     return;
   }
   Term& term = *std::ranges::find(*pod.required, alternative.term->path, &Term::path);
   for (const Requirement& condition : conditions) {
-    edits.push_back(Edit::append(term.path / "matchExpressions", condition.toNode()));
+    edits.push_back(Edit::append(term.path / "matchExpressions", condition.toValue()));
     term.labels.push_back(condition);
   }
 }
@@ -91,7 +91,7 @@ void Tightening::offer(Finding& finding, const Context& context) {
     finding.help += "; but loosen its node selection first, since no node would then match";
   } else {
     const Reach& reach = context.cluster->reach(pod, false);
-    finding.withDetails(refusalLines(*context.cluster, reach)).predicate += "; with that mended it would fit no pool";
+    finding.withDetails(refusalLines(*context.cluster, reach)).statement += "; with that mended it would fit no pool";
   }
 }
 

@@ -33,7 +33,7 @@ bool Validator::isMap(const Field& field) { return isKind(field, field->isMap(),
 bool Validator::isList(const Field& field) { return isKind(field, field->isList(), "a list"); }
 
 bool Validator::isWhole(const Field& field) {
-  return isKind(field, field->kind == Node::Kind::Number && field->integer(), "a whole number");
+  return isKind(field, field->kind == Value::Kind::Number && field->integer(), "a whole number");
 }
 
 bool Validator::isText(const Field& field, std::string_view noun) {
@@ -44,7 +44,7 @@ bool Validator::isText(const Field& field, std::string_view noun) {
   return false;
 }
 
-void Validator::oneOf(const Field& field, const Words& choices, std::string_view noun) {
+void Validator::oneOf(const Field& field, const StringViews& choices, std::string_view noun) {
   if (isText(field) && !field->text.empty() && !contains(choices, field->text)) {
     fault(field, fmt::format("{} is no {}", inQuotes(field->text), noun), suggestion(field->text, choices));
   }
@@ -65,7 +65,7 @@ void Validator::labelValue(const Field& field, std::string_view noun) {
 
 void Validator::labels(const Field& map, std::string_view noun) {
   if (!isMap(map)) return;
-  for (const Node& label : map->members()) {
+  for (const Value& label : map->members()) {
     if (label.isString() && !labelKeyFault(label.key) && !labelValueFault(label.text)) continue;
     const Field field(label, map.path() / label.key);
     labelKey(field, label.key, noun);

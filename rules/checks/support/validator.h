@@ -41,8 +41,8 @@ class Validator {
  private:
   void fault(const Field& field, std::string what, std::string remedy);
   bool isKind(const Field& field, bool right, std::string_view wanted);
-  bool isPending(const Node& node) const { return placeholders_ && isPlaceholder(node.text); }
-  void oneOf(const Field& field, const Words& choices, std::string_view noun);
+  bool isPending(const Value& value) const { return placeholders_ && isPlaceholder(value.text); }
+  void oneOf(const Field& field, const StringViews& choices, std::string_view noun);
   void labelKey(const Field& field, std::string_view key, std::string_view noun);
   void labelValue(const Field& field, std::string_view noun);
   void toleration(const Field& field);

@@ -6,8 +6,8 @@
 namespace podberth {
 
 void Validator::expression(const Field& field, bool numeric, bool checkValues) {
-  static const Words kSetOperators{"In", "NotIn", "Exists", "DoesNotExist"};
-  static const Words kNodeOperators{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
+  static const StringViews kSetOperators{"In", "NotIn", "Exists", "DoesNotExist"};
+  static const StringViews kNodeOperators{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
   if (field && !isMap(field)) return;
   const Field key = field["key"];
   if (!key || isText(key)) labelKey(key, key->text, "selector");
@@ -66,7 +66,7 @@ void Validator::labelSelector(const Field& selector) {
 void Validator::labelKeys(const Field& holder, const char* name) {
   if ((*holder)[name].isEmpty()) return;
   const Field keys = holder[name];
-  const Node& selector = (*holder)["labelSelector"];
+  const Value& selector = (*holder)["labelSelector"];
   if (selector.isNull()) fault(keys, fmt::format("{} needs a labelSelector", name), "add one");
   if (keys->key != "matchLabelKeys") return;
   for (const Field& key : keys.items()) {

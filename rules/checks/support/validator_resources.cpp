@@ -62,8 +62,8 @@ void Validator::resources(const Field& field, bool podLevel) {
   }
   if (hugePages && !cpuOrMemory) fault(field, "huge pages need a cpu or memory amount beside them", "add one");
 
-  for (const Node& entry : requests->members()) {
-    const Node* written = limits->find(entry.key);
+  for (const Value& entry : requests->members()) {
+    const Value* written = limits->find(entry.key);
     const auto request = Quantity::read(entry);
     const auto limit = written != nullptr ? Quantity::read(*written) : std::nullopt;
     if (!request || (written != nullptr && !limit)) continue;

@@ -1,4 +1,4 @@
-#include "rules/document/node.h"
+#include "rules/document/value.h"
 
 #include <algorithm>
 #include <array>
@@ -10,81 +10,81 @@
 
 namespace podberth {
 
-Node Node::number(double value) {
+Value Value::number(double value) {
   // Go's JSON encoder, which stands between a manifest and the API server, uses exponents only outside this range.
   const bool plain = value == 0 || (std::abs(value) >= 1e-6 && std::abs(value) < 1e21);
   std::array<char, 64> digits{};
   const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
   const auto result = std::to_chars(digits.begin(), digits.end(), value == 0 ? 0.0 : value, format);
-  Node made(std::string(digits.data(), result.ptr));
+  Value made(std::string(digits.data(), result.ptr));
   made.kind = Kind::Number;
   return made;
 }
 
-Node Node::map(std::initializer_list<std::pair<std::string_view, Node>> members) {
-  Node made;
+Value Value::map(std::initializer_list<std::pair<std::string_view, Value>> members) {
+  Value made;
   made.kind = Kind::Map;
   made.children.reserve(members.size());
   for (const auto& [name, value] : members) made.children.emplace_back(value).key = name;
   return made;
 }
 
-Node Node::list(std::initializer_list<Node> items) {
-  Node made;
+Value Value::list(std::initializer_list<Value> items) {
+  Value made;
   made.kind = Kind::List;
-  for (const Node& item : items) made.append(item);
+  for (const Value& item : items) made.append(item);
   return made;
 }
 
-const Node& Node::null() {
-  static const Node kNull;
+const Value& Value::null() {
+  static const Value kNull;
   return kNull;
 }
 
-std::optional<std::int64_t> Node::integer() const { return parseInteger(text); }
+std::optional<std::int64_t> Value::integer() const { return parseInteger(text); }
 
-const Node& Node::operator[](std::string_view name) const {
-  const Node* member = find(name);
+const Value& Value::operator[](std::string_view name) const {
+  const Value* member = find(name);
   return member != nullptr ? *member : null();
 }
 
-const Node& Node::first() const { return items().empty() ? null() : children.front(); }
+const Value& Value::first() const { return items().empty() ? null() : children.front(); }
 
-const Node* Node::find(std::string_view name) const {
-  for (const Node& member : members()) {
+const Value* Value::find(std::string_view name) const {
+  for (const Value& member : members()) {
     if (member.key == name) return &member;
   }
   return nullptr;
 }
 
-Node* Node::find(std::string_view name) { return const_cast<Node*>(std::as_const(*this).find(name)); }
+Value* Value::find(std::string_view name) { return const_cast<Value*>(std::as_const(*this).find(name)); }
 
-std::vector<std::string> Node::strings() const {
+std::vector<std::string> Value::strings() const {
   std::vector<std::string> texts;
   texts.reserve(items().size());
-  for (const Node& item : items()) texts.push_back(item.text);
+  for (const Value& item : items()) texts.push_back(item.text);
   return texts;
 }
 
-Node& Node::set(std::string_view name, Node value) {
+Value& Value::set(std::string_view name, Value value) {
   value.key = name;
-  if (Node* member = find(name)) return *member = std::move(value);
+  if (Value* member = find(name)) return *member = std::move(value);
   return children.emplace_back(std::move(value));
 }
 
-Node& Node::append(Node value) {
+Value& Value::append(Value value) {
   value.key.clear();
   return children.emplace_back(std::move(value));
 }
 
-void Node::dropRepeatedKeys() {
+void Value::dropRepeatedKeys() {
   constexpr std::size_t kFewKeys = 24;
   if (children.size() <= kFewKeys) {
-    const auto repeated = [this](const Node& member) { return find(member.key) != &member; };
+    const auto repeated = [this](const Value& member) { return find(member.key) != &member; };
     if (std::ranges::none_of(children, repeated)) return;
   }
   std::unordered_set<std::string> seen;
-  std::vector<Node> kept;
+  std::vector<Value> kept;
   for (std::size_t i = children.size(); i-- > 0;) {
     if (seen.insert(children[i].key).second) kept.push_back(std::move(children[i]));
   }
@@ -92,25 +92,25 @@ void Node::dropRepeatedKeys() {
   children = std::move(kept);
 }
 
-bool sameValue(const Node& left, const Node& right) {
+bool sameValue(const Value& left, const Value& right) {
   if (left.kind != right.kind || left.text != right.text || left.children.size() != right.children.size()) return false;
   for (std::size_t i = 0; i < left.children.size(); ++i) {
-    const Node& child = left.children[i];
+    const Value& child = left.children[i];
     const bool inOrder = left.isList() || right.children[i].key == child.key;
-    const Node* other = inOrder ? &right.children[i] : right.find(child.key);
+    const Value* other = inOrder ? &right.children[i] : right.find(child.key);
     if (other == nullptr || !sameValue(child, *other)) return false;
   }
   return true;
 }
 
-std::string_view kindName(const Node& node) {
-  switch (node.kind) {
-    case Node::Kind::Null: return "empty";
-    case Node::Kind::Bool: return "a boolean";
-    case Node::Kind::Number: return "a number";
-    case Node::Kind::String: return "a string";
-    case Node::Kind::List: return "a list";
-    case Node::Kind::Map: break;
+std::string_view kindName(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::Null: return "empty";
+    case Value::Kind::Bool: return "a boolean";
+    case Value::Kind::Number: return "a number";
+    case Value::Kind::String: return "a string";
+    case Value::Kind::List: return "a list";
+    case Value::Kind::Map: break;
   }
   return "a map";
 }

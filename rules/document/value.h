@@ -19,7 +19,7 @@ struct Span {
 };
 
 // One value of a YAML or JSON document, as the API server would receive it, and where it was written.
-struct Node {
+struct Value {
   enum class Kind : std::uint8_t { Null, Bool, Number, String, List, Map };
   enum class Style : std::uint8_t { Plain, SingleQuoted, DoubleQuoted, BlockScalar, Block, Flow };
 
@@ -32,27 +32,27 @@ struct Node {
   Span keySpan;
   std::string key;   // set on the members of a map
   std::string text;  // numbers and booleans in their JSON spelling
-  std::vector<Node> children;
+  std::vector<Value> children;
 
   // Implicit, so that a tree can be written as a literal.
-  Node() = default;
-  Node(std::string value) : kind(Kind::String), text(std::move(value)) {}
-  Node(std::string_view value) : kind(Kind::String), text(value) {}
-  Node(const char* value) : kind(Kind::String), text(value) {}
+  Value() = default;
+  Value(std::string value) : kind(Kind::String), text(std::move(value)) {}
+  Value(std::string_view value) : kind(Kind::String), text(value) {}
+  Value(const char* value) : kind(Kind::String), text(value) {}
   template <std::same_as<bool> Bool>
-  Node(Bool value) : kind(Kind::Bool), text(value ? "true" : "false") {}
+  Value(Bool value) : kind(Kind::Bool), text(value ? "true" : "false") {}
   template <std::integral Integer>
     requires(!std::same_as<Integer, bool>)
-  Node(Integer value) : kind(Kind::Number), text(std::to_string(value)) {}
-  template <class Value>
-  Node(const std::optional<Value>& value) : Node(value ? Node(*value) : Node()) {}
+  Value(Integer value) : kind(Kind::Number), text(std::to_string(value)) {}
+  template <class Item>
+  Value(const std::optional<Item>& value) : Value(value ? Value(*value) : Value()) {}
 
-  static Node number(double value);
-  static Node map(std::initializer_list<std::pair<std::string_view, Node>> members = {});
-  static Node list(std::initializer_list<Node> items = {});
+  static Value number(double value);
+  static Value map(std::initializer_list<std::pair<std::string_view, Value>> members = {});
+  static Value list(std::initializer_list<Value> items = {});
   template <class Range>
-  static Node listOf(const Range& values) {
-    Node made = list();
+  static Value listOf(const Range& values) {
+    Value made = list();
     for (const auto& value : values) made.children.emplace_back(value);
     return made;
   }
@@ -69,26 +69,26 @@ struct Node {
   std::optional<std::int64_t> integer() const;
 
   // Reading never fails: whatever is absent, or of another kind, is null or empty.
-  const Node& operator[](std::string_view name) const;
-  const Node& first() const;
-  const Node* find(std::string_view name) const;
-  Node* find(std::string_view name);
+  const Value& operator[](std::string_view name) const;
+  const Value& first() const;
+  const Value* find(std::string_view name) const;
+  Value* find(std::string_view name);
   bool has(std::string_view name) const { return find(name) != nullptr; }
-  std::span<const Node> items() const { return isList() ? std::span(children) : std::span<const Node>(); }
-  std::span<const Node> members() const { return isMap() ? std::span(children) : std::span<const Node>(); }
+  std::span<const Value> items() const { return isList() ? std::span(children) : std::span<const Value>(); }
+  std::span<const Value> members() const { return isMap() ? std::span(children) : std::span<const Value>(); }
   std::vector<std::string> strings() const;
 
-  Node& set(std::string_view name, Node value);
-  Node& append(Node value);
+  Value& set(std::string_view name, Value value);
+  Value& append(Value value);
   // For readers that add members unchecked. The last one of a key wins, as in kubectl.
   void dropRepeatedKeys();
 
-  static const Node& null();
+  static const Value& null();
 };
 
 // Equal as data: position, style and the order of keys aside.
-bool sameValue(const Node& left, const Node& right);
+bool sameValue(const Value& left, const Value& right);
 // "a string", "a list": for messages, which must not quote a value that may be secret.
-std::string_view kindName(const Node& node);
+std::string_view kindName(const Value& value);
 
 }  // namespace podberth
