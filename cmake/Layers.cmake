@@ -28,7 +28,9 @@ function(podberth_layer folder)
     VERBATIM)
 
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(${target} STATIC ${sources} "${stamp}")
+  # A target of its own, or each layer would wait for the one below to be linked.
+  add_custom_target(${target}_includes ALL DEPENDS "${stamp}")
+  add_library(${target} STATIC ${sources})
   set_target_properties(${target} PROPERTIES PODBERTH_ALLOWED "${allowed}")
   target_link_libraries(${target} PUBLIC podberth_options ${used_targets} PRIVATE ${ARG_LINKS})
 endfunction()

@@ -4,13 +4,14 @@
 #include "rules/config/strict_reader.h"
 #include "rules/document/parse.h"
 #include "rules/document/write.h"
+#include "rules/engine/identity.h"
 #include "rules/engine/rule.h"
 
 namespace podberth {
 
 Baseline::Entry Baseline::entryOf(const Finding& finding) {
-  return {std::string(finding.rule->id), std::string(finding.kind()), std::string(finding.inNamespace()),
-          std::string(finding.name())};
+  const auto [rule, kind, inNamespace, name] = subjectOf(finding);
+  return {std::string(rule), std::string(kind), std::string(inNamespace), std::string(name)};
 }
 
 Baseline Baseline::read(const SourcePtr& source) {
@@ -37,11 +38,12 @@ bool Baseline::holds(const Finding& finding) const {
   return !finding.kind().empty() && entries_.contains(entryOf(finding));
 }
 
-void Baseline::excuse(Object& object) const {
-  if (entries_.empty() || object.workloads.empty()) return;
-  for (const Rule* rule : catalog()) {
-    if (holds({.rule = rule, .object = &object})) object.ignores.push_back({std::string(rule->id)});
+std::vector<Ignore> Baseline::ignoresOf(const Object& object) const {
+  std::vector<Ignore> ignores = object.ignores;
+  for (const Rule* rule : entries_.empty() ? Catalog() : catalog()) {
+    if (holds({.rule = rule, .object = &object})) ignores.push_back({std::string(rule->id)});
   }
+  return ignores;
 }
 
 std::string Baseline::text() const {

@@ -16,8 +16,8 @@ class Baseline {
 
   void add(const Findings& findings);
   bool holds(const Finding& finding) const;
-  // Has each object ignore the rules that it is listed with, so that no fix touches what was accepted.
-  void excuse(Object& object) const;
+  // The object's own ignores, and the rules that it is listed with, so that no fix touches what was accepted.
+  std::vector<Ignore> ignoresOf(const Object& object) const;
   std::size_t size() const { return entries_.size(); }
   // Sorted, one entry a line, so that it merges and reviews well.
   std::string text() const;

@@ -21,17 +21,19 @@ class CommandLine {
     addFix();
     addExplain();
 
-    CLI::App& pools =
-        command("pools", "Show the node pools as podberth understands them", runPools, {"text", "json", "yaml"});
-    pools.add_option("FILE", options_.paths, "Pool files; the same as --pools");
-    CLI::App& rules = command("rules", "List the rules, or explain one", runRules, {"text", "json", "markdown"});
-    rules.add_option("ID", options_.rule, "A rule's id");
-    CLI::App& init = command("init", "Write a starter policy from a repository's manifests and pool files", runInit);
+    CLI::App& pools = command("pools", "Show the node pools as podberth understands them",
+                              [this] { return runPools(options_); }, {"text", "json", "yaml"});
+    pools.add_option("FILE", options_.input.paths, "Pool files; the same as --pools");
+    CLI::App& rules = command("rules", "List the rules, or explain one", [this] { return runRules(options_, ruleId_); },
+                              {"text", "json", "markdown"});
+    rules.add_option("ID", ruleId_, "A rule's id");
+    CLI::App& init = command("init", "Write a starter policy from a repository's manifests and pool files",
+                             [this] { return runInit(options_, init_); });
     addInputs(init);
-    init.add_option("-o,--output", options_.output, "Where to write it; - for standard output")
+    init.add_option("-o,--output", init_.output, "Where to write it; - for standard output")
         ->capture_default_str()
         ->type_name("FILE");
-    init.add_flag("--force", options_.force, "Replace an existing file");
+    init.add_flag("--force", init_.force, "Replace an existing file");
   }
 
   Exit run(int count, char** arguments) {
@@ -47,15 +49,15 @@ class CommandLine {
       return Exit::Trouble;
     }
     try {
-      return action_(options_);
+      return action_();
     } catch (const InputError& error) {
-      writeError(error, "error", Terminal(stderr, options_.colour));
+      writeError(error, "error", Terminal(stderr, options_.output.colour));
       return Exit::Trouble;
     }
   }
 
  private:
-  using Action = Exit (*)(const Options&);
+  using Action = std::function<Exit()>;
 
   // Takes one value each time it is given, so that it does not swallow the paths after it.
   static void addRepeatable(CLI::App& to, const char* name, Strings& values, const char* type,
@@ -63,7 +65,7 @@ class CommandLine {
     to.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
   }
 
-  CLI::App& command(const char* name, const char* help, Action action, const Strings& formats = {}) {
+  CLI::App& command(const char* name, const char* help, const Action& action, const Strings& formats = {}) {
     CLI::App& made = *app_.add_subcommand(name, help);
     made.callback([this, action] { action_ = action; });
     PolicyRequest& policy = options_.policy;
@@ -73,72 +75,79 @@ class CommandLine {
         ->type_name("FILE");
     addRepeatable(made, "--profile", policy.profiles, "NAME", "A built-in policy: " + join(profileNames()));
     addRepeatable(made, "--pools", policy.poolFiles, "FILE", "Node pools, in place of the policy's");
-    addRepeatable(made, "--without-pool", policy.withoutPools, "NAME", "Act as if this pool were gone");
+    addRepeatable(made, "--without-pool", options_.removals.pools, "NAME", "Act as if this pool were gone");
     if (!formats.empty())
-      made.add_option("--format", options_.format, "How to write the result")->check(CLI::IsMember(formats));
-    made.add_option("--color", options_.colour, "By default only on a terminal, and not with NO_COLOR")
+      made.add_option("--format", options_.output.format, "How to write the result")->check(CLI::IsMember(formats));
+    made.add_option("--color", options_.output.colour, "By default only on a terminal, and not with NO_COLOR")
         ->check(CLI::IsMember(Strings{"auto", "always", "never"}));
     return made;
   }
 
   void addInputs(CLI::App& to) {
-    to.add_option("PATH", options_.paths,
+    to.add_option("PATH", options_.input.paths,
                   "Files, folders, charts and kustomizations, or - for standard input; by default .");
-    to.add_option("-n,--namespace", options_.inNamespace, "The namespace of objects that name none")->type_name("NAME");
-    addRepeatable(to, "--values", options_.values, "FILE", "Values for Helm charts");
-    addRepeatable(to, "--kustomize-arg", options_.kustomizeArguments, "ARG",
+    to.add_option("-n,--namespace", options_.input.inNamespace, "The namespace of objects that name none")
+        ->type_name("NAME");
+    addRepeatable(to, "--values", options_.input.values, "FILE", "Values for Helm charts");
+    addRepeatable(to, "--kustomize-arg", options_.input.kustomizeArguments, "ARG",
                   "An option for kustomize, as in --kustomize-arg=--enable-helm");
-    to.add_flag("--no-render", options_.noRender,
+    to.add_flag("--no-render", options_.input.noRender,
                 "Run neither helm nor kustomize: skip charts, and read resource files as they are");
   }
 
   void addChecking(CLI::App& to) {
     addInputs(to);
-    to.add_flag("--allow-empty", options_.allowEmpty, "Pass when the input holds no Kubernetes object");
-    to.add_flag("-v,--verbose", options_.verbose, "Show everything in full, ungrouped");
+    to.add_flag("--allow-empty", options_.input.allowEmpty, "Pass when the input holds no Kubernetes object");
+    to.add_flag("-v,--verbose", options_.output.verbose, "Show everything in full, ungrouped");
   }
 
-  void addJudging(CLI::App& to) {
+  void addJudging(CLI::App& to, GateOptions& gate) {
     addChecking(to);
-    to.add_option("--fail-on", options_.failOn, "The least severity that exits with 1")
+    to.add_option("--fail-on", gate.failOn, "The least severity that exits with 1")
         ->check(CLI::IsMember(Strings{"error", "warning"}));
-    to.add_option("--context", options_.context, "Read this folder too, but report only what concerns the PATHs")
+    to.add_option("--context", options_.input.context, "Read this folder too, but report only what concerns the PATHs")
         ->type_name("DIR")
         ->check(CLI::ExistingDirectory.description(""));
-    to.add_option("--baseline", options_.baseline, "Leave out the findings listed in this file")->type_name("FILE");
+    to.add_option("--baseline", gate.baseline, "Leave out the findings listed in this file")->type_name("FILE");
   }
 
   void addLint() {
-    CLI::App& lint = command("lint", "Check manifests", runLint, {"text", "json", "sarif", "github", "junit"});
-    addJudging(lint);
-    lint.add_option("--write-baseline", options_.writeBaseline, "Accept today's findings by listing them in this file")
+    CLI::App& lint = command("lint", "Check manifests", [this] { return runLint(options_, lint_); },
+                             {"text", "json", "sarif", "github", "junit"});
+    addJudging(lint, lint_.gate);
+    lint.add_option("--write-baseline", lint_.writeBaseline, "Accept today's findings by listing them in this file")
         ->type_name("FILE");
-    lint.add_flag("--assume-webhook", options_.assumeWebhook, "Leave out what the webhook will add at admission");
+    lint.add_flag("--assume-webhook", lint_.assumeWebhook, "Leave out what the webhook will add at admission");
   }
 
   void addFix() {
-    CLI::App& fix = command("fix", "Mend manifests in place, keeping their comments and layout", runFix);
-    addJudging(fix);
-    fix.add_flag("--unsafe", options_.unsafe,
-                 "Also overwrite values, change resources and activate dormant annotations");
-    CLI::Option* diff = fix.add_flag("--diff", options_.diff, "Print the changes, and write nothing");
-    fix.add_option("--kustomize", options_.kustomize, "Write the fixes to this folder as a kustomize component")
+    CLI::App& fix = command("fix", "Mend manifests in place, keeping their comments and layout",
+                            [this] { return runFix(options_, fix_); });
+    addJudging(fix, fix_.gate);
+    fix.add_flag("--unsafe", fix_.unsafe, "Also overwrite values, change resources and activate dormant annotations");
+    CLI::Option* diff = fix.add_flag("--diff", fix_.diff, "Print the changes, and write nothing");
+    fix.add_option("--kustomize", fix_.kustomize, "Write the fixes to this folder as a kustomize component")
         ->type_name("DIR")
         ->excludes(diff);
   }
 
   void addExplain() {
     CLI::App& explain = command("explain", "Say where each pod can land, why not elsewhere, and what can interrupt it",
-                                runExplain, {"text", "json", "html"});
+                                [this] { return runExplain(options_, explain_); }, {"text", "json", "html"});
     addChecking(explain);
-    explain.add_option("--name", options_.name, "Only workloads whose whole name matches")->type_name("REGEX");
-    addRepeatable(explain, "--against", options_.against, "OLD_POOLS",
+    explain.add_option("--name", explain_.name, "Only workloads whose whole name matches")->type_name("REGEX");
+    addRepeatable(explain, "--against", explain_.against, "OLD_POOLS",
                   "Only workloads whose answer differs from that with these pools");
   }
 
   CLI::App app_;
   Options options_;
-  Action action_ = nullptr;
+  LintOptions lint_;
+  FixOptions fix_;
+  ExplainOptions explain_;
+  InitOptions init_;
+  std::string ruleId_;
+  Action action_;
 };
 
 }  // namespace

@@ -24,9 +24,9 @@ std::optional<std::string> findPolicy(const Strings& paths) {
 
 }  // namespace
 
-Setup::Setup(Options given) : options(std::move(given)), today(dateOf(std::time(nullptr))) {
+Setup::Setup(Options given, Search search) : options(std::move(given)), today(dateOf(std::time(nullptr))) {
   std::optional<std::string>& config = options.policy.config;
-  if (!config && options.findsPolicy) config = findPolicy(options.paths);
+  if (!config && search == Search::NearestPolicy) config = findPolicy(options.input.paths);
   if (config) policyFolder = tidy(fs::path(*config).parent_path());
   loaded = loadPolicy(options.policy, readFile);
 }

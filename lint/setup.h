@@ -8,8 +8,11 @@ namespace podberth {
 
 // What every command starts from.
 struct Setup {
-  // Finds `.podberth.yaml` if no --config is given, and loads the policy. Throws InputError.
-  explicit Setup(Options given);
+  // What to do with no --config.
+  enum class Search : std::uint8_t { NearestPolicy, None };
+
+  // Loads the policy. Throws InputError.
+  explicit Setup(Options given, Search search = Search::NearestPolicy);
 
   Options options;
   LoadedPolicy loaded;

@@ -33,7 +33,7 @@ struct Verdict {
 Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known = nullptr, Baseline* record = nullptr);
 
 // Says on standard error why the input cannot be trusted, if so.
-bool reportTrouble(const Summary& summary, const Options& options);
-Exit exitFor(const Summary& summary, const Options& options);
+bool reportTrouble(const Summary& summary, const InputOptions& input);
+Exit exitFor(const Summary& summary, const InputOptions& input, const GateOptions& gate);
 
 }  // namespace podberth

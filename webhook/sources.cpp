@@ -36,7 +36,7 @@ void PolicySource::load() {
       loadPolicy(request_, [this](const std::string& path) { return makeSource(path, watch_.read(path)); });
 
   for (const InputError& notice : loaded.notices) telemetry_.log.write("warning", notice.oneLine());
-  auto policy = std::make_shared<const Policy>(std::move(loaded.policy));
+  auto policy = std::make_shared<const Grounds>(Grounds{std::move(loaded.policy), std::move(loaded.fleet)});
   const std::scoped_lock lock(mutex_);
   policy_.swap(policy);
 }
@@ -45,7 +45,7 @@ void PolicySource::poll() {
   if (watch_.settledOnChange()) telemetry_.reload(Reloadable::Policy, [this] { load(); });
 }
 
-std::shared_ptr<const Policy> PolicySource::current() const {
+std::shared_ptr<const Grounds> PolicySource::current() const {
   const std::scoped_lock lock(mutex_);
   return policy_;
 }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "certs/tls_context.h"
+#include "webhook/admission/decision.h"
 #include "webhook/files.h"
 #include "webhook/issuer.h"
 #include "webhook/log.h"
@@ -27,7 +28,7 @@ class PolicySource {
   PolicySource(PolicyRequest request, Telemetry& telemetry);
 
   void poll();
-  std::shared_ptr<const Policy> current() const;
+  std::shared_ptr<const Grounds> current() const;
 
  private:
   void load();
@@ -36,7 +37,7 @@ class PolicySource {
   Telemetry& telemetry_;
   FileWatch watch_;
   mutable std::mutex mutex_;
-  std::shared_ptr<const Policy> policy_;
+  std::shared_ptr<const Grounds> policy_;
 };
 
 // From files, or from the Secret that it keeps current together with the other replicas.

@@ -5,12 +5,35 @@
 // Each throws InputError for wrong usage or a bad policy.
 namespace podberth {
 
-Exit runLint(const Options& options);
-Exit runFix(const Options& options);
-Exit runExplain(const Options& options);
+struct LintOptions {
+  GateOptions gate;
+  std::string writeBaseline;
+  bool assumeWebhook = false;
+};
+
+struct FixOptions {
+  GateOptions gate;
+  bool unsafe = false;
+  bool diff = false;
+  std::string kustomize;
+};
+
+struct ExplainOptions {
+  std::string name;
+  Strings against;
+};
+
+struct InitOptions {
+  std::string output = kPolicyName;
+  bool force = false;
+};
+
+Exit runLint(const Options& options, const LintOptions& own);
+Exit runFix(const Options& options, const FixOptions& own);
+Exit runExplain(const Options& options, const ExplainOptions& own);
 Exit runPools(const Options& given);
-Exit runRules(const Options& options);
-Exit runInit(const Options& given);
+Exit runRules(const Options& options, const std::string& id);
+Exit runInit(const Options& options, const InitOptions& own);
 
 // Prints what the pool importers had to leave unknown.
 void tellNotices(const LoadedPolicy& loaded);

@@ -2,7 +2,6 @@
 #include "lint/explain/answers.h"
 #include "lint/io/files.h"
 #include "lint/report/reports.h"
-#include "rules/checks/catalog.h"
 
 namespace podberth {
 namespace {
@@ -17,37 +16,35 @@ std::optional<Pattern> namePattern(const std::string& text) {
 
 }  // namespace
 
-Exit runExplain(const Options& options) {
+Exit runExplain(const Options& options, const ExplainOptions& own) {
   const Setup setup(options);
   tellNotices(setup.loaded);
-  const std::optional<Pattern> name = namePattern(options.name);
+  const std::optional<Pattern> name = namePattern(own.name);
   std::optional<LoadedPolicy> old;
-  if (!options.against.empty()) {
+  if (!own.against.empty()) {
     old = loadPolicy(
-        {.config = setup.options.policy.config, .profiles = options.policy.profiles, .poolFiles = options.against},
+        {.config = setup.options.policy.config, .profiles = options.policy.profiles, .poolFiles = own.against},
         readFile);
     tellNotices(*old);
   }
   const Corpus corpus = readCorpus(setup);
-  const std::vector<Answer> answers = answersFor(corpus, setup.policy(), old ? &old->policy : nullptr, name);
+  const Explanation explanation = explain(corpus, setup, old ? old->fleet.get() : nullptr, name);
+  const std::vector<Answer>& answers = explanation.answers;
 
-  const Terminal out(stdout, options.colour);
-  if (options.format == "text") writeAnswersText(answers, old.has_value(), options.verbose, out);
-  if (options.format == "json") writeAnswersJson(answers, out);
-  if (options.format == "html") writeAnswersHtml(answers, out);
+  const Terminal out(stdout, options.output.colour);
+  if (options.output.format == "text") writeAnswersText(answers, old.has_value(), options.output.verbose, out);
+  if (options.output.format == "json") writeAnswersJson(answers, out);
+  if (options.output.format == "html") writeAnswersHtml(answers, out);
 
-  Summary summary{.objects = corpus.objects.size(), .skipped = corpus.skipped};
-  for (const Finding& finding : corpus.findings) {
-    if (finding.rule != &kUnreadableInput) continue;
-    writeError({finding.location, finding.statement, finding.help}, "error", Terminal(stderr, options.colour));
-    ++summary.unreadable;
-  }
-  if (reportTrouble(summary, options)) return Exit::Trouble;
+  const Summary summary{
+      .objects = corpus.objects.size(), .unreadable = corpus.faults.size(), .skipped = corpus.skipped};
+  for (const InputError& fault : corpus.faults) writeError(fault, "error", Terminal(stderr, options.output.colour));
+  if (reportTrouble(summary, options.input)) return Exit::Trouble;
   if (summary.skippedCount() > 0)
     tell("skipped " + std::to_string(summary.skippedCount()) + "; `podberth lint` says which, and why");
   if (name && answers.empty() && !old)
     throw InputError({}, "no workload's name matches --name",
-                     "it must match the whole name, so try .*" + options.name + ".*");
+                     "it must match the whole name, so try .*" + own.name + ".*");
   return Exit::Clean;
 }
 

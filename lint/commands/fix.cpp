@@ -38,27 +38,29 @@ std::vector<Splice> secretsIn(const SourcePtr& source, const Policy& policy) {
 
 class Fixer {
  public:
-  explicit Fixer(const Options& options) : setup_(options), named_(options), errors_(stderr, options.colour) {
+  Fixer(const Options& options, FixOptions own)
+      : setup_(options), own_(std::move(own)), named_(options.input), errors_(stderr, options.output.colour) {
     tellNotices(setup_.loaded);
-    if (!options.baseline.empty()) baseline_ = Baseline::read(readFile(options.baseline));
-    discovery_ = discover(setup_.options, setup_.loaded, setup_.policyFolder);
+    if (!own_.gate.baseline.empty()) baseline_ = Baseline::read(readFile(own_.gate.baseline));
+    discovery_ = discover(setup_.options.input, setup_.loaded, setup_.policyFolder);
     corpus_ = readCorpus(discovery_, setup_);
     discovery_.inputs = corpus_.inputs;
-    for (const auto& object : corpus_.objects) baseline_.excuse(*object);
   }
 
   Exit writeComponent() {
     const Options& options = setup_.options;
-    const std::vector<Repair> repairs = planRepairs(corpus_, setup_, named_);
-    Corpus mended = readCorpus(discovery_, setup_, MendOptions{.unsafe = options.unsafe});
+    std::vector<InputError> declined;
+    const std::vector<Repair> repairs = planRepairs(corpus_, setup_, {named_, baseline_, own_.unsafe}, declined);
+    for (const InputError& note : declined) writeError(note, "note", errors_);
+    Corpus mended = readCorpus(discovery_, setup_, asRepaired(repairs));
     const Verdict verdict = judge(mended, setup_, &baseline_);
     if (verdict.summary.objects > 0) {
-      const auto existing = kustomizationFileIn(options.kustomize);
+      const auto existing = kustomizationFileIn(own_.kustomize);
       const Component component =
           componentFor(repairs, corpus_, setup_, existing ? readFile(existing->string()) : nullptr);
-      const fs::path file = existing.value_or(fs::path(options.kustomize) / "kustomization.yaml");
+      const fs::path file = existing.value_or(fs::path(own_.kustomize) / "kustomization.yaml");
       std::error_code error;
-      fs::create_directories(options.kustomize, error);
+      fs::create_directories(own_.kustomize, error);
       replaceFile(file.string(), component.text);
       tell(fmt::format(
           "wrote patches for {} to {}{}", counted(repairs.size(), "object"), tidy(file),
@@ -67,18 +69,20 @@ class Fixer {
         tell(
             fmt::format("some patches fit only what {0} builds, and it would apply a component too early; list {1} "
                         "in a new kustomization that has {0} as its resource",
-                        folder, options.kustomize));
+                        folder, own_.kustomize));
       }
     }
-    writeText(verdict, Terminal(stdout, options.colour), options.verbose);
-    return exitFor(verdict.summary, options);
+    writeText(verdict, Terminal(stdout, options.output.colour), options.output.verbose);
+    return exitFor(verdict.summary, options.input, own_.gate);
   }
 
   Exit editFiles() {
     const Options& options = setup_.options;
     std::vector<InputError> declined;
     const std::vector<FileEdit> edits =
-        editsFor(traceToSources(planRepairs(corpus_, setup_, named_), corpus_, setup_, named_, declined), declined);
+        editsFor(traceToSources(planRepairs(corpus_, setup_, {named_, baseline_, own_.unsafe}, declined), corpus_,
+                                setup_, named_, declined),
+                 declined);
     std::size_t fixes = 0;
     std::size_t files = 0;
     for (const FileEdit& edit : edits) {
@@ -88,7 +92,7 @@ class Fixer {
     }
     // Standard input comes out again whether or not it was changed, so that a pipeline loses nothing.
     const auto piped = std::ranges::find(discovery_.inputs, Input::Kind::StandardInput, &Input::kind);
-    const bool filters = piped != discovery_.inputs.end() && !options.diff;
+    const bool filters = piped != discovery_.inputs.end() && !own_.diff;
     if (filters && piped->source) Terminal(stdout).write(encode(piped->source->text, piped->source->encoding));
     for (const InputError& note : declined) writeError(note, "note", errors_);
 
@@ -96,16 +100,17 @@ class Fixer {
     Verdict verdict = judge(after, setup_, &baseline_);
     // A safe fix that is still on offer for a named file has just been declined.
     for (Finding& finding : verdict.findings) {
-      if (options.diff || finding.fix != Safety::Safe || !named_.hold(finding.location.file())) continue;
+      if (own_.diff || finding.fix != Safety::Safe || !named_.hold(finding.location.file())) continue;
       finding.fix.reset();
       --verdict.summary.fixable;
     }
-    writeText(verdict, filters || options.diff ? errors_ : Terminal(stdout, options.colour), options.verbose);
-    tell(fmt::format("{} {} in {}", options.diff ? "would make" : "made",
+    writeText(verdict, filters || own_.diff ? errors_ : Terminal(stdout, options.output.colour),
+              options.output.verbose);
+    tell(fmt::format("{} {} in {}", own_.diff ? "would make" : "made",
                      fixes == 1 ? "1 fix" : fmt::format("{} fixes", fixes), counted(files, "file")));
-    const Exit exit = exitFor(verdict.summary, options);
+    const Exit exit = exitFor(verdict.summary, options.input, own_.gate);
     if (failed_) return Exit::Trouble;
-    return options.diff && !edits.empty() ? std::max(exit, Exit::Faults) : exit;
+    return own_.diff && !edits.empty() ? std::max(exit, Exit::Faults) : exit;
   }
 
  private:
@@ -114,7 +119,7 @@ class Fixer {
     const Source& source = *edit.source;
     const std::string bytes = encode(edit.text(), source.encoding);
     try {
-      if (setup_.options.diff) {
+      if (own_.diff) {
         const auto diff = unifiedDiff(source.name, source.text, edit.splices, secretsIn(edit.source, setup_.policy()));
         if (diff) Terminal(stdout).write(*diff);
         if (!diff) tell(source.name + " would change, on a line that also holds a Secret and so is not shown");
@@ -130,12 +135,13 @@ class Fixer {
     }
     for (Input& input : discovery_.inputs) {
       if (input.source == edit.source) input.source = makeSource(source.name, bytes);
-      if (input.kind == Input::Kind::Kustomization && !setup_.options.diff) input.source = nullptr;
+      if (input.kind == Input::Kind::Kustomization && !own_.diff) input.source = nullptr;
     }
     return true;
   }
 
   Setup setup_;
+  FixOptions own_;
   NamedPaths named_;
   Terminal errors_;
   Baseline baseline_;
@@ -146,9 +152,9 @@ class Fixer {
 
 }  // namespace
 
-Exit runFix(const Options& options) {
-  Fixer fixer(options);
-  return options.kustomize.empty() ? fixer.editFiles() : fixer.writeComponent();
+Exit runFix(const Options& options, const FixOptions& own) {
+  Fixer fixer(options, own);
+  return own.kustomize.empty() ? fixer.editFiles() : fixer.writeComponent();
 }
 
 }  // namespace podberth

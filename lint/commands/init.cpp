@@ -60,7 +60,7 @@ struct Evidence {
 };
 
 Evidence gatherEvidence(const Setup& setup) {
-  Discovery discovery = discover(setup.options, setup.loaded, setup.policyFolder);
+  Discovery discovery = discover(setup.options.input, setup.loaded, setup.policyFolder);
   Evidence evidence;
   for (const Strings* files :
        std::initializer_list<const Strings*>{&setup.options.policy.poolFiles, &discovery.variableFiles}) {
@@ -146,16 +146,14 @@ std::string poolsSection(const Evidence& evidence, const std::string& folder) {
 
 }  // namespace
 
-Exit runInit(const Options& given) {
-  const bool toFile = given.output != "-";
+Exit runInit(const Options& options, const InitOptions& own) {
+  const bool toFile = own.output != "-";
   std::error_code error;
-  if (toFile && !given.force && fs::exists(given.output, error)) {
-    throw InputError({}, given.output + " exists already",
+  if (toFile && !own.force && fs::exists(own.output, error)) {
+    throw InputError({}, own.output + " exists already",
                      "pass --force to replace it, or `--output -` to print a new one");
   }
-  Options options = given;
-  options.findsPolicy = false;
-  const Setup setup(options);
+  const Setup setup(options, Setup::Search::None);
   const Evidence evidence = gatherEvidence(setup);
   const Strings profiles = profilesFor(evidence, options);
 
@@ -166,7 +164,7 @@ Exit runInit(const Options& given) {
   text += profiles.empty() ? "# extends: [aks]\n" : section("extends", extends);
   text += classesSection(evidence, loadPolicy({.profiles = profiles}, readFile).policy);
   text += autoscalerSection(evidence);
-  text += poolsSection(evidence, toFile ? fs::path(given.output).parent_path().string() : ".");
+  text += poolsSection(evidence, toFile ? fs::path(own.output).parent_path().string() : ".");
   text +=
       "\n# To accept a finding, say why:\n# waivers:\n#   - {rule: toleration-blanket, match: {name: \"debug-.*\"}, "
       "reason: node debugging}\n";
@@ -175,8 +173,8 @@ Exit runInit(const Options& given) {
     Terminal(stdout).write(text);
     return Exit::Clean;
   }
-  replaceFile(given.output, text);
-  tell(fmt::format("wrote {} with {}; read it over, then run `podberth lint`", given.output,
+  replaceFile(own.output, text);
+  tell(fmt::format("wrote {} with {}; read it over, then run `podberth lint`", own.output,
                    counted(evidence.pools.size(), "node pool")));
   if (!evidence.poolFiles.empty()) {
     tell(fmt::format(

@@ -2,6 +2,7 @@
 
 #include "lint/baseline.h"
 #include "lint/commands/commands.h"
+#include "lint/edit/repairs.h"
 #include "lint/io/files.h"
 #include "lint/report/reports.h"
 
@@ -11,32 +12,30 @@ void tellNotices(const LoadedPolicy& loaded) {
   for (const InputError& notice : loaded.notices) tell(notice.oneLine());
 }
 
-Exit runLint(const Options& options) {
+Exit runLint(const Options& options, const LintOptions& own) {
   const Setup setup(options);
   tellNotices(setup.loaded);
-  const bool recording = !options.writeBaseline.empty();
+  const bool recording = !own.writeBaseline.empty();
   // A new baseline takes in every finding, those of the old one too.
-  Baseline baseline = options.baseline.empty() || recording ? Baseline() : Baseline::read(readFile(options.baseline));
-  Corpus corpus =
-      readCorpus(setup, options.assumeWebhook ? std::optional(MendOptions{.asAdmission = true}) : std::nullopt);
+  Baseline baseline = own.gate.baseline.empty() || recording ? Baseline() : Baseline::read(readFile(own.gate.baseline));
+  Corpus corpus = readCorpus(setup, own.assumeWebhook ? webhookMutation(setup) : Rewrite());
   const Verdict verdict = judge(corpus, setup, &baseline, recording ? &baseline : nullptr);
 
-  const Terminal out(stdout, options.colour);
-  if (options.format == "text") writeText(verdict, out, options.verbose);
-  if (options.format == "json") writeJson(verdict, out);
-  if (options.format == "sarif") writeSarif(verdict, out);
-  if (options.format == "github") writeGitHub(verdict, out);
-  if (options.format == "junit")
-    writeJUnit(verdict, options.failOn == "warning" ? Severity::Warning : Severity::Error, out);
-  if (options.format != "text" && options.format != "json")
-    writeSummary(verdict.summary, Terminal(stderr, options.colour), options.verbose);
+  const Terminal out(stdout, options.output.colour);
+  if (options.output.format == "text") writeText(verdict, out, options.output.verbose);
+  if (options.output.format == "json") writeJson(verdict, out);
+  if (options.output.format == "sarif") writeSarif(verdict, out);
+  if (options.output.format == "github") writeGitHub(verdict, out);
+  if (options.output.format == "junit") writeJUnit(verdict, own.gate.failing(), out);
+  if (options.output.format != "text" && options.output.format != "json")
+    writeSummary(verdict.summary, Terminal(stderr, options.output.colour), options.output.verbose);
 
-  const Exit exit = exitFor(verdict.summary, options);
+  const Exit exit = exitFor(verdict.summary, options.input, own.gate);
   if (recording && exit == Exit::Trouble) {
     tell("the baseline is not written, since it would lack what could not be read");
   } else if (recording) {
-    replaceFile(options.writeBaseline, baseline.text());
-    tell(fmt::format("wrote {} to {}", counted(baseline.size(), "finding"), options.writeBaseline));
+    replaceFile(own.writeBaseline, baseline.text());
+    tell(fmt::format("wrote {} to {}", counted(baseline.size(), "finding"), own.writeBaseline));
   }
   return exit;
 }

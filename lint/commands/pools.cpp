@@ -92,21 +92,22 @@ void writePool(const Pool& pool, const Terminal& out) {
 
 Exit runPools(const Options& given) {
   Options options = given;
-  options.policy.poolFiles.insert(options.policy.poolFiles.end(), given.paths.begin(), given.paths.end());
+  options.policy.poolFiles.insert(options.policy.poolFiles.end(), given.input.paths.begin(), given.input.paths.end());
   const Setup setup(options);
   tellNotices(setup.loaded);
-  if (!setup.policy().poolsGiven)
+  const Fleet fleet = setup.loaded.fleet->without(options.removals);
+  if (!fleet.isKnown())
     throw InputError({}, "no node pools are known",
                      "give a file with --pools, or list them under `pools` in the policy");
-  const Terminal out(stdout, options.colour);
+  const Terminal out(stdout, options.output.colour);
   Value listing = Value::list();
-  for (const Pool& pool : setup.policy().pools) {
-    if (options.format == "text") writePool(pool, out);
+  for (const Pool& pool : fleet.pools()) {
+    if (options.output.format == "text") writePool(pool, out);
     listing.append(poolValue(pool));
   }
   const Value document = Value::map({{"pools", listing}});
-  if (options.format == "json") out.line(toPrettyJson(document));
-  if (options.format == "yaml") out.write(toYaml(document));
+  if (options.output.format == "json") out.line(toPrettyJson(document));
+  if (options.output.format == "yaml") out.write(toYaml(document));
   return Exit::Clean;
 }
 

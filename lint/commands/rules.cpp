@@ -51,23 +51,23 @@ void writeReference(const Terminal& out) {
 
 }  // namespace
 
-Exit runRules(const Options& options) {
+Exit runRules(const Options& options, const std::string& id) {
   const Setup setup(options);
-  const Terminal out(stdout, options.colour);
-  const Rule* chosen = findRule(options.rule);
-  if (!options.rule.empty() && chosen == nullptr) {
-    const auto meant = nearest(options.rule, ruleIds());
-    throw InputError({}, "unknown rule " + inQuotes(options.rule),
+  const Terminal out(stdout, options.output.colour);
+  const Rule* chosen = findRule(id);
+  if (!id.empty() && chosen == nullptr) {
+    const auto meant = nearest(id, ruleIds());
+    throw InputError({}, "unknown rule " + inQuotes(id),
                      meant ? fmt::format("did you mean {}?", *meant) : "`podberth rules` lists them");
   }
-  if (options.format == "markdown") {
+  if (options.output.format == "markdown") {
     writeReference(out);
     return Exit::Clean;
   }
   Value listing = Value::list();
   for (const Rule* rule : chosen != nullptr ? Catalog(&chosen, 1) : catalog()) {
     const Severity severity = rule->severityUnder(setup.policy());
-    if (options.format == "json") {
+    if (options.output.format == "json") {
       listing.append(Value::map({{"id", rule->id},
                                  {"severity", nameOf(severity)},
                                  {"fix", fixesOf(*rule)},
@@ -83,7 +83,7 @@ Exit runRules(const Options& options) {
                            rule->summary));
     }
   }
-  if (options.format == "json") out.line(toPrettyJson(Value::map({{"rules", listing}})));
+  if (options.output.format == "json") out.line(toPrettyJson(Value::map({{"rules", listing}})));
   return Exit::Clean;
 }
 

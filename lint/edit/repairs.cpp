@@ -2,11 +2,12 @@
 
 #include <map>
 
-#include "lint/input/scopes.h"
+#include "lint/input/environments.h"
 #include "lint/input/source_map.h"
 #include "lint/io/paths.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/parse.h"
+#include "rules/document/write.h"
 #include "rules/engine/change.h"
 
 namespace podberth {
@@ -59,29 +60,67 @@ void editDocument(std::vector<const Repair*> repairs, FileEdit& file, std::vecto
 
 Value Repair::patch() const { return toJsonPatch(changesBetween(original(), mended.object)); }
 
-std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const NamedPaths& named) {
-  std::vector<Repair> repairs;
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const RepairRequest& request,
+                                std::vector<InputError>& declined) {
+  struct Wishes {
+    std::optional<Repair> repair;
+    Strings patches;  // the distinct ones that its environments ask for
+  };
+  std::map<std::size_t, Wishes> byOrigin;
   Waivers waivers(setup.policy(), setup.today);
-  for (const Scope& scope : scopesOf(corpus)) {
-    const Survey survey(scope.objects, setup.policy(), Survey::View::Files);
+  Environments environments(corpus, setup);
+  for (const FactsPtr& facts : environments.all()) {
+    const auto evaluation = environments.evaluate(facts);
     const Chunk* parsed = nullptr;
     std::shared_ptr<const Value> document;
-    for (const Object* object : scope.subjects) {
+    for (const Object* object : facts->objects()) {
       const Input& input = corpus.inputOf(*object);
-      if (object->workloads.empty() || !input.reported || !survey.inventory().speaksForItself(*object)) continue;
+      if (object->workloads.empty() || !input.reported || !facts->speaksForItself(*object)) continue;
       // A change to the policy has all of a context reported on, but that is no leave to edit it.
-      if (input.kind == Input::Kind::File && !setup.options.context.empty() && !named.hold(input.path)) continue;
+      if (input.kind == Input::Kind::File && !setup.options.input.context.empty() && !request.named.hold(input.path))
+        continue;
       const Chunk& chunk = corpus.documentOf(*object).chunk;
       if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Value>(parseChunk(chunk));
       const Path& path = corpus.origins[object->origin].path;
+      std::vector<Ignore> ignores = request.accepted.ignoresOf(*object);
       const MendOptions options{
-          .unsafe = setup.options.unsafe, .reading = Corpus::readContextOf(*object), .ignores = object->ignores};
-      if (auto mended = mend(valueAt(*document, path), survey, catalog(), waivers, options))
-        repairs.push_back({object, chunk, document, path, std::move(*mended)});
+          .unsafe = request.unsafe, .reading = Corpus::readContextOf(*object), .ignores = ignores};
+      auto mended = mend(valueAt(*document, path), *evaluation, catalog(), waivers, options);
+      Wishes& wishes = byOrigin[object->origin];
+      if (mended)
+        wishes.repair = Repair{object, chunk, document, path, std::move(*mended), std::move(ignores), request.unsafe};
+      addUnique(wishes.patches, mended ? toJson(wishes.repair->patch()) : "");
     }
   }
-  std::ranges::sort(repairs, {}, [](const Repair& repair) { return repair.object->origin; });
+  std::vector<Repair> repairs;
+  for (auto& [origin, wishes] : byOrigin) {
+    if (wishes.patches.size() > 1) {
+      declined.push_back(declining(*wishes.repair, {}, "the environments that share it need different fixes"));
+    } else if (wishes.repair) {
+      repairs.push_back(std::move(*wishes.repair));
+    }
+  }
   return repairs;
+}
+
+Rewrite asRepaired(const std::vector<Repair>& repairs) {
+  using Place = std::tuple<const Source*, std::size_t, Path>;
+  std::map<Place, const Value*> mended;
+  for (const Repair& repair : repairs)
+    mended.emplace(Place(repair.chunk.source.get(), repair.chunk.begin, repair.path), &repair.mended.object);
+  return [mended = std::move(mended)](const Field& object, const ReadContext& reading) {
+    const auto found = mended.find({reading.chunk.source.get(), reading.chunk.begin, object.path()});
+    return found != mended.end() ? std::optional(*found->second) : std::nullopt;
+  };
+}
+
+Rewrite webhookMutation(const Setup& setup) {
+  return [&setup](const Field& object, const ReadContext& reading) {
+    Waivers waivers(setup.policy(), setup.today);
+    Evaluation alone(std::make_shared<const ClusterFacts>(), setup.policy(), setup.loaded.fleet);
+    auto mended = mend(*object, alone, catalog(), waivers, {.asAdmission = true, .reading = reading});
+    return mended ? std::optional(std::move(mended->object)) : std::nullopt;
+  };
 }
 
 std::vector<FileEdit> editsFor(const std::vector<Repair>& repairs, std::vector<InputError>& declined) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "lint/baseline.h"
 #include "lint/edit/splice.h"
 #include "lint/input/corpus.h"
 #include "lint/input/named_paths.h"
@@ -15,6 +16,8 @@ struct Repair {
   std::shared_ptr<const Value> document;
   Path path;  // of the object in the document
   Mended mended;
+  std::vector<Ignore> ignores;  // that it was made under
+  bool unsafe = false;
 
   const Value& original() const { return valueAt(*document, path); }
   Value patch() const;
@@ -22,7 +25,20 @@ struct Repair {
 
 inline constexpr const char* kDoItByHand = "make the change by hand, or use `podberth fix --kustomize DIR`";
 
-std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const NamedPaths& named);
+struct RepairRequest {
+  const NamedPaths& named;
+  const Baseline& accepted;
+  bool unsafe;
+};
+
+// An object that environments share is mended only if they all need the same; otherwise it gets a note in `declined`.
+std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const RepairRequest& request,
+                                std::vector<InputError>& declined);
+
+// Reads each object as its repair leaves it. The repairs must outlive the result.
+Rewrite asRepaired(const std::vector<Repair>& repairs);
+// Reads each object as the webhook will leave its pods.
+Rewrite webhookMutation(const Setup& setup);
 
 struct FileEdit {
   SourcePtr source;

@@ -13,10 +13,10 @@ std::optional<Repair> inResourceFile(const Repair& repair, SourceMap& sources, c
   const SourceMap::Written* written = sources.resourceOf(corpus.inputOf(*repair.object), *repair.object);
   if (written == nullptr) return std::nullopt;
   Waivers waivers(setup.policy(), setup.today);
-  const MendOptions options{.unsafe = setup.options.unsafe,
-                            .reading = Corpus::readContextOf(*repair.object),
-                            .ignores = repair.object->ignores};
-  auto mended = mend(*written->field, Survey({}, setup.policy(), Survey::View::Admission), catalog(), waivers, options);
+  const MendOptions options{
+      .unsafe = repair.unsafe, .reading = Corpus::readContextOf(*repair.object), .ignores = repair.ignores};
+  Evaluation alone(std::make_shared<const ClusterFacts>(), setup.policy(), setup.loaded.fleet);
+  auto mended = mend(*written->field, alone, catalog(), waivers, options);
   if (!mended || !sameValue(toJsonPatch(changesBetween(*written->field, mended->object)), repair.patch()))
     return std::nullopt;
   return Repair{repair.object, written->chunk, written->document, written->field.path(), std::move(*mended)};

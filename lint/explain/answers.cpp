@@ -3,80 +3,82 @@
 #include <set>
 #include <unordered_map>
 
-#include "lint/input/scopes.h"
+#include "lint/input/environments.h"
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
 
 namespace podberth {
 namespace {
 
-// Unlike a Survey's own cluster, this one keeps every pool apart, however alike.
-class Lander {
- public:
-  Lander(const std::vector<Pool>* pools, const Inventory& inventory) {
-    if (pools != nullptr) cluster_.emplace(*pools, inventory.daemonSets());
-  }
-
-  const Cluster* cluster() const { return cluster_ ? &*cluster_ : nullptr; }
-
-  std::shared_ptr<const Landing> landingOf(const Workload& workload) {
-    if (!cluster_) return unknown_;
-    const Reach& reach = cluster_->reach(workload);
-    std::shared_ptr<const Landing>& known = known_[&reach];
-    if (known) return known;
-    Landing landing{.poolsKnown = true,
-                    .fits = reach.fits,
-                    .fitting = cluster_->namesOf(reach.fitting),
-                    .preferred = cluster_->namesOf(reach.preferred())};
-    std::vector<std::size_t> refusing;
-    for (std::size_t i = 0; i < reach.fits.size(); ++i) {
-      landing.pools.push_back(cluster_->pools()[i].name);
-      if (!reach.fits[i].fits()) refusing.push_back(i);
-    }
-    landing.refusals = refusalLines(*cluster_, reach, refusing, refusing.size());
-    return known = std::make_shared<const Landing>(std::move(landing));
-  }
-
- private:
-  std::optional<Cluster> cluster_;
-  std::shared_ptr<const Landing> unknown_ = std::make_shared<const Landing>();
-  std::unordered_map<const Reach*, std::shared_ptr<const Landing>> known_;
-};
-
 bool sameNames(const Strings& left, const Strings& right) {
   return std::set(left.begin(), left.end()) == std::set(right.begin(), right.end());
 }
 
+bool sameLanding(const Landing& left, const Landing& right) {
+  return sameNames(left.fitting(), right.fitting()) && sameNames(left.preferred(), right.preferred());
+}
+
+// For a workload that environments share.
+bool sameAnswer(const Answer& left, const Answer& right) {
+  return *left.workload.pod == *right.workload.pod && left.workload.replicas == right.workload.replicas &&
+         left.interruptions == right.interruptions && sameLanding(left.landing, right.landing);
+}
+
+// Unlike an evaluation's own, these keep every pool apart, however alike.
+Pools* poolsOf(const Fleet* fleet, Evaluation& evaluation, Explanation& owner) {
+  if (fleet == nullptr || !fleet->isKnown()) return nullptr;
+  return owner.pools
+      .emplace_back(std::make_unique<Pools>(fleet->pools(), evaluation.daemonSets(), evaluation.demands()))
+      .get();
+}
+
+Landing landingOf(const Resolved& workload, Pools* pools) {
+  return {pools, pools != nullptr ? &pools->reach(workload) : nullptr};
+}
+
 }  // namespace
 
-std::vector<Answer> answersFor(const Corpus& corpus, const Policy& policy, const Policy* oldPolicy,
-                               const std::optional<Pattern>& name) {
-  std::vector<Answer> answers;
-  for (const Scope& scope : scopesOf(corpus)) {
-    const Survey survey(scope.objects, policy, Survey::View::Files);
-    if (!policy.poolsGiven) survey.requireRemovedPools();
-    if (oldPolicy != nullptr && !survey.hasPools())
+std::shared_ptr<const Fits> Landing::fits() const {
+  return pools != nullptr ? pools->fits(*reach) : std::make_shared<const Fits>();
+}
+
+Details Landing::refusals() const {
+  if (pools == nullptr) return {};
+  const auto all = fits();
+  std::vector<std::size_t> refusing;
+  for (std::size_t i = 0; i < all->size(); ++i) {
+    if (!(*all)[i].fits()) refusing.push_back(i);
+  }
+  return refusalsOf(*pools, *all, refusing, refusing.size());
+}
+
+Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet,
+                    const std::optional<Pattern>& name) {
+  Explanation explanation;
+  std::vector<Answer>& answers = explanation.answers;
+  std::unordered_map<const Workload*, std::vector<std::size_t>> given;
+  Environments environments(corpus, setup);
+  for (const FactsPtr& facts : environments.all()) {
+    Evaluation& evaluation = *explanation.evaluations.emplace_back(environments.evaluate(facts));
+    Pools* now = poolsOf(&evaluation.fleet(), evaluation, explanation);
+    Pools* then = poolsOf(oldFleet, evaluation, explanation);
+    if (oldFleet != nullptr && now == nullptr)
       throw InputError({}, "--against needs today's pools to compare with", "give them with --pools or in the policy");
-    Lander now(survey.hasPools() ? &survey.pools() : nullptr, survey.inventory());
-    Lander then(oldPolicy != nullptr ? &oldPolicy->pools : nullptr, survey.inventory());
-    for (const Object* object : scope.subjects) {
-      if (!survey.inventory().speaksForItself(*object) || (name && !name->matches(object->name))) continue;
-      for (const Workload& workload : object->workloads) {
-        Answer answer{&workload,         corpus.inputOf(*object).path,    workload.pod,
-                      workload.replicas, isSwitchedOff(workload, policy), now.landingOf(workload)};
-        if (oldPolicy != nullptr) {
-          answer.before = then.landingOf(workload);
-          if (sameNames(answer.before->fitting, answer.landing->fitting) &&
-              sameNames(answer.before->preferred, answer.landing->preferred))
-            continue;
-        }
-        answer.interruptions = interruptionsOf(workload, policy, survey.inventory(), now.cluster());
-        answers.push_back(std::move(answer));
-      }
+    for (const Resolved& workload : evaluation.workloads()) {
+      if (name && !name->matches(workload->object->name)) continue;
+      Answer answer{workload, corpus.inputOf(*workload->object).path, isSwitchedOff(workload, setup.policy()),
+                    landingOf(workload, now)};
+      if (oldFleet != nullptr) answer.before = landingOf(workload, then);
+      if (answer.before && sameLanding(*answer.before, answer.landing)) continue;
+      answer.interruptions = interruptionsOf(workload, evaluation, now);
+      std::vector<std::size_t>& earlier = given[workload.workload];
+      if (std::ranges::any_of(earlier, [&](std::size_t i) { return sameAnswer(answers[i], answer); })) continue;
+      earlier.push_back(answers.size());
+      answers.push_back(std::move(answer));
     }
   }
   std::ranges::stable_sort(answers, {}, [](const Answer& answer) { return answer.workload->object->origin; });
-  return answers;
+  return explanation;
 }
 
 }  // namespace podberth

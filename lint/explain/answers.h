@@ -12,35 +12,41 @@
 
 namespace podberth {
 
-// Where a pod can land. Workloads with the same placement share one.
+// Where a pod can land. Thousands of pools make it large, so it is worked out when it is written.
 struct Landing {
-  bool poolsKnown = false;
-  Strings pools;
-  std::vector<Fit> fits;  // one for each pool
-  Strings fitting;
-  Strings preferred;
-  Strings refusals;  // as lines of text
+  Pools* pools = nullptr;  // null if none are known
+  const Reach* reach = nullptr;
+
+  std::shared_ptr<const Fits> fits() const;
+  Strings fitting() const { return pools != nullptr ? pools->namesOf(reach->fitting) : Strings(); }
+  Strings preferred() const { return pools != nullptr ? pools->namesOf(reach->preferred()) : Strings(); }
+  Details refusals() const;
 };
 
 struct Answer {
-  const Workload* workload = nullptr;
+  Resolved workload;
   std::string file;
-  PodPtr pod;
-  Replicas replicas;
   bool switchedOff = false;
-  std::shared_ptr<const Landing> landing;
-  std::shared_ptr<const Landing> before;  // with --against
+  Landing landing;
+  std::optional<Landing> before;  // with --against
   std::vector<Interruption> interruptions;
 
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
-    return landing->poolsKnown && landing->fitting.empty() && !switchedOff && !workload->isDaemon();
+    return landing.pools != nullptr && landing.reach->fitting.empty() && !switchedOff && !workload->isDaemon();
   }
 };
 
-// With `oldPolicy`, only the workloads whose pools or preference differ under it.
-std::vector<Answer> answersFor(const Corpus& corpus, const Policy& policy, const Policy* oldPolicy,
-                               const std::optional<Pattern>& name);
+// The answers, with what they borrow from.
+struct Explanation {
+  std::vector<std::unique_ptr<Evaluation>> evaluations;
+  std::vector<std::unique_ptr<Pools>> pools;
+  std::vector<Answer> answers;
+};
+
+// With `oldFleet`, only the workloads whose pools or preference differ under it.
+Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet,
+                    const std::optional<Pattern>& name);
 
 void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool verbose, const Terminal& out);
 void writeAnswersJson(const std::vector<Answer>& answers, const Terminal& out);

@@ -2,6 +2,7 @@
 
 #include "lint/explain/answers.h"
 #include "lint/report/json_stream.h"
+#include "rules/schedule/wording.h"
 
 namespace podberth {
 namespace {
@@ -14,15 +15,17 @@ Value amountsValue(const Resources& amounts) {
 
 Value poolsValue(const Landing& landing, const Pod& pod) {
   Value pools = Value::list();
-  for (std::size_t i = 0; i < landing.pools.size(); ++i) {
-    const Fit& fit = landing.fits[i];
+  const auto fits = landing.fits();
+  const std::vector<std::size_t> preferred = fits->empty() ? std::vector<std::size_t>() : landing.reach->preferred();
+  for (std::size_t i = 0; i < fits->size(); ++i) {
+    const Fit& fit = (*fits)[i];
     Strings unchecked = fit.unchecked;
     unchecked.insert(unchecked.end(), pod.unchecked.begin(), pod.unchecked.end());
-    pools.append(Value::map({{"name", landing.pools[i]},
+    pools.append(Value::map({{"name", landing.pools->at(i).name},
                              {"fits", fit.fits()},
-                             {"reasons", Value::listOf(fit.reasonTexts())},
+                             {"reasons", Value::listOf(reasonTexts(fit))},
                              {"unchecked", Value::listOf(unchecked)},
-                             {"preferred", contains(landing.preferred, landing.pools[i])}}));
+                             {"preferred", std::ranges::binary_search(preferred, i)}}));
   }
   return pools;
 }
@@ -34,20 +37,21 @@ Value answerValue(const Answer& answer) {
   for (const Interruption& one : answer.interruptions)
     interruptions.append(Value::map({{"cause", one.cause}, {"protected", one.isProtected}, {"detail", one.detail}}));
   const bool countable = workload.lifetime != Lifetime::Template && !workload.isDaemon();
-  Value value = Value::map(
-      {{"kind", object.kind},
-       {"namespace", object.inNamespace},
-       {"name", object.name},
-       {"path", workload.path.pointer()},
-       {"file", answer.file},
-       {"class", workload.className.empty() ? Value() : Value(workload.className)},
-       {"qosClass", nameOf(qosOf(*answer.pod))},
-       {"requests", amountsValue(effectiveRequests(*answer.pod))},
-       {"limits", amountsValue(effectiveLimits(*answer.pod))},
-       {"replicas", countable ? Value::map({{"min", answer.replicas.least}, {"max", answer.replicas.most}}) : Value()},
-       {"canStrand", !answer.switchedOff && !workload.isDaemon()}});
-  value.set("pools", poolsValue(*answer.landing, *answer.pod));
-  if (answer.before) value.set("poolsBefore", poolsValue(*answer.before, *answer.pod));
+  Value value = Value::map({{"kind", object.kind},
+                            {"namespace", object.inNamespace},
+                            {"name", object.name},
+                            {"path", workload.path.pointer()},
+                            {"file", answer.file},
+                            {"class", workload.className.empty() ? Value() : Value(workload.className)},
+                            {"qosClass", nameOf(qosOf(*answer.workload.pod))},
+                            {"requests", amountsValue(effectiveRequests(*answer.workload.pod))},
+                            {"limits", amountsValue(effectiveLimits(*answer.workload.pod))},
+                            {"replicas", countable ? Value::map({{"min", answer.workload.replicas.least},
+                                                                 {"max", answer.workload.replicas.most}})
+                                                   : Value()},
+                            {"canStrand", !answer.switchedOff && !workload.isDaemon()}});
+  value.set("pools", poolsValue(answer.landing, *answer.workload.pod));
+  if (answer.before) value.set("poolsBefore", poolsValue(*answer.before, *answer.workload.pod));
   value.set("interruptions", std::move(interruptions));
   return value;
 }

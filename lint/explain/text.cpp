@@ -3,20 +3,35 @@
 #include <map>
 
 #include "lint/explain/answers.h"
+#include "lint/report/reports.h"
 
 namespace podberth {
 namespace {
 
 using Group = std::vector<const Answer*>;
 
-std::string groupKey(const Answer& answer) {
-  std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", answer.workload->className, nameOf(qosOf(*answer.pod)),
-                                join(answer.landing->fitting), join(answer.landing->preferred),
-                                join(answer.landing->refusals), answer.isStranded());
-  if (answer.before) key += "\n" + join(answer.before->fitting) + "\n" + join(answer.before->preferred);
-  for (const Interruption& one : answer.interruptions) key += one.isProtected == true ? '+' : '-';
-  return key;
-}
+// What is said of a landing can run to thousands of names, so only a hash of it is kept.
+class GroupKeys {
+ public:
+  std::string of(const Answer& answer) {
+    std::string key = fmt::format("{}\n{}\n{}\n{}", answer.workload->className, nameOf(qosOf(*answer.workload.pod)),
+                                  hashOf(answer.landing), answer.isStranded());
+    if (answer.before) key += fmt::format("\n{}", hashOf(*answer.before));
+    for (const Interruption& one : answer.interruptions) key += one.isProtected == true ? '+' : '-';
+    return key;
+  }
+
+ private:
+  std::size_t hashOf(const Landing& landing) {
+    const auto [entry, isNew] = hashes_.try_emplace(landing.reach);
+    if (isNew)
+      entry->second = std::hash<std::string>()(fmt::format(
+          "{}\n{}\n{}", join(landing.fitting()), join(landing.preferred()), join(linesOf(landing.refusals()))));
+    return entry->second;
+  }
+
+  std::map<const Reach*, std::size_t> hashes_;
+};
 
 class AnswerWriter {
  public:
@@ -26,9 +41,9 @@ class AnswerWriter {
   void write(const Group& group) const {
     const Answer& first = *group.front();
     const std::string& className = first.workload->className;
-    out_.line(
-        out_.paint(Terminal::Ink::Bold, fmt::format("{}, {}: {}", className.empty() ? "no class" : "class " + className,
-                                                    nameOf(qosOf(*first.pod)), counted(group.size(), "workload"))));
+    out_.line(out_.paint(Terminal::Ink::Bold,
+                         fmt::format("{}, {}: {}", className.empty() ? "no class" : "class " + className,
+                                     nameOf(qosOf(*first.workload.pod)), counted(group.size(), "workload"))));
     writeMembers(group);
     if (first.before) row("before", landingText(*first.before));
     writeLanding(group);
@@ -42,9 +57,9 @@ class AnswerWriter {
   }
 
   static std::string landingText(const Landing& landing) {
-    if (landing.fitting.empty()) return "no pool";
-    return joinSome(landing.fitting, 20) +
-           (landing.preferred.empty() ? "" : "; preferred " + joinSome(landing.preferred, 20));
+    if (landing.fitting().empty()) return "no pool";
+    return joinSome(landing.fitting(), 20) +
+           (landing.preferred().empty() ? "" : "; preferred " + joinSome(landing.preferred(), 20));
   }
 
   void writeMembers(const Group& group) const {
@@ -52,7 +67,7 @@ class AnswerWriter {
     std::size_t width = 0;
     for (const Answer* answer : shown) width = std::max(width, titleOf(*answer->workload).size());
     for (const Answer* answer : shown) {
-      const Resources requests = effectiveRequests(*answer->pod);
+      const Resources requests = effectiveRequests(*answer->workload.pod);
       out_.line(
           fmt::format("  {:{}}  {}", printable(titleOf(*answer->workload)), width,
                       out_.paint(Terminal::Ink::Faint, requests.empty() ? "requests nothing" : describe(requests))));
@@ -65,23 +80,24 @@ class AnswerWriter {
 
   void writeLanding(const Group& group) const {
     const Answer& first = *group.front();
-    const Landing& landing = *first.landing;
-    if (!landing.poolsKnown) return;
-    if (landing.fitting.empty()) {
+    const Landing& landing = first.landing;
+    if (landing.pools == nullptr) return;
+    if (landing.fitting().empty()) {
       const char* outcome = first.switchedOff ? "no pool: it is switched off" : "no pool: it runs nowhere";
       out_.line(
           fmt::format("  {:12}{}", "fits",
                       first.isStranded() ? out_.paint(Terminal::Ink::Red, "no pool: it stays Pending") : outcome));
     } else {
-      out_.line(fmt::format("  {:12}{}", "fits", out_.paint(Terminal::Ink::Green, joinSome(landing.fitting, 20))));
+      out_.line(fmt::format("  {:12}{}", "fits", out_.paint(Terminal::Ink::Green, joinSome(landing.fitting(), 20))));
     }
-    if (!landing.preferred.empty()) row("prefers", joinSome(landing.preferred, 20));
+    if (!landing.preferred().empty()) row("prefers", joinSome(landing.preferred(), 20));
     std::string_view heading = "not";
-    for (const std::string& line : landing.refusals) row(std::exchange(heading, ""), line);
+    for (const std::string& line : linesOf(landing.refusals())) row(std::exchange(heading, ""), line);
     Strings unchecked;
     for (const Answer* answer : group) {
-      for (const std::string& one : answer->pod->unchecked) addUnique(unchecked, one);
-      for (const Fit& fit : answer->landing->fits) {
+      for (const std::string& one : answer->workload.pod->unchecked) addUnique(unchecked, one);
+      const auto fits = answer->landing.fits();
+      for (const Fit& fit : *fits) {
         for (const std::string& one : fit.fits() ? fit.unchecked : Strings()) addUnique(unchecked, one);
       }
     }
@@ -110,9 +126,10 @@ class AnswerWriter {
 
 void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool verbose, const Terminal& out) {
   std::vector<Group> groups;
+  GroupKeys keys;
   std::map<std::string, std::size_t> index;
   for (const Answer& answer : answers) {
-    const std::size_t at = index.try_emplace(groupKey(answer), groups.size()).first->second;
+    const std::size_t at = index.try_emplace(keys.of(answer), groups.size()).first->second;
     if (at == groups.size()) groups.emplace_back();
     groups[at].push_back(&answer);
   }
@@ -129,7 +146,7 @@ void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool ve
                              : fmt::format("The answer changes for {}; {} stranded.",
                                            counted(answers.size(), "workload"), stranded));
   } else if (!answers.empty() &&
-             std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing->poolsKnown; })) {
+             std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing.pools != nullptr; })) {
     out.line(fmt::format("{}. To see where they land, give node pools with --pools or in the policy.",
                          counted(answers.size(), "workload")));
   } else {

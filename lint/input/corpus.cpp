@@ -7,6 +7,7 @@
 #include "lint/io/parallel.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/split.h"
+#include "rules/engine/survey.h"
 
 namespace podberth {
 namespace {
@@ -21,8 +22,8 @@ struct Harvest {
 
 class DocumentReader {
  public:
-  DocumentReader(const Setup& setup, const std::optional<MendOptions>& premend)
-      : setup_(setup), premend_(premend), skip_(unreadParts(setup.policy())) {}
+  DocumentReader(const Setup& setup, const Rewrite& rewrite)
+      : setup_(setup), rewrite_(rewrite), skip_(unreadParts(setup.policy())) {}
 
   Harvest read(const Chunk& chunk, const Input& input) {
     Harvest harvest;
@@ -52,41 +53,30 @@ class DocumentReader {
     const Policy& policy = setup_.policy();
     const ReadContext reading{.apiVersion = candidate.apiVersion,
                               .kind = candidate.kind,
-                              .inNamespace = setup_.options.inNamespace,
+                              .inNamespace = setup_.options.input.inNamespace,
                               .chunk = chunk};
     ObjectTree tree = readObject(*candidate.field, policy, reading);
     if (const auto reason = reasonToSkip(tree, input)) {
       harvest.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
       return;
     }
-    std::optional<Mended> mended;
-    if (premend_ && !tree.object->workloads.empty()) {
-      MendOptions options = *premend_;
-      options.reading = reading;
-      if (!options.asAdmission) options.ignores = ignores;
-      Waivers waivers(policy, setup_.today);
-      mended = mend(*candidate.field, Survey({}, policy, Survey::View::Admission), catalog(), waivers, options);
-      if (mended) tree = readObject(mended->object, policy, reading);
-    }
+    const std::optional<Value> rewritten =
+        rewrite_ && !tree.object->workloads.empty() ? rewrite_(candidate.field, reading) : std::nullopt;
+    if (rewritten) tree = readObject(*rewritten, policy, reading);
 
     Findings findings;
     checkTree(tree, policy, catalog(), findings);
     std::ranges::move(findings, std::back_inserter(harvest.findings));
-    for (Workload& workload : tree.object->workloads)
-      workload.pod = workload.declared = pods_.intern(workload.declared);
+    for (Workload& workload : tree.object->workloads) workload.declared = pods_.intern(workload.declared);
     tree.object->ignores.insert(tree.object->ignores.end(), ignores.begin(), ignores.end());
     harvest.objects.emplace_back(std::move(tree.object), candidate.field.path());
   }
 
   const Setup& setup_;
-  const std::optional<MendOptions>& premend_;
+  const Rewrite& rewrite_;
   SkipFilter skip_;
   PodTable pods_;
 };
-
-void addFault(const InputError& fault, const Policy& policy, Findings& findings) {
-  Reporter(policy, kUnreadableInput, findings).report(fault.location, fault.what()).advise(fault.help);
-}
 
 void loadInputs(const Setup& setup, Corpus& corpus) {
   std::vector<std::vector<Chunk>> chunks(corpus.inputs.size());
@@ -94,57 +84,59 @@ void loadInputs(const Setup& setup, Corpus& corpus) {
   forEachInParallel(corpus.inputs.size(), "loaded", "inputs", [&](std::size_t i) {
     Input& input = corpus.inputs[i];
     try {
-      if (!input.source) input.source = load(input, setup.options);
+      if (!input.source) input.source = load(input, setup.options.input);
       chunks[i] = splitDocuments(input.source, LargeLists::SplitIntoItems);
     } catch (const InputError& fault) {
       faults[i] = fault;
     }
   });
   for (std::size_t i = 0; i < chunks.size(); ++i) {
-    if (const auto& fault = faults[i]; fault && corpus.inputs[i].reported)
-      addFault(*fault, setup.policy(), corpus.findings);
+    if (const auto& fault = faults[i]; fault && corpus.inputs[i].reported) corpus.faults.push_back(*fault);
     for (Chunk& chunk : chunks[i]) corpus.documents.push_back({std::move(chunk), i});
   }
 }
 
-void store(Harvest harvest, std::size_t document, const Policy& policy, Corpus& corpus) {
+void store(Harvest harvest, std::size_t document, SourceMap& sources, Corpus& corpus) {
+  const Input& input = corpus.inputs[corpus.documents[document].input];
   for (auto& [object, path] : harvest.objects) {
+    std::ranges::move(sources.ignoresOf(input, *object), std::back_inserter(object->ignores));
     object->origin = corpus.origins.size();
     corpus.origins.push_back({document, std::move(path)});
     corpus.objects.push_back(std::move(object));
   }
-  if (!corpus.inputs[corpus.documents[document].input].reported) return;
+  if (!input.reported) return;
   std::ranges::move(harvest.findings, std::back_inserter(corpus.findings));
-  for (const InputError& fault : harvest.faults) addFault(fault, policy, corpus.findings);
+  std::ranges::move(harvest.faults, std::back_inserter(corpus.faults));
   for (auto& [reason, name] : harvest.skipped) corpus.skipped[reason].push_back(std::move(name));
 }
 
 }  // namespace
 
-Corpus readCorpus(Discovery discovery, const Setup& setup, const std::optional<MendOptions>& premend) {
+Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
   Corpus corpus{
       .inputs = std::move(discovery.inputs), .skipped = std::move(discovery.skipped), .partial = discovery.partial};
   const auto isChart = [](const Input& input) { return input.kind == Input::Kind::Chart; };
-  if (!setup.options.values.empty() && setup.options.context.empty() && std::ranges::none_of(corpus.inputs, isChart)) {
+  if (!setup.options.input.values.empty() && setup.options.input.context.empty() &&
+      std::ranges::none_of(corpus.inputs, isChart)) {
     throw InputError({}, "--values is for Helm charts, and the input holds none");
   }
-  for (const InputError& fault : discovery.faults) addFault(fault, setup.policy(), corpus.findings);
+  corpus.faults = std::move(discovery.faults);
   loadInputs(setup, corpus);
 
-  DocumentReader reader(setup, premend);
+  DocumentReader reader(setup, rewrite);
   std::vector<Harvest> harvests(corpus.documents.size());
   forEachInParallel(harvests.size(), "read", "documents", [&](std::size_t i) {
     const Corpus::Document& document = corpus.documents[i];
     harvests[i] = reader.read(document.chunk, corpus.inputs[document.input]);
     document.chunk.done();
   });
-  for (std::size_t i = 0; i < harvests.size(); ++i) store(std::move(harvests[i]), i, setup.policy(), corpus);
-  restoreIgnoreComments(corpus, setup.policy());
+  SourceMap sources(setup.policy());
+  for (std::size_t i = 0; i < harvests.size(); ++i) store(std::move(harvests[i]), i, sources, corpus);
   return corpus;
 }
 
-Corpus readCorpus(const Setup& setup, const std::optional<MendOptions>& premend) {
-  return readCorpus(discover(setup.options, setup.loaded, setup.policyFolder), setup, premend);
+Corpus readCorpus(const Setup& setup, const Rewrite& rewrite) {
+  return readCorpus(discover(setup.options.input, setup.loaded, setup.policyFolder), setup, rewrite);
 }
 
 }  // namespace podberth

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -23,21 +24,27 @@ struct Corpus {
 
   std::vector<Input> inputs;
   std::vector<Document> documents;
-  std::vector<std::unique_ptr<Object>> objects;
+  std::vector<std::unique_ptr<const Object>> objects;
   std::vector<Origin> origins;
-  Findings findings;  // of the rules that read text, and unreadable-input
+  Findings findings;  // of the rules that read trees
+  std::vector<InputError> faults;
   Skipped skipped;
   bool partial = false;  // only some of a context is reported on
 
   const Document& documentOf(const Object& object) const { return documents[origins[object.origin].document]; }
   const Input& inputOf(const Object& object) const { return inputs[documentOf(object).input]; }
+  bool isReported(const Object& object) const { return inputOf(object).reported; }
   static ReadContext readContextOf(const Object& object) {
     return {object.apiVersion, object.kind, object.inNamespace};
   }
 };
 
-// With `premend`, objects are read as those fixes will leave them. An input that has a source is not read again.
-Corpus readCorpus(Discovery discovery, const Setup& setup, const std::optional<MendOptions>& premend = std::nullopt);
-Corpus readCorpus(const Setup& setup, const std::optional<MendOptions>& premend = std::nullopt);
+// Says what an object is to be read as, if not as written. It is called from several threads, with the object and
+// its place in its document.
+using Rewrite = std::function<std::optional<Value>(const Field& object, const ReadContext& reading)>;
+
+// An input that has a source is not read again.
+Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
+Corpus readCorpus(const Setup& setup, const Rewrite& rewrite = {});
 
 }  // namespace podberth

@@ -32,8 +32,8 @@ bool isLibraryChart(const fs::path& folder) {
 
 class Walker {
  public:
-  Walker(const Options& options, const Policy& policy, const std::string& policyFolder)
-      : options_(options), policy_(policy), policyFolder_(identityOf(policyFolder)) {}
+  Walker(const InputOptions& options, const RepositoryLayout& layout, const std::string& policyFolder)
+      : options_(options), layout_(layout), policyFolder_(identityOf(policyFolder)) {}
 
   void addNamed(const std::string& named) {
     if (named == "-") {
@@ -57,7 +57,7 @@ class Walker {
   // A base or a patch is judged only through the kustomizations that use it.
   Discovery finish() {
     // Charts are met only in folders. The same policy also lints dumps, where there is no repository.
-    for (const ChartValues& chart : policy_.charts) {
+    for (const ChartValues& chart : layout_.charts) {
       if (!namedFolders_.empty() && !isChart(chart.path))
         throw InputError(chart.location, chart.path + " holds no Chart.yaml");
     }
@@ -72,10 +72,10 @@ class Walker {
   }
 
   bool isExcluded(const std::string& identity) const {
-    if (policy_.exclude.empty() || !isWithin(identity, policyFolder_)) return false;
+    if (layout_.exclude.empty() || !isWithin(identity, policyFolder_)) return false;
     for (fs::path relative = fs::path(identity).lexically_relative(policyFolder_); !relative.empty() && relative != ".";
          relative = relative.parent_path()) {
-      if (std::ranges::any_of(policy_.exclude,
+      if (std::ranges::any_of(layout_.exclude,
                               [&](const Pattern& pattern) { return pattern.matches(relative.string()); }))
         return true;
     }
@@ -107,7 +107,7 @@ class Walker {
     const std::size_t before = result_.inputs.size();
     std::set<std::string> used;
     for (const std::string& file : options_.values) used.insert(identityOf(file));
-    for (const ChartValues& chart : policy_.charts) {
+    for (const ChartValues& chart : layout_.charts) {
       if (identityOf(chart.path) != identity) continue;
       result_.inputs.push_back(
           {.kind = Input::Kind::Chart, .path = folder.string(), .found = true, .values = chart.values});
@@ -172,8 +172,8 @@ class Walker {
     }
   }
 
-  const Options& options_;
-  const Policy& policy_;
+  const InputOptions& options_;
+  const RepositoryLayout& layout_;
   std::string policyFolder_;
   Discovery result_;
   std::set<std::string> seen_;
@@ -192,7 +192,7 @@ bool touches(const Input& input, const std::set<std::string>& changed) {
 
 // Reads all of the context folder, but reports only on the named paths; on everything, if they include the policy or
 // a pool file. A rendered folder sees nothing outside itself, so one that is untouched is not rendered at all.
-Discovery discoverInContext(const Options& options, const LoadedPolicy& loaded, Walker& walker) {
+Discovery discoverInContext(const InputOptions& options, const LoadedPolicy& loaded, Walker& walker) {
   std::set<std::string> changed;
   for (const std::string& path : options.paths) changed.insert(identityOf(path));
   walker.addNamed(options.context);
@@ -225,8 +225,8 @@ Discovery discoverInContext(const Options& options, const LoadedPolicy& loaded, 
 
 }  // namespace
 
-Discovery discover(const Options& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
-  Walker walker(options, loaded.policy, policyFolder);
+Discovery discover(const InputOptions& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
+  Walker walker(options, loaded.layout, policyFolder);
   if (!options.context.empty()) return discoverInContext(options, loaded, walker);
   for (const std::string& path : options.paths.empty() ? Strings{"."} : options.paths) walker.addNamed(path);
   return walker.finish();

@@ -16,6 +16,6 @@ struct Discovery {
 };
 
 // Turns the paths of the command line into inputs. `policyFolder` is what the policy's `exclude` is relative to.
-Discovery discover(const Options& options, const LoadedPolicy& loaded, const std::string& policyFolder);
+Discovery discover(const InputOptions& options, const LoadedPolicy& loaded, const std::string& policyFolder);
 
 }  // namespace podberth

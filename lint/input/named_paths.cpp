@@ -15,13 +15,13 @@ bool isAtOrBelowOneOf(fs::path path, const std::set<std::string>& places) {
 
 }  // namespace
 
-fs::path meantBy(const std::string& named, const Options& options) {
+fs::path meantBy(const std::string& named, const InputOptions& options) {
   const fs::path path = tidy(named);
   const bool standsForFolder = path.filename() == "Chart.yaml" || kustomizationFileIn(path.parent_path()) == path;
   return standsForFolder && !options.noRender ? fs::path(tidy(path.parent_path())) : path;
 }
 
-NamedPaths::NamedPaths(const Options& options) {
+NamedPaths::NamedPaths(const InputOptions& options) {
   const Strings byDefault{options.context.empty() ? "." : options.context};
   for (const std::string& named : options.paths.empty() ? byDefault : options.paths) {
     const fs::path path = meantBy(named, options);

@@ -9,12 +9,12 @@
 namespace podberth {
 
 // A path of the command line. Chart.yaml and kustomization.yaml stand for their folder.
-fs::path meantBy(const std::string& named, const Options& options);
+fs::path meantBy(const std::string& named, const InputOptions& options);
 
 // The paths of the command line, resolved once: pre-commit may name thousands.
 class NamedPaths {
  public:
-  explicit NamedPaths(const Options& options);
+  explicit NamedPaths(const InputOptions& options);
 
   // Whether one of them is this file, or a folder above it.
   bool hold(const fs::path& file) const;

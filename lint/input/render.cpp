@@ -58,7 +58,7 @@ SourcePtr rendered(const Input& input, const fs::path& marker, std::string_view 
 
 }  // namespace
 
-SourcePtr load(const Input& input, const Options& options) {
+SourcePtr load(const Input& input, const InputOptions& options) {
   if (input.kind == Input::Kind::File) return readFile(input.path);
   if (input.kind == Input::Kind::StandardInput) return readStandardInput();
   const std::string folder = asArgument(input.path);

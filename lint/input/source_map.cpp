@@ -1,7 +1,6 @@
 #include "lint/input/source_map.h"
 
 #include <mutex>
-#include <set>
 
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
@@ -83,8 +82,24 @@ const SourceMap::Written* SourceMap::resourceOf(const Input& input, const Object
   return best;
 }
 
+bool SourceMap::hasIgnoreComments(const Input& input) {
+  const auto mayHaveOne = [](const std::string& file) {
+    try {
+      return mentions(readFile(file)->text, "podberth:");
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  const auto [entry, isNew] = commented_.try_emplace(&input);
+  if (isNew)
+    entry->second =
+        std::ranges::any_of(input.resourceFiles, mayHaveOne) || std::ranges::any_of(input.otherFiles, mayHaveOne);
+  return entry->second;
+}
+
 std::vector<Ignore> SourceMap::ignoresOf(const Input& input, const Object& object) {
   std::vector<Ignore> ignores;
+  if (!hasIgnoreComments(input)) return ignores;
   const auto take = [&](const Written& written) {
     std::ranges::move(ignoresFor(ignoreComments(written.chunk, *written.document), written.field.path()),
                       std::back_inserter(ignores));
@@ -123,27 +138,6 @@ std::optional<Location> SourceMap::locate(const Input& input, const Chunk& chunk
                                           : inKustomization(input, object, rendered, path);
 }
 
-void restoreIgnoreComments(Corpus& corpus, const Policy& policy) {
-  const auto mayHaveOne = [](const std::string& file) {
-    try {
-      return mentions(readFile(file)->text, "podberth:");
-    } catch (const InputError&) {
-      return false;
-    }
-  };
-  std::set<const Input*> commented;
-  for (const Input& input : corpus.inputs) {
-    if (std::ranges::any_of(input.resourceFiles, mayHaveOne) || std::ranges::any_of(input.otherFiles, mayHaveOne))
-      commented.insert(&input);
-  }
-  SourceMap sources(policy);
-  for (const auto& object : corpus.objects) {
-    const Input& input = corpus.inputOf(*object);
-    if (commented.contains(&input))
-      std::ranges::move(sources.ignoresOf(input, *object), std::back_inserter(object->ignores));
-  }
-}
-
 void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings) {
   std::map<std::size_t, std::vector<Finding*>> byDocument;
   for (Finding& finding : findings) {
@@ -170,8 +164,8 @@ void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findin
       const std::scoped_lock lock(sourcesInUse);
       finding->location =
           sources.locate(input, chunk, *finding->object, object, finding->path).value_or(finding->location);
-      if (input.kind == Input::Kind::Kustomization) finding->details.push_back("as rendered from " + input.path);
-      if (!input.values.empty()) finding->details.push_back("as rendered with " + join(input.values));
+      if (input.kind == Input::Kind::Kustomization) finding->details.emplace_back("as rendered from " + input.path);
+      if (!input.values.empty()) finding->details.emplace_back("as rendered with " + join(input.values));
       if (input.kind == Input::Kind::Chart) finding->fix.reset();
     }
     chunk.done();

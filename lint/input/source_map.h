@@ -25,7 +25,7 @@ class SourceMap {
 
   // The object in a kustomization's resource files from which the rendered one was made.
   const Written* resourceOf(const Input& input, const Object& object);
-  // The ignore comments on it there, and on the patches that seem to be for it.
+  // The ignore comments on it there, and on the patches that seem to be for it. kustomize drops comments.
   std::vector<Ignore> ignoresOf(const Input& input, const Object& object);
   // `path` exists in `rendered`.
   std::optional<Location> locate(const Input& input, const Chunk& chunk, const Object& object, const Value& rendered,
@@ -36,12 +36,12 @@ class SourceMap {
   std::optional<Location> inKustomization(const Input& input, const Object& object, const Value& rendered,
                                           const Path& path);
 
+  bool hasIgnoreComments(const Input& input);
+
   const Policy* policy_;
+  std::map<const Input*, bool> commented_;
   std::map<std::string, std::vector<Written>> files_;
 };
-
-// kustomize drops comments, so objects that it has built get theirs from the files.
-void restoreIgnoreComments(Corpus& corpus, const Policy& policy);
 
 // Gives each finding on an object its file and line, and cuts its path back to a field that exists.
 void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings);

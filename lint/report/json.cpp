@@ -19,7 +19,7 @@ Value findingValue(const Finding& finding) {
                      {"fixable", finding.fix.has_value()},
                      {"fix", safety},
                      {"help", finding.help},
-                     {"details", Value::listOf(finding.details)}});
+                     {"details", Value::listOf(linesOf(finding.details))}});
 }
 
 Value summaryValue(const Summary& summary) {

@@ -17,6 +17,8 @@ void writeGitHub(const Verdict& verdict, const Terminal& out);
 // Findings below `failing` are listed as passed tests with output.
 void writeJUnit(const Verdict& verdict, Severity failing, const Terminal& out);
 
+// One line each, with their subjects in a column.
+Strings linesOf(const Details& details);
 // The message, its details and its help, one to a line.
 std::string fullMessage(const Finding& finding);
 

@@ -7,6 +7,7 @@
 #include "lint/report/json_stream.h"
 #include "lint/report/reports.h"
 #include "rules/checks/catalog.h"
+#include "rules/engine/identity.h"
 
 namespace podberth {
 namespace {
@@ -56,8 +57,8 @@ Value resultValue(const Finding& finding, std::unordered_map<std::string, int>& 
   const Location& at = finding.location;
   const std::string uri = uriOf(at.file());
   // No line goes in, so that an alert follows its object down the file.
-  const std::string digest = digestOf(
-      fmt::format("{}\n{}\n{}\n{}\n{}", finding.rule->id, uri, finding.kind(), finding.inNamespace(), finding.name()));
+  const auto [rule, kind, inNamespace, name] = subjectOf(finding);
+  const std::string digest = digestOf(fmt::format("{}\n{}\n{}\n{}\n{}", rule, uri, kind, inNamespace, name));
   const Value region =
       Value::map({{"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}});
   const Value place =

@@ -33,7 +33,7 @@ void writeFinding(const Finding& finding, const Terminal& out) {
   out.line(fmt::format("{}: {}", out.paint(ink, fmt::format("{}[{}]", nameOf(finding.severity), finding.rule->id)),
                        out.paint(Ink::Bold, finding.message())));
   writeExcerpt(finding.location, ink, out);
-  for (const std::string& detail : finding.details) out.line("  " + printable(detail));
+  for (const std::string& detail : linesOf(finding.details)) out.line("  " + printable(detail));
   if (!finding.help.empty()) out.line(fmt::format("  {} {}", out.paint(Ink::Green, "help:"), printable(finding.help)));
   if (finding.fix)
     out.line(out.paint(Ink::Faint, finding.fix == Safety::Safe ? "  fixable with `podberth fix`"
@@ -102,9 +102,19 @@ void writeError(const InputError& error, std::string_view label, const Terminal&
   if (!error.help.empty()) out.line(fmt::format("  {} {}", out.paint(Ink::Green, "help:"), printable(error.help)));
 }
 
+Strings linesOf(const Details& details) {
+  std::size_t width = 0;
+  for (const Detail& detail : details) width = std::max(width, detail.subjects().size());
+  Strings lines;
+  for (const Detail& detail : details)
+    lines.push_back(detail.named.empty() ? detail.text
+                                         : fmt::format("{:{}}   {}", detail.subjects(), width, detail.text));
+  return lines;
+}
+
 std::string fullMessage(const Finding& finding) {
   std::string text = finding.message();
-  for (const std::string& detail : finding.details) text.append("\n").append(detail);
+  for (const std::string& detail : linesOf(finding.details)) text.append("\n").append(detail);
   return finding.help.empty() ? text : text + "\nhelp: " + finding.help;
 }
 

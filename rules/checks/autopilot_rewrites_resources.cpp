@@ -21,10 +21,10 @@ Strings rewritesOf(const Container& before, const Container& after) {
   return changes;
 }
 
-void checkAutopilotRewrites(const Workload& workload, Context& context) {
+void checkAutopilotRewrites(const Resolved& workload, Context& context) {
   if (!context.policy.autopilot || workload.pod->resizedLater) return;
-  const Pod written = context.inventory.defaulted(workload);
-  Strings details;
+  const Pod written = context.evaluation.defaulted(*workload);
+  Details details;
   std::string headline;
   Path path;
   bool lowersMemory = false;
@@ -45,8 +45,8 @@ void checkAutopilotRewrites(const Workload& workload, Context& context) {
       path = before.resourcesPath;
     }
     lowersMemory = lowersMemory || lowers;
-    details.push_back(fmt::format("{} gets requests {}; limits {}", after.name, describe(after.requests),
-                                  after.limits.empty() ? "none" : describe(after.limits)));
+    details.emplace_back(fmt::format("{} gets requests {}; limits {}", after.name, describe(after.requests),
+                                     after.limits.empty() ? "none" : describe(after.limits)));
   }
   if (details.empty()) return;
   context.report(workload, path, "will have its resources rewritten by GKE Autopilot: " + headline)

@@ -7,21 +7,22 @@
 namespace podberth {
 namespace {
 
-void checkPinnedNodes(const Workload& workload, Context& context) {
+void checkPinnedNodes(const Resolved& workload, Context& context) {
   const Policy& policy = context.policy;
-  if (workload.lifetime != Lifetime::Service || workload.replicas.most < 2) return;
+  if (workload->lifetime != Lifetime::Service || workload.replicas.most < 2) return;
   // Where the class or the scaler says that work must finish, holding the node is the point.
   const Scaler* scaler = scalerOf(workload);
-  if ((workload.workloadClass != nullptr && !workload.workloadClass->evictable) ||
+  if ((workload->workloadClass != nullptr && !workload->workloadClass->evictable) ||
       jobSecondsOf(workload) > workload.pod->graceSeconds || (scaler != nullptr && scaler->sparesBusyPods)) {
     return;
   }
-  const Labels& hints = workload.evictionHints;
+  const Labels& hints = workload->evictionHints;
   const bool forClusterAutoscaler = policy.autoscaler != Autoscaler::Karpenter && holdsAgainstClusterAutoscaler(hints);
   // A do-not-disrupt with a duration lapses by itself.
   if (holdsNode(hints, policy.autoscaler) && (forClusterAutoscaler || hasLabel(hints, kDoNotDisrupt, "true"))) {
     context
-        .report(workload, workload.metadataPath / "annotations" / (forClusterAutoscaler ? kSafeToEvict : kDoNotDisrupt),
+        .report(workload,
+                workload->metadataPath / "annotations" / (forClusterAutoscaler ? kSafeToEvict : kDoNotDisrupt),
                 "has replicas that never finish and may not be evicted, so no node that holds one is ever scaled down")
         .advise("use a PodDisruptionBudget that lets one pod go at a time");
     return;

@@ -10,7 +10,7 @@ namespace {
 
 // A workload at its maximum, under the names that a ResourceQuota uses.
 struct Share {
-  const Workload* workload;
+  Resolved workload;
   std::int64_t pods;
   Resources each;
 
@@ -18,17 +18,17 @@ struct Share {
 };
 using Shares = std::vector<Share>;
 
-std::int64_t mostPods(const Workload& workload, const Cluster* cluster) {
-  if (workload.lifetime == Lifetime::Template || workload.suspended) return 0;
-  if (workload.site->lifetime != Lifetime::Daemon) return workload.replicas.most;
-  if (cluster == nullptr) return 0;
+std::int64_t mostPods(const Resolved& workload, Pools* pools) {
+  if (workload->lifetime == Lifetime::Template || workload->suspended) return 0;
+  if (workload->site->lifetime != Lifetime::Daemon) return workload.replicas.most;
+  if (pools == nullptr) return 0;
   std::int64_t nodes = 0;
-  for (const std::size_t pool : cluster->reach(workload).fitting) nodes += cluster->pools()[pool].maxNodes.value_or(0);
+  for (const std::size_t pool : pools->reach(workload).fitting) nodes += pools->at(pool).maxNodes.value_or(0);
   return nodes;
 }
 
-Share shareOf(const Workload& workload, const Context& context, bool withQuotaNames = false) {
-  Share share{&workload, mostPods(workload, context.cluster), effectiveRequests(*workload.pod)};
+Share shareOf(const Resolved& workload, const Context& context, bool withQuotaNames = false) {
+  Share share{workload, mostPods(workload, context.pools), effectiveRequests(*workload.pod)};
   if (withQuotaNames) {
     for (const auto& [name, amount] : Resources(share.each)) share.each["requests." + name] = amount;
     for (const auto& [name, amount] : effectiveLimits(*workload.pod)) share.each["limits." + name] = amount;
@@ -40,8 +40,8 @@ Share shareOf(const Workload& workload, const Context& context, bool withQuotaNa
 
 struct Excess {
   std::string text;  // "160 pods against 100"
-  Strings details;
-  const Workload* largest = nullptr;
+  Details details;
+  Resolved largest;
 };
 
 std::optional<Excess> excessOver(const Resources& allowed, Shares& shares) {
@@ -65,34 +65,33 @@ std::optional<Excess> excessOver(const Resources& allowed, Shares& shares) {
     for (const std::string& name : exceeded) {
       if (!name.ends_with("pods")) amounts.push_back(showAmount(name, share.of(name)) + " " + name);
     }
-    excess.details.push_back(fmt::format("{}: {}", titleOf(*share.workload), join(amounts)));
+    excess.details.emplace_back(fmt::format("{}: {}", titleOf(*share.workload), join(amounts)));
   }
-  if (shares.size() > kMostShown) excess.details.push_back(fmt::format("and {} more", shares.size() - kMostShown));
+  if (shares.size() > kMostShown) excess.details.emplace_back(fmt::format("and {} more", shares.size() - kMostShown));
   return excess;
 }
 
 Finding& showShares(Finding& finding, Excess& excess, const Shares& shares) {
-  for (const Share& share : shares)
-    finding.involving(share.workload->object).involving(share.workload->replicas.scaler);
+  for (const Share& share : shares) finding.involving(share.workload->object).involving(share.workload.replicas.scaler);
   return finding.withDetails(std::move(excess.details));
 }
 
-Path maximumOf(const Workload& workload) {
-  return workload.replicas.scaler == workload.object ? workload.object->as<Scaler>()->mostPath
-                                                     : Path() / "spec" / "replicas";
+Path maximumOf(const Resolved& workload) {
+  return workload.replicas.scaler == workload->object ? workload->object->as<Scaler>()->mostPath
+                                                      : Path() / "spec" / "replicas";
 }
 
 void checkScaleLimits(Context& context) {
   for (const ScaleLimit& budget : context.policy.scaleLimits) {
     Shares shares;
-    for (const Workload* workload : context.inventory.workloads()) {
-      if (matches(budget.match, *workload->object, workload)) shares.push_back(shareOf(*workload, context));
+    for (const Resolved& workload : context.evaluation.workloads()) {
+      if (matches(budget.match, *workload->object, workload.workload)) shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(budget.most, shares);
     if (!excess) continue;
     const std::string others =
         shares.size() > 1 ? fmt::format("and {} together ", counted(shares.size() - 1, "other workload")) : "";
-    Finding& finding = context.report(*excess->largest, maximumOf(*excess->largest),
+    Finding& finding = context.report(excess->largest, maximumOf(excess->largest),
                                       fmt::format("{}can exceed budget {}: {}", others, budget.name, excess->text));
     showShares(finding, *excess, shares)
         .advise("lower the maxima until their sum fits; scalers share no state")
@@ -109,18 +108,18 @@ bool inScope(const Pod& pod, const Requirement& scope) {
 }
 
 void checkQuotas(Context& context) {
-  std::unordered_map<std::string_view, std::vector<const Workload*>> byNamespace;
-  for (const Object* object : context.inventory.objects()) {
+  std::unordered_map<std::string_view, std::vector<Resolved>> byNamespace;
+  for (const Object* object : context.facts.objects()) {
     const auto* quota = object->as<Quota>();
     if (quota == nullptr) continue;
     if (byNamespace.empty()) {
-      for (const Workload* workload : context.inventory.workloads())
+      for (const Resolved& workload : context.evaluation.workloads())
         byNamespace[workload->object->effectiveNamespace()].push_back(workload);
     }
     Shares shares;
-    for (const Workload* workload : byNamespace[object->effectiveNamespace()]) {
-      const auto applies = [&](const Requirement& scope) { return inScope(*workload->pod, scope); };
-      if (std::ranges::all_of(quota->scopes, applies)) shares.push_back(shareOf(*workload, context, true));
+    for (const Resolved& workload : byNamespace[object->effectiveNamespace()]) {
+      const auto applies = [&](const Requirement& scope) { return inScope(*workload.pod, scope); };
+      if (std::ranges::all_of(quota->scopes, applies)) shares.push_back(shareOf(workload, context, true));
     }
     auto excess = excessOver(quota->hard, shares);
     if (!excess) continue;
@@ -132,10 +131,10 @@ void checkQuotas(Context& context) {
 }
 
 // What the pools can hold at their largest, for the resources that all of them bound.
-Resources ceilingOf(const std::vector<std::size_t>& indexes, const Cluster& cluster) {
+Resources ceilingOf(const std::vector<std::size_t>& indexes, const Pools& pools) {
   std::optional<Resources> total;
   for (const std::size_t index : indexes) {
-    const Pool& pool = cluster.pools()[index];
+    const Pool& pool = pools.at(index);
     Resources own;
     for (const NodeShape& shape : pool.shapes) {
       if (!pool.maxNodes || pool.isObserved()) break;
@@ -159,24 +158,24 @@ Resources ceilingOf(const std::vector<std::size_t>& indexes, const Cluster& clus
 }
 
 void checkPoolCeilings(Context& context) {
-  const Cluster& cluster = *context.cluster;
-  std::map<std::vector<std::size_t>, std::vector<const Workload*>> byReach;
-  for (const Workload* workload : context.inventory.workloads()) {
-    const auto& fitting = cluster.reach(*workload).fitting;
-    if (!fitting.empty() && !workload->isDaemon() && !workload->undecided) byReach[fitting].push_back(workload);
+  Pools& pools = *context.pools;
+  std::map<std::vector<std::size_t>, std::vector<Resolved>> byReach;
+  for (const Resolved& workload : context.evaluation.workloads()) {
+    const auto& fitting = pools.reach(workload).fitting;
+    if (!fitting.empty() && !workload->isDaemon() && !workload.undecided) byReach[fitting].push_back(workload);
   }
-  for (const auto& [pools, own] : byReach) {
-    const Resources ceiling = ceilingOf(pools, cluster);
+  for (const auto& [reached, own] : byReach) {
+    const Resources ceiling = ceilingOf(reached, pools);
     if (ceiling.empty()) continue;
     Shares shares;
     for (const auto& [fewer, workloads] : byReach) {
-      if (!std::ranges::includes(pools, fewer)) continue;
-      for (const Workload* workload : workloads) shares.push_back(shareOf(*workload, context));
+      if (!std::ranges::includes(reached, fewer)) continue;
+      for (const Resolved& workload : workloads) shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(ceiling, shares);
     if (!excess) continue;
-    const Pool& pool = cluster.pools()[pools.front()];
-    const Strings others = cluster.namesOf({pools.begin() + 1, pools.end()});
+    const Pool& pool = pools.at(reached.front());
+    const Strings others = pools.namesOf({reached.begin() + 1, reached.end()});
     Finding& finding =
         context.report(pool, pool.location,
                        fmt::format("{}cannot grow to hold the workloads that fit nowhere else, at their maxima: {}",
@@ -198,15 +197,12 @@ const Rule kBudgetExceeded{
         "licences or addresses they share. KEDA's maximum defaults to 100. Exceeding a ResourceQuota, or all that a "
         "pool can grow to, is a warning.",
     .remedy = "Lower the maxima until their sum is within the budget.",
-    .onInventory =
+    .onEnvironment =
         [](Context& context) {
           checkScaleLimits(context);
           checkQuotas(context);
         },
-    .onCluster =
-        [](Context& context) {
-          if (context.cluster != nullptr) checkPoolCeilings(context);
-        },
+    .onFleet = checkPoolCeilings,
 };
 
 }  // namespace podberth

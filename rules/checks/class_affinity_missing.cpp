@@ -7,10 +7,10 @@ namespace podberth {
 namespace {
 
 // With pools known, any selector will do that picks just the class's pools, such as the provider's pool label.
-bool picksOnlyPoolsOf(const Classes& classes, const Alternative& alternative, const Cluster* cluster) {
-  if (cluster == nullptr) return false;
+bool picksOnlyPoolsOf(const Classes& classes, const Alternative& alternative, const Pools* pools) {
+  if (pools == nullptr) return false;
   bool picksAny = false;
-  for (const Pool& pool : cluster->pools()) {
+  for (const Pool& pool : pools->all()) {
     const auto picked = [&](const NodeShape& shape) {
       return select(alternative.labels, alternative.fields, shape).isMet();
     };
@@ -45,10 +45,10 @@ void offerPreference(Finding& finding, const Pod& pod, const Requirements& wante
   finding.withFix(Safety::Safe, {Edit::append(pod.nodeAffinityPath / kPreferred, std::move(entry))});
 }
 
-void checkClassAffinity(const Workload& workload, Context& context) {
-  const WorkloadClass* own = workload.grantedClass();
+void checkClassAffinity(const Resolved& workload, Context& context) {
+  const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || own->nodeLabels.empty()) return;
-  if (!workload.canExpress("affinity") || (workload.isDaemon() && workload.object->kind == "Pod")) return;
+  if (!workload->canExpress("affinity") || (workload->isDaemon() && workload->object->kind == "Pod")) return;
   const Pod& pod = *workload.pod;
   const bool required = own->affinity == WorkloadClass::Affinity::Required;
   const Classes allowed = context.policy.allowedClasses(*own);
@@ -65,7 +65,7 @@ void checkClassAffinity(const Workload& workload, Context& context) {
   }
   if (!required && prefersNodesOf(context.policy.ownClasses(*own), pod)) return;
   std::erase_if(loose, [&](const Alternative& one) {
-    return one.namesNodes() || confines(one, allowed) || picksOnlyPoolsOf(allowed, one, context.cluster);
+    return one.namesNodes() || confines(one, allowed) || picksOnlyPoolsOf(allowed, one, context.pools);
   });
   if (loose.empty() || isSwitchedOff(workload, context.policy)) return;
 
@@ -75,8 +75,8 @@ void checkClassAffinity(const Workload& workload, Context& context) {
       fmt::format("has nothing that {} the nodes of its class {}, so it may land on any other that admits it",
                   required ? "holds it to" : "draws it to", own->name));
   finding.advise(fmt::format("add a {} node affinity for {}",
-                             required || workload.isDaemon() ? "required" : "preferred", describe(own->nodeLabels)));
-  if (workload.isDaemon()) return;
+                             required || workload->isDaemon() ? "required" : "preferred", describe(own->nodeLabels)));
+  if (workload->isDaemon()) return;
   if (!required) {
     offerPreference(finding, pod, wanted);
     return;

@@ -9,25 +9,25 @@ namespace podberth {
 namespace {
 
 void checkClassesHavePools(Context& context) {
-  std::map<const WorkloadClass*, std::vector<const Workload*>> users;
-  for (const Workload* workload : context.inventory.workloads()) {
+  std::map<const WorkloadClass*, std::vector<Resolved>> users;
+  for (const Resolved& workload : context.evaluation.workloads()) {
     if (workload->grantedClass() != nullptr) users[workload->grantedClass()].push_back(workload);
   }
   for (auto& [used, workloads] : users) {
     if (used->affinity == WorkloadClass::Affinity::None && used->taints.empty()) continue;
     const Classes own = context.policy.ownClasses(*used);
-    if (std::ranges::any_of(context.cluster->pools(), [&](const Pool& pool) { return carries(pool, own); })) continue;
-    std::erase_if(workloads, [&](const Workload* workload) { return isSwitchedOff(*workload, context.policy); });
+    if (std::ranges::any_of(context.pools->all(), [&](const Pool& pool) { return carries(pool, own); })) continue;
+    std::erase_if(workloads, [&](const Resolved& workload) { return isSwitchedOff(workload, context.policy); });
     if (workloads.empty()) continue;
-    const Workload& first = *workloads.front();
+    const Resolved& first = workloads.front();
     Finding& finding = context.report(
-        first, first.classLabelPath(context.policy),
+        first, first->classLabelPath(context.policy),
         fmt::format(
             "is class {}, which no pool carries, so it runs on other nodes or not at all{}", used->name,
             workloads.size() > 1 ? fmt::format(" (like {})", counted(workloads.size() - 1, "other workload")) : ""));
     finding.advise(fmt::format("add a pool with {}, or move its workloads to another class",
                                used->nodeLabels.empty() ? describe(used->taints) : describe(used->nodeLabels)));
-    for (const Workload* workload : workloads) finding.involving(workload->object);
+    for (const Resolved& workload : workloads) finding.involving(workload->object);
   }
 }
 
@@ -42,7 +42,8 @@ const Rule kClassHasNoPool{
         "of Nodes misses pools that are scaled to zero.",
     .remedy = "Add a pool with the class's labels and taints, or use another class.",
     .needsPools = true,
-    .onInventory = checkClassesHavePools,
+    .basis = Rule::Basis::WholePod,
+    .onEnvironment = checkClassesHavePools,
 };
 
 }  // namespace podberth

@@ -6,27 +6,27 @@
 namespace podberth {
 namespace {
 
-void checkClassLeak(const Workload& workload, Context& context) {
-  const WorkloadClass* own = workload.grantedClass();
-  if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || workload.isDaemon()) return;
+void checkClassLeak(const Resolved& workload, Context& context) {
+  const WorkloadClass* own = workload->grantedClass();
+  if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || workload->isDaemon()) return;
   const Policy& policy = context.policy;
-  const Cluster& cluster = *context.cluster;
+  Pools& pools = *context.pools;
   const Classes allowed = policy.allowedClasses(*own);
-  std::vector<std::size_t> foreign = cluster.reach(workload).fitting;
+  std::vector<std::size_t> foreign = pools.reach(workload).fitting;
   // System pools have a rule of their own, and so has a class with no pool.
   std::erase_if(foreign, [&](std::size_t index) {
-    return carries(cluster.pools()[index], allowed) || isSystemPool(cluster.pools()[index], policy);
+    return carries(pools.at(index), allowed) || isSystemPool(pools.at(index), policy);
   });
   if (foreign.empty()) return;
-  if (std::ranges::none_of(cluster.pools(), [&](const Pool& pool) { return carries(pool, allowed); })) return;
+  if (std::ranges::none_of(pools.all(), [&](const Pool& pool) { return carries(pool, allowed); })) return;
   Finding& finding =
       context.report(workload, workload.pod->nodeAffinityPath,
                      fmt::format("is class {} but can land on pool {}, and will once its own nodes are full", own->name,
-                                 joinSome(cluster.namesOf(foreign), 3)));
+                                 joinSome(pools.namesOf(foreign), 3)));
   finding.advise(fmt::format("taint that pool, or require {} and not just prefer it",
                              own->nodeLabels.empty() ? "the class's nodes" : describe(own->nodeLabels)));
   const auto isTainted = [&](std::size_t index) {
-    return std::ranges::any_of(cluster.pools()[index].shapes.front().taints, &Taint::repels);
+    return std::ranges::any_of(pools.at(index).shapes.front().taints, &Taint::repels);
   };
   if (!missingClassTaints(workload, policy).empty()) {
     finding.causedBy = kTolerationMissing.id;
@@ -46,6 +46,7 @@ const Rule kClassLeak{
         "picks a pool to grow. Pools of the classes under `mayShare` do not count.",
     .remedy = "Taint the other pool, or give the class `affinity: required`.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkClassLeak,
 };
 

@@ -5,17 +5,18 @@
 namespace podberth {
 namespace {
 
-void checkClassPresent(const Workload& workload, Context& context) {
+void checkClassPresent(const Resolved& workload, Context& context) {
   const Policy& policy = context.policy;
-  if (policy.classes.empty() || !workload.canExpress("metadata")) return;
-  const Path label = workload.classLabelPath(policy);
-  if (workload.classFrom == Workload::ClassFrom::Nowhere) {
+  if (policy.classes.empty() || !workload->canExpress("metadata")) return;
+  const Path label = workload->classLabelPath(policy);
+  if (workload->classFrom == Workload::ClassFrom::Nowhere) {
     context.report(workload, label, "has no workload class, so nothing steers it to the nodes meant for it")
         .advise(fmt::format("label the pod {}: one of {}", policy.classLabel, join(policy.classNames())));
-  } else if (workload.classFrom == Workload::ClassFrom::Assignment && workload.grantedClass() != nullptr) {
+  } else if (context.purpose == Context::Purpose::Mend && workload->classFrom == Workload::ClassFrom::Assignment &&
+             workload->grantedClass() != nullptr) {
+    // Nothing is wrong, but its pods need the label.
     context.report(workload, label, "gets its class from the policy")
-        .withFix(Safety::Safe, {Edit::set(label, workload.className)})
-        .hidden = true;
+        .withFix(Safety::Safe, {Edit::set(label, workload->className)});
   }
 }
 

@@ -5,15 +5,15 @@
 namespace podberth {
 namespace {
 
-void checkClassAllowed(const Workload& workload, Context& context) {
-  const WorkloadClass* claimed = workload.workloadClass;
-  if (claimed == nullptr || !claimed->namespaces || workload.grantedClass() != nullptr) return;
+void checkClassAllowed(const Resolved& workload, Context& context) {
+  const WorkloadClass* claimed = workload->workloadClass;
+  if (claimed == nullptr || !claimed->namespaces || workload->grantedClass() != nullptr) return;
   Strings allowed;
   for (const Pattern& pattern : *claimed->namespaces) allowed.push_back(pattern.text());
   context
-      .report(workload, workload.classLabelPath(context.policy),
+      .report(workload, workload->classLabelPath(context.policy),
               fmt::format("claims class {}, whose nodes are not meant for namespace {}", claimed->name,
-                          workload.object->inNamespace))
+                          workload->object->inNamespace))
       .advise(allowed.empty() ? "choose another class"
                               : "choose another class, or a namespace that matches " + joinSome(allowed));
 }

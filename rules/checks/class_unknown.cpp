@@ -6,14 +6,14 @@
 namespace podberth {
 namespace {
 
-void checkClassDeclared(const Workload& workload, Context& context) {
+void checkClassDeclared(const Resolved& workload, Context& context) {
   const Policy& policy = context.policy;
-  if (policy.classes.empty() || workload.className.empty() || workload.workloadClass != nullptr) return;
+  if (policy.classes.empty() || workload->className.empty() || workload->workloadClass != nullptr) return;
   context
-      .report(workload, workload.classLabelPath(policy),
+      .report(workload, workload->classLabelPath(policy),
               fmt::format("has class {}, which is not declared, so no class's placement applies to it",
-                          inQuotes(workload.className)))
-      .advise(suggestion(workload.className, policy.classNames()));
+                          inQuotes(workload->className)))
+      .advise(suggestion(workload->className, policy.classNames()));
 }
 
 }  // namespace

@@ -7,24 +7,25 @@
 namespace podberth {
 namespace {
 
-void checkDaemonSetCoverage(const Workload& workload, Context& context) {
-  if (workload.site->lifetime != Lifetime::Daemon || isSwitchedOff(workload, context.policy)) return;
-  const Cluster& cluster = *context.cluster;
-  const Reach& reach = cluster.reach(workload);
+void checkDaemonSetCoverage(const Resolved& workload, Context& context) {
+  if (workload->site->lifetime != Lifetime::Daemon || isSwitchedOff(workload, context.policy)) return;
+  Pools& pools = *context.pools;
+  const Reach& reach = pools.reach(workload);
+  const auto fits = pools.fits(reach);
   std::vector<std::size_t> missed;
-  for (std::size_t pool = 0; pool < reach.fits.size(); ++pool) {
-    const Fit& fit = reach.fits[pool];
+  for (std::size_t pool = 0; pool < fits->size(); ++pool) {
+    const Fit& fit = (*fits)[pool];
     const auto lasting = [](const Reason& reason) {
-      return reason.kind == Reason::Kind::Taint && !reason.taint.isTransient();
+      return taintOf(reason) != nullptr && !taintOf(reason)->isTransient();
     };
-    if (!fit.hasReason(Reason::Kind::Selection) && std::ranges::any_of(fit.reasons, lasting)) missed.push_back(pool);
+    if (!fit.has<refusal::Unselected>() && std::ranges::any_of(fit.reasons, lasting)) missed.push_back(pool);
   }
   if (!missed.empty()) {
     Finding& finding = context.report(
         workload, workload.pod->tolerationsPath,
-        fmt::format("will have no pod on {}, which it selects but is kept out of{}",
-                    joinSome(cluster.namesOf(missed), 5), reach.fitting.empty() ? "; it runs nowhere" : ""));
-    finding.withDetails(refusalLines(cluster, reach, missed))
+        fmt::format("will have no pod on {}, which it selects but is kept out of{}", joinSome(pools.namesOf(missed), 5),
+                    reach.fitting.empty() ? "; it runs nowhere" : ""));
+    finding.withDetails(refusalsOf(pools, *pools.fits(reach), missed))
         .advise("tolerate those taints, or narrow its node selection");
     if (reach.fitting.empty()) finding.causedBy = kTolerationMissing.id;
   }
@@ -41,6 +42,7 @@ const Rule kDaemonSetMissesPool{
         "missing.",
     .remedy = "Tolerate the pool's taints, or exclude the pool with a node affinity.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkDaemonSetCoverage,
 };
 

@@ -39,12 +39,13 @@ std::optional<IgnoredHint> wrongValue(const Field& hint, const Workload& workloa
   }
   if (hint->key != kSafeLocalVolumes) return std::nullopt;
   for (const std::string_view name : split(value, ',')) {
-    if (name != trim(name) && contains(workload.pod->localVolumes, trim(name))) {
+    if (name != trim(name) && contains(workload.declared->localVolumes, trim(name))) {
       return IgnoredHint{fmt::format("the list is not trimmed, so {} names no volume", inQuotes(name)),
                          "remove the spaces"};
     }
-    if (const auto meant = nearest(name, {workload.pod->localVolumes.begin(), workload.pod->localVolumes.end()});
-        meant && !contains(split(value, ','), *meant) && !contains(workload.pod->localVolumes, name)) {
+    if (const auto meant =
+            nearest(name, {workload.declared->localVolumes.begin(), workload.declared->localVolumes.end()});
+        meant && !contains(split(value, ','), *meant) && !contains(workload.declared->localVolumes, name)) {
       return IgnoredHint{fmt::format("{} names no local volume", inQuotes(name)),
                          fmt::format("did you mean {}?", *meant)};
     }

@@ -7,22 +7,23 @@
 namespace podberth {
 namespace {
 
-void checkEvictionProtection(const Workload& workload, Context& context) {
-  const WorkloadClass* own = workload.grantedClass();
+void checkEvictionProtection(const Resolved& workload, Context& context) {
+  const WorkloadClass* own = workload->grantedClass();
   const Autoscaler autoscaler = context.policy.autoscaler;
   if (own == nullptr || own->evictable || autoscaler == Autoscaler::None) return;
-  if (workload.isDaemon() || !workload.canExpress("metadata") || holdsNode(workload.evictionHints, autoscaler)) return;
-  if (shieldingBudget(workload, context.inventory) != nullptr) return;
+  if (workload->isDaemon() || !workload->canExpress("metadata") || holdsNode(workload->evictionHints, autoscaler))
+    return;
+  if (shieldingBudget(workload, context.evaluation) != nullptr) return;
   const Annotation wanted = protectionFrom(autoscaler);
-  const Path path = workload.metadataPath / "annotations" / wanted.key;
+  const Path path = workload->metadataPath / "annotations" / wanted.key;
   Finding& finding = context.report(
       workload, path,
       fmt::format("is class {}, which is not evictable, but nothing tells {} to spare it when it removes nodes",
                   own->name, autoscaler == Autoscaler::Karpenter ? "Karpenter" : "the autoscaler"));
   finding.advise("annotate the pod " + wanted.text());
-  finding.withFix(workload.evictionHints.contains(wanted.key) ? Safety::Unsafe : Safety::Safe,
+  finding.withFix(workload->evictionHints.contains(wanted.key) ? Safety::Unsafe : Safety::Safe,
                   {Edit::set(path, wanted.value)});
-  for (const PdbCoverage* cover : context.inventory.budgetsFor(workload)) finding.involving(cover->object);
+  for (const PdbCoverage* cover : context.evaluation.budgetsFor(*workload)) finding.involving(cover->object);
 }
 
 }  // namespace

@@ -8,20 +8,20 @@
 namespace podberth {
 namespace {
 
-void checkGracePeriod(const Workload& workload, Context& context) {
+void checkGracePeriod(const Resolved& workload, Context& context) {
   const Autoscaler autoscaler = context.policy.autoscaler;
   const auto job = jobSecondsOf(workload);
-  if (!job || workload.isDaemon() || !workload.canExpress("terminationGracePeriodSeconds")) return;
+  if (!job || workload->isDaemon() || !workload->canExpress("terminationGracePeriodSeconds")) return;
   const std::int64_t grace = workload.pod->graceSeconds;
   const bool capped = autoscaler == Autoscaler::ClusterAutoscaler && *job > kAutoscalerGraceCap;
   if (*job <= grace && !capped) return;
   // Karpenter's annotation may be a duration, which protects a pod for that long from its start.
-  Labels hints = workload.evictionHints;
+  Labels hints = workload->evictionHints;
   std::erase_if(hints, [&](const auto& hint) {
     const auto lasts = hint.first == kDoNotDisrupt ? secondsIn(hint.second) : std::nullopt;
     return lasts && *lasts < static_cast<double>(*job);
   });
-  if (holdsNode(hints, autoscaler) || shieldingBudget(workload, context.inventory) != nullptr) return;
+  if (holdsNode(hints, autoscaler) || shieldingBudget(workload, context.evaluation) != nullptr) return;
 
   const std::string allowed =
       *job > grace ? fmt::format("has {} to stop", showSeconds(grace))

@@ -60,7 +60,7 @@ void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
 
 // Faults that show only once defaults are in.
 struct SizeCheck {
-  const Workload& workload;
+  const Resolved& workload;
   Context& context;
   const Object* range = nullptr;
 
@@ -74,7 +74,7 @@ struct SizeCheck {
     const Path path = pod.specPath / "resources";
     const Resources asked = containerTotal(pod, &Container::requests);
     for (const auto& [name, request] : pod.requests) {
-      const bool defaulted = !workload.declared->requests.contains(name);
+      const bool defaulted = !workload->declared->requests.contains(name);
       const bool overLimit = defaulted && pod.limits.contains(name) && request > amountOf(pod.limits, name);
       if (overLimit || amountOf(asked, name) > request) {
         reject(path,
@@ -123,7 +123,7 @@ struct SizeCheck {
       if (container.sizedAtRunTime) continue;
       bounds(limits.container, container, "container " + container.name);
       for (const auto& [name, limit] : limits.defaultLimits) {
-        if (workload.declared->containers[i].limits.contains(name) ||
+        if (workload->declared->containers[i].limits.contains(name) ||
             amountOf(container.requests, name) <= amountOf(container.limits, name))
           continue;
         reject(container.resourcesPath,
@@ -132,7 +132,7 @@ struct SizeCheck {
                "give it a limit of its own");
       }
     }
-    if (workload.site->shape == TemplateSite::Shape::Fields ||
+    if (workload->site->shape == TemplateSite::Shape::Fields ||
         std::ranges::any_of(pod.containers, &Container::sizedAtRunTime))
       return;
     Pod bare = pod;
@@ -145,11 +145,11 @@ struct SizeCheck {
   }
 };
 
-void checkValidSize(const Workload& workload, Context& context) {
-  const auto ranges = context.inventory.limitRangesFor(*workload.object);
-  if ((workload.object->stored && workload.object->kind == "Pod") || workload.pod->resizedLater) return;
-  if (ranges.empty() && !workload.declared->hasPodLevelResources) return;
-  const Pod pod = context.inventory.defaulted(workload);
+void checkValidSize(const Resolved& workload, Context& context) {
+  const Objects& ranges = context.facts.limitRangesFor(*workload->object);
+  if (workload->object->isStoredPod() || workload.pod->resizedLater) return;
+  if (ranges.empty() && !workload->declared->hasPodLevelResources) return;
+  const Pod pod = context.evaluation.defaulted(*workload);
   SizeCheck{workload, context}.podLevel(pod);
   for (const Object* range : ranges) SizeCheck{workload, context, range}.limitRange(pod);
 }

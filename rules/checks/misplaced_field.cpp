@@ -93,7 +93,7 @@ struct Walk {
   void misplaced(const Field& field, const Level& home) const {
     const bool inPodSpec = &home == &levels().podSpec;
     complain(field, fmt::format("{} at the wrong level", field->key),
-             "move it to " + (inPodSpec ? workload.pod->specPath.dotted() : std::string(home.name)));
+             "move it to " + (inPodSpec ? workload.declared->specPath.dotted() : std::string(home.name)));
   }
 
   void check(const Field& map, const Level& level) const {

@@ -5,7 +5,7 @@
 namespace podberth {
 namespace {
 
-void checkNodeName(const Workload& workload, Context& context) {
+void checkNodeName(const Resolved& workload, Context& context) {
   const Pod& pod = *workload.pod;
   if (pod.nodeName.empty()) return;
   context

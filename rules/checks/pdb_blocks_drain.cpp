@@ -8,39 +8,37 @@ namespace {
 
 // The budget as it stands between Jobs, such as a chart's hooks, which often share a label with what it is for. Empty
 // if it seems to be there to stop evictions.
-std::optional<PdbCoverage> overServices(PdbCoverage cover) {
-  const auto isHeldOnPurpose = [](const Workload* one) {
-    return (one->lifetime != Lifetime::Service && one->lifetime != Lifetime::Job) || mustFinish(*one);
-  };
-  if (std::ranges::any_of(cover.workloads, isHeldOnPurpose)) return std::nullopt;
-  std::erase_if(cover.workloads, [](const Workload* one) { return one->lifetime == Lifetime::Job; });
-  cover.leastPods = 0;
-  for (const Workload* workload : cover.workloads) cover.count(*workload);
+std::optional<PdbCoverage> overServices(const PdbCoverage& whole) {
+  PdbCoverage cover{whole.object, whole.budget};
+  for (const Resolved& one : whole.workloads) {
+    if ((one->lifetime != Lifetime::Service && one->lifetime != Lifetime::Job) || mustFinish(one)) return std::nullopt;
+    if (one->lifetime == Lifetime::Service) cover.add(one);
+  }
   return cover.leastPods > 0 ? std::optional(std::move(cover)) : std::nullopt;
 }
 
 void checkBudgetAllowsDrain(const Object& object, Context& context) {
-  const PdbCoverage* whole = context.inventory.coverageOf(object);
+  const PdbCoverage* whole = context.evaluation.coverageOf(object);
   const auto cover = whole != nullptr ? overServices(*whole) : std::nullopt;
   if (!cover) return;
-  const Workload& first = *cover->workloads.front();
+  const Resolved& first = cover->workloads.front();
   const DisruptionBudget& budget = *cover->budget;
   const auto blame = [&](const char* field, std::string statement, std::string advice) {
     Finding& finding = context.report(object, Path() / "spec" / field, std::move(statement)).advise(std::move(advice));
-    for (const Workload* workload : cover->workloads)
-      finding.involving(workload->object).involving(workload->replicas.scaler);
+    for (const Resolved& workload : cover->workloads)
+      finding.involving(workload->object).involving(workload.replicas.scaler);
     return &finding;
   };
   if (cover->disruptionsAllowed() == 0) {
     const std::string pods = counted(static_cast<std::size_t>(cover->leastPods), "pod");
     blame(budget.maxUnavailable ? "maxUnavailable" : "minAvailable",
-          fmt::format("allows no eviction of {} at {}{}, so node drains and upgrades hang", titleOf(first),
+          fmt::format("allows no eviction of {} at {}{}, so node drains and upgrades hang", titleOf(*first),
                       first.replicas.least < first.replicas.most ? "its minimum of " : "", pods),
           "set maxUnavailable: 1 in its place, or run more replicas");
     return;
   }
-  for (const Workload* workload : cover->workloads) {
-    const PdbCoverage* other = context.inventory.budgetsFor(*workload).front();
+  for (const Resolved& workload : cover->workloads) {
+    const PdbCoverage* other = context.evaluation.budgetsFor(*workload).front();
     if (other == whole) continue;
     blame("selector",
           fmt::format("selects {}, as {} does; a pod under two budgets cannot be evicted, so node drains hang",

@@ -4,30 +4,30 @@ namespace podberth {
 namespace {
 
 // Operators and launchers add labels to the pods that they make, so a template can match in part.
-bool mayYetMatch(const LabelSelector& selector, const Workload& workload) {
-  const auto known = [&](const Requirement& one) { return workload.labels.contains(one.key); };
-  const auto agrees = [&](const Requirement& one) { return !known(one) || one.matches(workload.labels); };
-  const auto namesIt = [&](const Requirement& one) { return contains(one.values, workload.object->name); };
+bool mayYetMatch(const LabelSelector& selector, const Resolved& workload) {
+  const auto known = [&](const Requirement& one) { return workload->labels.contains(one.key); };
+  const auto agrees = [&](const Requirement& one) { return !known(one) || one.matches(workload->labels); };
+  const auto namesIt = [&](const Requirement& one) { return contains(one.values, workload->object->name); };
   return std::ranges::all_of(selector.requirements, agrees) &&
          (std::ranges::any_of(selector.requirements, known) || std::ranges::any_of(selector.requirements, namesIt));
 }
 
 void checkBudgetsSelect(Context& context) {
-  const Inventory& inventory = context.inventory;
-  if (inventory.workloads().empty() || inventory.budgets().empty()) return;
-  std::unordered_map<std::string_view, std::vector<const Workload*>> labelledLater;
-  for (const Workload* workload : inventory.workloads()) {
+  const Evaluation& evaluation = context.evaluation;
+  if (evaluation.workloads().empty() || evaluation.budgets().empty()) return;
+  std::unordered_map<std::string_view, std::vector<Resolved>> labelledLater;
+  for (const Resolved& workload : evaluation.workloads()) {
     if (!workload->site->isBuiltIn() || workload->lifetime == Lifetime::Template ||
         workload->lifetime == Lifetime::Job) {
       labelledLater[workload->object->effectiveNamespace()].push_back(workload);
     }
   }
-  for (const PdbCoverage& cover : inventory.budgets()) {
+  for (const PdbCoverage& cover : evaluation.budgets()) {
     const auto& selector = cover.budget->selector;
     if (!cover.workloads.empty() ||
         (selector && std::ranges::any_of(selector->requirements, isControllerLabel, &Requirement::key)))
       continue;
-    const auto mayMatch = [&](const Workload* workload) { return selector && mayYetMatch(*selector, *workload); };
+    const auto mayMatch = [&](const Resolved& workload) { return selector && mayYetMatch(*selector, workload); };
     if (std::ranges::any_of(labelledLater[cover.object->effectiveNamespace()], mayMatch)) continue;
     context
         .report(*cover.object, Path() / "spec" / "selector",
@@ -46,7 +46,8 @@ const Rule kPdbSelectsNothing{
         "A drain then evicts every replica at once. Since operators label pods at run time, a partial match on a "
         "custom resource, a Job or a PodTemplate counts. The rule is silent when the input holds no workload at all.",
     .remedy = "Make the selector match the pod template's labels, in the same namespace.",
-    .onInventory = checkBudgetsSelect,
+    .quorum = Rule::Quorum::EveryEnvironment,
+    .onEnvironment = checkBudgetsSelect,
 };
 
 }  // namespace podberth

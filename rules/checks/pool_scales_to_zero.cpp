@@ -11,7 +11,7 @@ void checkStandingNodes(Context& context) {
     if (!one.standingNode) continue;
     const Classes own = context.policy.ownClasses(one);
     std::vector<const Pool*> pools;
-    for (const Pool& pool : context.cluster->pools()) {
+    for (const Pool& pool : context.pools->all()) {
       if (carries(pool, own)) pools.push_back(&pool);
     }
     if (pools.empty() || std::ranges::any_of(pools, [](const Pool* pool) { return pool->minNodes != 0; })) continue;
@@ -36,7 +36,7 @@ const Rule kPoolScalesToZero{
         "time. From zero, the first pod waits for both the node and the image, and its client may give up.",
     .remedy = "Set the minimum of one of the class's pools to 1 or more.",
     .needsPools = true,
-    .onCluster = checkStandingNodes,
+    .onFleet = checkStandingNodes,
 };
 
 }  // namespace podberth

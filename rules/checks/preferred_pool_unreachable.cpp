@@ -8,37 +8,38 @@ namespace podberth {
 namespace {
 
 // The pools that a term singles out; none if the pod can enter any of them.
-std::vector<std::size_t> closedFavourites(const Term& term, const Reach& reach, const Cluster& cluster) {
+std::vector<std::size_t> closedFavourites(const Term& term, const Reach& reach, const Pools& pools) {
   // A term of NotIns pushes the pod away from some pools, and favours none.
   if (std::ranges::none_of(term.labels,
                            [](const Requirement& one) { return one.op == Operator::In || one.op == Operator::Exists; }))
     return {};
   const auto favoured = [&](std::size_t pool) {
-    return std::ranges::any_of(cluster.pools()[pool].shapes,
+    return std::ranges::any_of(pools.at(pool).shapes,
                                [&](const NodeShape& shape) { return select(term.labels, term.fields, shape).isMet(); });
   };
   if (std::ranges::any_of(reach.fitting, favoured)) return {};
   std::vector<std::size_t> closed;
-  for (std::size_t pool = 0; pool < reach.fits.size(); ++pool) {
+  for (std::size_t pool = 0; pool < pools.all().size(); ++pool) {
     if (favoured(pool)) closed.push_back(pool);
   }
   return closed;
 }
 
-void checkPreferredPools(const Workload& workload, Context& context) {
-  const Cluster& cluster = *context.cluster;
-  const Reach& reach = cluster.reach(workload);
-  if (reach.fitting.empty() || workload.isDaemon()) return;
+void checkPreferredPools(const Resolved& workload, Context& context) {
+  Pools& pools = *context.pools;
+  const Reach& reach = pools.reach(workload);
+  if (reach.fitting.empty() || workload->isDaemon()) return;
   for (const Preference& preference : workload.pod->preferred) {
-    const std::vector<std::size_t> closed = closedFavourites(preference.term, reach, cluster);
+    const std::vector<std::size_t> closed = closedFavourites(preference.term, reach, pools);
     if (closed.empty()) continue;
     Finding& finding =
         context.report(workload, preference.term.path,
                        fmt::format("prefers pool {}, which it cannot enter, so it will run on {}",
-                                   joinSome(cluster.namesOf(closed), 3), joinSome(cluster.namesOf(reach.fitting), 3)));
-    finding.withDetails(refusalLines(cluster, reach, closed)).advise("let it into that pool, or drop the preference");
-    const Reach& mended = cluster.reach(withClassTolerations(workload, context.policy), false);
-    if (closedFavourites(preference.term, mended, cluster).empty()) finding.causedBy = kTolerationMissing.id;
+                                   joinSome(pools.namesOf(closed), 3), joinSome(pools.namesOf(reach.fitting), 3)));
+    finding.withDetails(refusalsOf(pools, *pools.fits(reach), closed))
+        .advise("let it into that pool, or drop the preference");
+    const Reach& mended = pools.reach(withClassTolerations(workload, context.policy), false);
+    if (closedFavourites(preference.term, mended, pools).empty()) finding.causedBy = kTolerationMissing.id;
     return;
   }
 }
@@ -53,6 +54,7 @@ const Rule kPreferredPoolUnreachable{
         "A preference only ranks the nodes that the pod fits. The pod runs somewhere else, and nothing says so.",
     .remedy = "Tolerate the pool's taints and fit its nodes, or remove the preference.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkPreferredPools,
 };
 

@@ -6,16 +6,16 @@
 namespace podberth {
 namespace {
 
-void checkProtectedOnSpot(const Workload& workload, Context& context) {
+void checkProtectedOnSpot(const Resolved& workload, Context& context) {
   const auto why = mustFinish(workload);
   if (!why) return;
   const Pod& pod = *workload.pod;
   const bool asks = asksForSpot(pod);
   std::string where = "asks for spot nodes";
-  if (context.cluster != nullptr) {
-    const std::vector<std::size_t> spot = context.cluster->reach(workload).onSpot();
+  if (context.pools != nullptr) {
+    const std::vector<std::size_t> spot = context.pools->reach(workload).onSpot();
     if (spot.empty()) return;
-    where = "can land on spot nodes in " + joinSome(context.cluster->namesOf(spot), 3);
+    where = "can land on spot nodes in " + joinSome(context.pools->namesOf(spot), 3);
   } else if (!asks) {
     return;
   }

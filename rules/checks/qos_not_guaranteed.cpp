@@ -17,8 +17,8 @@ std::vector<Container> sizedParts(const Pod& pod) {
 }
 
 // Raises requests to limits. With any limit missing, there is nothing to go by.
-Edits raisingRequests(const Workload& workload, const Context& context) {
-  if (workload.site->sizing == TemplateSite::Sizing::Spark) return {};
+Edits raisingRequests(const Resolved& workload, const Context& context) {
+  if (workload->site->sizing == TemplateSite::Sizing::Spark) return {};
   Edits edits;
   for (const Container& part : sizedParts(*workload.pod)) {
     for (const std::string_view name : {kCpu, kMemory}) {
@@ -39,9 +39,9 @@ Edits raisingRequests(const Workload& workload, const Context& context) {
   return leavesSomewhereToRun(raised, context) ? edits : Edits();
 }
 
-void checkGuaranteed(const Workload& workload, Context& context) {
-  const WorkloadClass* own = workload.grantedClass();
-  if (own == nullptr || !own->guaranteed || !workload.canExpress("resources") || workload.pod->resizedLater) return;
+void checkGuaranteed(const Resolved& workload, Context& context) {
+  const WorkloadClass* own = workload->grantedClass();
+  if (own == nullptr || !own->guaranteed || !workload->canExpress("resources") || workload.pod->resizedLater) return;
   const QosClass qos = qosOf(*workload.pod);
   if (qos == QosClass::Guaranteed) return;
   Strings faults;

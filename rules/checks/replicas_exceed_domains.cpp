@@ -6,10 +6,10 @@
 namespace podberth {
 namespace {
 
-void checkReplicasAgainstDomains(const Workload& workload, Context& context) {
+void checkReplicasAgainstDomains(const Resolved& workload, Context& context) {
   const Replicas& replicas = workload.replicas;
-  if (workload.isDaemon() || replicas.most < 2) return;
-  const auto limit = domainLimitOf(workload, *context.cluster);
+  if (workload->isDaemon() || replicas.most < 2) return;
+  const auto limit = domainLimitOf(workload, *context.pools);
   if (!limit || replicas.most <= limit->domains) return;
   const bool always = replicas.least > limit->domains;
   Finding& finding =
@@ -20,7 +20,7 @@ void checkReplicasAgainstDomains(const Workload& workload, Context& context) {
   finding.advise("run fewer replicas, let the pools grow, or make the anti-affinity preferred")
       .involving(replicas.scaler);
   // A Job's pods just take turns.
-  if (!always || limit->observed || workload.suspended || workload.lifetime == Lifetime::Job)
+  if (!always || limit->observed || workload->suspended || workload->lifetime == Lifetime::Job)
     finding.atMost(Severity::Warning);
 }
 
@@ -35,6 +35,7 @@ const Rule kReplicasExceedDomains{
         "high, for a Job, and for pools from a dump of Nodes, which may yet grow.",
     .remedy = "Lower the replicas, raise the pools' maximum, or use a preferred anti-affinity.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkReplicasAgainstDomains,
 };
 

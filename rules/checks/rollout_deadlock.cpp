@@ -6,15 +6,15 @@
 namespace podberth {
 namespace {
 
-void checkRolloutRoom(const Workload& workload, Context& context) {
-  if (!workload.rollingUpdate) return;
-  const auto limit = domainLimitOf(workload, *context.cluster);
+void checkRolloutRoom(const Resolved& workload, Context& context) {
+  if (!workload->rollingUpdate) return;
+  const auto limit = domainLimitOf(workload, *context.pools);
   if (!limit || std::ranges::any_of(limit->rule->matchLabelKeys, isRevisionLabel) || limit->domains == 0) return;
   const std::int64_t full = limit->domains;
   if (workload.replicas.least > full || workload.replicas.most < full) return;
   // With no surge allowed either, the controller takes one pod down regardless.
-  if (workload.rollingUpdate->maxUnavailable.roundedDown(full) > 0 ||
-      workload.rollingUpdate->maxSurge.roundedUp(full) == 0)
+  if (workload->rollingUpdate->maxUnavailable.roundedDown(full) > 0 ||
+      workload->rollingUpdate->maxSurge.roundedUp(full) == 0)
     return;
   context
       .report(workload, Path() / "spec" / "strategy",
@@ -38,6 +38,7 @@ const Rule kRolloutDeadlock{
         "Set `maxUnavailable: 1`, allow one more node, or add `matchLabelKeys: [pod-template-hash]` to the "
         "anti-affinity.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkRolloutRoom,
 };
 

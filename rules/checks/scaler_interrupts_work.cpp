@@ -7,7 +7,7 @@
 namespace podberth {
 namespace {
 
-void checkScalerSparesWork(const Workload& workload, Context& context) {
+void checkScalerSparesWork(const Resolved& workload, Context& context) {
   const Scaler* scaler = scalerOf(workload);
   if (scaler == nullptr || scaler->sparesBusyPods) return;
   const bool jobs = scaler->type == Scaler::Type::KedaJob;
@@ -24,10 +24,10 @@ void checkScalerSparesWork(const Workload& workload, Context& context) {
       .report(*workload.replicas.scaler, scaler->sparingPath,
               jobs ? fmt::format("deletes its running Jobs whenever it is changed, though they must finish: {}", *why)
                    : fmt::format("may stop busy workers of {} when it scales down, though they must finish: {}",
-                                 titleOf(workload), *why))
+                                 titleOf(*workload), *why))
       .advise(jobs ? "set rollout.strategy: gradual, and remove any rolloutStrategy, which overrides it"
                    : "set maxDisruption: 0%")
-      .involving(workload.object);
+      .involving(workload->object);
 }
 
 }  // namespace

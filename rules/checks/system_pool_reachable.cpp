@@ -29,10 +29,10 @@ bool admitsSomeSystemNode(const Alternative& alternative, const Requirement& mar
 }
 
 // The marks of the system nodes that the pod can reach through this alternative.
-Requirements marksReached(const Alternative& alternative, const Workload& workload, const Context& context) {
+Requirements marksReached(const Alternative& alternative, const Resolved& workload, const Context& context) {
   const Policy& policy = context.policy;
   const auto isSystem = [&](const Pool& pool) { return isSystemPool(pool, policy); };
-  const bool poolsKnown = context.cluster != nullptr && std::ranges::any_of(context.cluster->pools(), isSystem);
+  const bool poolsKnown = context.pools != nullptr && std::ranges::any_of(context.pools->all(), isSystem);
   Requirements reached;
   if (!poolsKnown) {
     for (const Requirement& mark : policy.systemNodes) {
@@ -40,8 +40,8 @@ Requirements marksReached(const Alternative& alternative, const Workload& worklo
     }
     return reached;
   }
-  for (const std::size_t index : context.cluster->reach(workload).fitting) {
-    for (const NodeShape& shape : context.cluster->pools()[index].shapes) {
+  for (const std::size_t index : context.pools->reach(workload).fitting) {
+    for (const NodeShape& shape : context.pools->at(index).shapes) {
       if (!policy.isSystemNode(shape.labels) || (alternative.namesNodes() && !shape.isObserved())) continue;
       if (!select(alternative.labels, alternative.fields, shape).isMet()) continue;
       for (const Requirement& mark : policy.systemNodes) {
@@ -52,14 +52,14 @@ Requirements marksReached(const Alternative& alternative, const Workload& worklo
   return reached;
 }
 
-void checkSystemPool(const Workload& workload, Context& context) {
-  const WorkloadClass* own = workload.grantedClass();
-  if (own == nullptr || workload.isDaemon() || context.policy.systemNodes.empty()) return;
-  if (context.policy.isSystemNode(own->nodeLabels) || !workload.canExpress("affinity")) return;
+void checkSystemPool(const Resolved& workload, Context& context) {
+  const WorkloadClass* own = workload->grantedClass();
+  if (own == nullptr || workload->isDaemon() || context.policy.systemNodes.empty()) return;
+  if (context.policy.isSystemNode(own->nodeLabels) || !workload->canExpress("affinity")) return;
   // The kubelet enforces node affinity too, so nodeName must not excuse a pod from having it.
   std::vector<Alternative> alternatives = alternativesOf(*workload.pod);
   std::optional<Tightening> fix;
-  const Term* firstOpen = nullptr;
+  std::optional<Path> firstOpen;
   Strings exclusions;
   for (Alternative& alternative : alternatives) {
     if (!workload.pod->nodeName.empty()) alternative.fields.pop_back();
@@ -77,7 +77,7 @@ void checkSystemPool(const Workload& workload, Context& context) {
   }
   if (!fix) return;
   Finding& finding =
-      context.report(workload, firstOpen != nullptr ? firstOpen->path : workload.pod->nodeAffinityPath / kRequired,
+      context.report(workload, firstOpen.value_or(workload.pod->nodeAffinityPath / kRequired),
                      fmt::format("can land on a system node{}, where it competes with the cluster's own pods",
                                  alternatives.size() > 1 ? " through one of its terms, which are ORed" : ""));
   finding.advise(fmt::format("require {} in every node affinity term", join(exclusions, " and ")));

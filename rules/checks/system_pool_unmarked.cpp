@@ -8,7 +8,7 @@ namespace {
 
 void checkSystemPoolMarked(Context& context) {
   const Policy& policy = context.policy;
-  const std::vector<Pool>& pools = context.cluster->pools();
+  const std::vector<Pool>& pools = context.pools->all();
   if (policy.systemNodes.empty() ||
       std::ranges::any_of(pools, [&](const Pool& pool) { return isSystemPool(pool, policy); }))
     return;
@@ -39,7 +39,7 @@ const Rule kSystemPoolUnmarked{
         "`kubernetes.azure.com/mode` by itself.",
     .remedy = "Label the system pool, or set `systemNodes` to a label that it has.",
     .needsPools = true,
-    .onCluster = checkSystemPoolMarked,
+    .onFleet = checkSystemPoolMarked,
 };
 
 }  // namespace podberth

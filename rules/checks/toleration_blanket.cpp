@@ -3,8 +3,8 @@
 namespace podberth {
 namespace {
 
-void checkBlanketToleration(const Workload& workload, Context& context) {
-  if (workload.isDaemon()) return;
+void checkBlanketToleration(const Resolved& workload, Context& context) {
+  if (workload->isDaemon()) return;
   const auto blanket = std::ranges::find_if(workload.pod->tolerations, [](const Toleration& one) {
     return one.key.empty() && one.test == Toleration::Test::Exists && (one.effect.empty() || one.effect == kNoSchedule);
   });

@@ -7,17 +7,17 @@ namespace podberth {
 namespace {
 
 // With no class of its own, a pod may use any nodes that its namespace could claim.
-Classes classesOpenTo(const Workload& workload, const Policy& policy) {
-  if (workload.workloadClass != nullptr) return policy.allowedClasses(*workload.workloadClass);
+Classes classesOpenTo(const Resolved& workload, const Policy& policy) {
+  if (workload->workloadClass != nullptr) return policy.allowedClasses(*workload->workloadClass);
   Classes open;
   for (const WorkloadClass& one : policy.classes) {
-    if (one.admits(workload.object->inNamespace)) open.push_back(&one);
+    if (one.admits(workload->object->inNamespace)) open.push_back(&one);
   }
   return open;
 }
 
-void checkForeignTolerations(const Workload& workload, Context& context) {
-  if (workload.isDaemon()) return;
+void checkForeignTolerations(const Resolved& workload, Context& context) {
+  if (workload->isDaemon()) return;
   const Classes open = classesOpenTo(workload, context.policy);
   const auto isOpen = [&](const Taint& taint) {
     return std::ranges::any_of(open, [&](const WorkloadClass* one) { return contains(one->taints, taint); });
@@ -34,9 +34,9 @@ void checkForeignTolerations(const Workload& workload, Context& context) {
       if (std::ranges::any_of(other.taints, trespasses)) foreign.push_back(other.name);
     }
     if (foreign.empty()) continue;
-    const bool classed = workload.workloadClass != nullptr;
+    const bool classed = workload->workloadClass != nullptr;
     const std::string standing =
-        classed ? "is class " + workload.className : "is in namespace " + workload.object->inNamespace;
+        classed ? "is class " + workload->className : "is in namespace " + workload->object->inNamespace;
     const bool held = isHeldToOwnNodes();
     context
         .report(workload, toleration.path,
@@ -44,7 +44,7 @@ void checkForeignTolerations(const Workload& workload, Context& context) {
                             held ? "only its node selection keeps it off" : "it can take room on", joinSome(foreign)))
         .atMost(held ? Severity::Warning : Severity::Error)
         .advise(classed ? fmt::format("tolerate only its own class's taints, or list {} under classes.{}.mayShare",
-                                      foreign.front(), workload.className)
+                                      foreign.front(), workload->className)
                         : "remove the toleration")
         .withFix(Safety::Unsafe, {Edit::remove(toleration.path)})
         .variant = toleration.text();

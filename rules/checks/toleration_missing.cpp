@@ -7,8 +7,8 @@ namespace podberth {
 namespace {
 
 // Of the tolerations that match a NoExecute taint, the first decides when the pod is evicted.
-void checkToleratedForGood(const Workload& workload, Context& context) {
-  const WorkloadClass* own = workload.grantedClass();
+void checkToleratedForGood(const Resolved& workload, Context& context) {
+  const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr) return;
   const std::vector<Toleration>& tolerations = workload.pod->tolerations;
   for (const Taint& taint : own->taints) {
@@ -23,18 +23,18 @@ void checkToleratedForGood(const Workload& workload, Context& context) {
   }
 }
 
-void checkClassTolerated(const Workload& workload, Context& context) {
+void checkClassTolerated(const Resolved& workload, Context& context) {
   checkToleratedForGood(workload, context);
   const std::vector<Taint> missing = missingClassTaints(workload, context.policy);
-  if (missing.empty() || !workload.canExpress("tolerations") || isSwitchedOff(workload, context.policy)) return;
+  if (missing.empty() || !workload->canExpress("tolerations") || isSwitchedOff(workload, context.policy)) return;
   const Path& list = workload.pod->tolerationsPath;
   Edits edits;
   for (const Taint& taint : missing) edits.push_back(Edit::append(list, taint.toleration()));
-  const bool unseen = workload.classFrom == Workload::ClassFrom::ObjectLabel;
+  const bool unseen = workload->classFrom == Workload::ClassFrom::ObjectLabel;
   context
       .report(workload, list,
               fmt::format("does not tolerate {}, so it can never run on the nodes of its class {}", describe(missing),
-                          workload.className))
+                          workload->className))
       .advise(fmt::format("add a toleration for {}{}", describe(missing),
                           unseen ? "; the webhook adds it only if the class label is on the pod template" : ""))
       .withFix(Safety::Safe, std::move(edits));

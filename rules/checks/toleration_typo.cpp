@@ -19,8 +19,8 @@ std::optional<std::string> nearMiss(const Toleration& toleration, const Taint& t
   return !deliberate && isNearMiss(toleration.value, taint.value) ? std::optional("its value differs") : std::nullopt;
 }
 
-void checkTolerationTypos(const Workload& workload, Context& context) {
-  const std::vector<Taint>& taints = context.cluster->taints();
+void checkTolerationTypos(const Resolved& workload, Context& context) {
+  const std::vector<Taint>& taints = context.pools->taints();
   for (const Toleration& toleration : workload.pod->tolerations) {
     if (toleration.key.empty() || !toleration.isWritten()) continue;
     if (std::ranges::any_of(taints, [&](const Taint& taint) { return toleration.tolerates(taint); })) continue;
@@ -50,6 +50,7 @@ const Rule kTolerationTypo{
         "so the pod lands elsewhere or stays Pending.",
     .remedy = "Copy the taint's key, value and effect exactly.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkTolerationTypos,
 };
 

@@ -2,6 +2,10 @@
 
 namespace podberth {
 
+void reportUnreadable(const InputError& fault, const Policy& policy, Findings& findings) {
+  Reporter(policy, kUnreadableInput, findings).report(fault.location, fault.what()).advise(fault.help);
+}
+
 const Rule kUnreadableInput{
     .id = "unreadable-input",
     .severity = Severity::Error,

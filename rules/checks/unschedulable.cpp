@@ -8,34 +8,33 @@ namespace podberth {
 namespace {
 
 // The one taint that stands between the pod and a pool, from a class that it may share if there is such a pool.
-const Taint* taintWorthTolerating(const Workload& workload, const Reach& reach, const Context& context) {
+const Taint* taintWorthTolerating(const Resolved& workload, const Fits& fits, const Context& context) {
   const Classes allowed =
-      workload.workloadClass != nullptr ? context.policy.allowedClasses(*workload.workloadClass) : Classes();
+      workload->workloadClass != nullptr ? context.policy.allowedClasses(*workload->workloadClass) : Classes();
   const Taint* found = nullptr;
-  for (std::size_t i = 0; i < reach.fits.size(); ++i) {
-    const Fit& fit = reach.fits[i];
-    if (fit.reasons.size() != 1 || !fit.onlyFor(Reason::Kind::Taint) || fit.reasons[0].taint.isTransient()) continue;
-    if (carries(context.cluster->pools()[i], allowed)) return &fit.reasons[0].taint;
-    if (found == nullptr && allowed.empty()) found = &fit.reasons[0].taint;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    const Fit& fit = fits[i];
+    const Taint* taint = fit.reasons.size() == 1 ? taintOf(fit.reasons[0]) : nullptr;
+    if (taint == nullptr || taint->isTransient()) continue;
+    if (carries(context.pools->at(i), allowed)) return taint;
+    if (found == nullptr && allowed.empty()) found = taint;
   }
   return found;
 }
 
 // Only by taints that Kubernetes or an autoscaler puts on a node for a while.
 bool isClosedForNow(const Fit& fit) {
-  return std::ranges::all_of(fit.reasons, [](const Reason& reason) {
-    return reason.kind == Reason::Kind::Taint && reason.taint.isTransient();
-  });
+  return std::ranges::all_of(
+      fit.reasons, [](const Reason& reason) { return taintOf(reason) != nullptr && taintOf(reason)->isTransient(); });
 }
 
 // The scheduler makes room by evicting pods of lower priority, those of DaemonSets too.
-bool canPreemptDaemonSets(const Workload& workload, const Context& context) {
-  const Inventory& inventory = context.inventory;
-  const auto ranksLower = [&](const Workload* daemonSet) {
-    return inventory.priorityOf(*daemonSet->pod) < inventory.priorityOf(*workload.pod);
+bool canPreemptDaemonSets(const Resolved& workload, const Context& context) {
+  const auto ranksLower = [&](const Resolved& daemonSet) {
+    return context.facts.priorityOf(*daemonSet.pod) < context.facts.priorityOf(*workload.pod);
   };
-  return !context.cluster->reach(*workload.pod, true).fitting.empty() &&
-         std::ranges::any_of(inventory.daemonSets(), ranksLower);
+  return !context.pools->reach(*workload.pod, true).fitting.empty() &&
+         std::ranges::any_of(context.evaluation.daemonSets(), ranksLower);
 }
 
 struct WayOut {
@@ -43,12 +42,9 @@ struct WayOut {
   std::string advice;
 };
 
-WayOut wayOut(const Workload& workload, const Reach& reach, const Context& context) {
+WayOut wayOut(const Resolved& workload, const Fits& fits, const Context& context) {
   const Pod& pod = *workload.pod;
-  const auto some = [&](Reason::Kind kind) {
-    return std::ranges::any_of(reach.fits, [&](const Fit& fit) { return fit.onlyFor(kind); });
-  };
-  if (some(Reason::Kind::Resource)) {
+  if (std::ranges::any_of(fits, &Fit::onlyForRoom)) {
     const auto memory = [](const Container& one) {
       return std::tuple(one.requests.size(), amountOf(one.requests, kMemory), amountOf(one.requests, kCpu));
     };
@@ -56,54 +52,57 @@ WayOut wayOut(const Workload& workload, const Reach& reach, const Context& conte
     return {podLevel ? pod.specPath / "resources" : std::ranges::max_element(pod.containers, {}, memory)->resourcesPath,
             "request less, or add a pool with nodes that have room"};
   }
-  if (some(Reason::Kind::Empty)) return {pod.tolerationsPath, "let its pool have nodes, or let it share another pool"};
+  if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::NoNodesAllowed>))
+    return {pod.tolerationsPath, "let its pool have nodes, or let it share another pool"};
   const std::string addPool =
-      workload.workloadClass != nullptr ? "add a pool for class " + workload.className : "add a pool that suits it";
-  if (const Taint* taint = taintWorthTolerating(workload, reach, context)) {
+      workload->workloadClass != nullptr ? "add a pool for class " + workload->className : "add a pool that suits it";
+  if (const Taint* taint = taintWorthTolerating(workload, fits, context)) {
     return {pod.tolerationsPath, fmt::format("{}, or tolerate {}", addPool, taint->text())};
   }
-  if (some(Reason::Kind::Taint))
+  if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::Untolerated>))
     return {pod.tolerationsPath, addPool + ", or let it share another pool and tolerate that one's taints"};
-  if (some(Reason::Kind::Cordon)) return {pod.tolerationsPath, "uncordon a node, or " + addPool};
+  if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::Cordoned>))
+    return {pod.tolerationsPath, "uncordon a node, or " + addPool};
   return {pod.nodeSelector.empty() ? pod.nodeAffinityPath : pod.nodeSelectorPath,
           addPool + ", or loosen its node selection"};
 }
 
-void checkSchedulable(const Workload& workload, Context& context) {
-  const Cluster& cluster = *context.cluster;
-  if (!workload.boundNode.empty() && (workload.isDaemon() || cluster.hasNode(workload.boundNode))) return;
-  const Reach& reach = cluster.reach(workload);
+void checkSchedulable(const Resolved& workload, Context& context) {
+  Pools& pools = *context.pools;
+  if (!workload->boundNode.empty() && (workload->isDaemon() || pools.hasNode(workload->boundNode))) return;
+  const Reach& reach = pools.reach(workload);
   if (!reach.fitting.empty() || isSwitchedOff(workload, context.policy)) return;
+  const auto kept = pools.fits(reach);
+  const Fits& fits = *kept;
   // A DaemonSet makes no pod for a node that it does not select or tolerate, so nothing is left Pending.
-  const auto tooSmall = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Resource); };
-  if (workload.isDaemon() && std::ranges::none_of(reach.fits, tooSmall)) return;
+  const auto tooSmall = [](const Fit& fit) { return fit.onlyForRoom(); };
+  if (workload->isDaemon() && std::ranges::none_of(fits, tooSmall)) return;
 
-  const std::size_t pools = reach.fits.size();
-  WayOut way = wayOut(workload, reach, context);
-  Finding& finding = context.report(
-      workload, std::move(way.path),
-      pools == 1 ? "does not fit the only node pool" : fmt::format("fits none of the {} node pools", pools));
-  finding.withDetails(refusalLines(cluster, reach)).advise(std::move(way.advice));
-  const auto unselected = [](const Fit& fit) { return fit.hasReason(Reason::Kind::Selection); };
-  if (std::ranges::all_of(cluster.pools(), &Pool::isObserved) && std::ranges::all_of(reach.fits, unselected))
+  WayOut way = wayOut(workload, fits, context);
+  Finding& finding = context.report(workload, std::move(way.path),
+                                    fits.size() == 1 ? "does not fit the only node pool"
+                                                     : fmt::format("fits none of the {} node pools", fits.size()));
+  finding.withDetails(refusalsOf(pools, reach)).advise(std::move(way.advice));
+  const auto unselected = [](const Fit& fit) { return fit.has<refusal::Unselected>(); };
+  if (std::ranges::all_of(pools.all(), &Pool::isObserved) && std::ranges::all_of(fits, unselected))
     finding.help += "; a list of Nodes lacks any pool that is scaled to zero";
-  if (std::ranges::any_of(reach.fits, tooSmall)) {
-    for (const Workload* daemonSet : context.inventory.daemonSets()) finding.involving(daemonSet->object);
-    for (const Object* range : context.inventory.limitRangesFor(*workload.object)) finding.involving(range);
+  if (std::ranges::any_of(fits, tooSmall)) {
+    for (const Resolved& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
+    for (const Object* range : context.facts.limitRangesFor(*workload->object)) finding.involving(range);
   }
 
-  const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor(Reason::Kind::Taint); };
-  if (workload.suspended || workload.replicas.most == 0) {
+  const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor<refusal::Untolerated>(); };
+  if (workload->suspended || workload.replicas.most == 0) {
     finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
-  } else if (std::ranges::any_of(reach.fits, isClosedForNow)) {
+  } else if (std::ranges::any_of(fits, isClosedForNow)) {
     finding.atMost(Severity::Warning).statement += " for now, while a node carries a passing taint";
   } else if (canPreemptDaemonSets(workload, context)) {
     finding.atMost(Severity::Warning).statement += ", unless it preempts DaemonSet pods, which then stay Pending";
-  } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(reach.fits, onlyTainted)) {
+  } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(fits, onlyTainted)) {
     finding.atMost(Severity::Warning).statement +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
   }
-  if (!cluster.reach(withClassTolerations(workload, context.policy), workload.isDaemon()).fitting.empty())
+  if (!pools.reach(withClassTolerations(workload, context.policy), workload->isDaemon()).fitting.empty())
     finding.causedBy = kTolerationMissing.id;
 }
 
@@ -121,6 +120,7 @@ const Rule kUnschedulable{
         "keeps out.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
     .needsPools = true,
+    .basis = Rule::Basis::WholePod,
     .onWorkload = checkSchedulable,
 };
 

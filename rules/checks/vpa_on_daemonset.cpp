@@ -8,7 +8,7 @@ namespace {
 void checkVerticalScalerTarget(const Object& object, Context& context) {
   const auto* scaler = object.as<VerticalScaler>();
   if (scaler == nullptr || scaler->target.kind != "DaemonSet") return;
-  const Object* daemonSet = context.inventory.find(object.effectiveNamespace(), scaler->target);
+  const Object* daemonSet = context.facts.find(object.effectiveNamespace(), scaler->target);
   Strings exposed;
   if (daemonSet != nullptr) {
     for (const Container& container : daemonSet->workloads.front().declared->containers) {

@@ -1,6 +1,52 @@
+#include <fmt/format.h>
+
 #include "rules/checks/catalog.h"
+#include "rules/engine/waivers.h"
 
 namespace podberth {
+namespace {
+
+void checkWaiver(const Waiver& waiver, const RunRecord& run, Reporter& reporter) {
+  if (run.waivers.hasExpired(waiver)) {
+    reporter
+        .report(waiver.location, fmt::format("the waiver for {} expired on {}, and is stale; its reason was: {}",
+                                             waiver.rule, waiver.until, waiver.reason))
+        .advise("remove it, or extend it");
+  } else if (!waiver.builtIn && !run.waivers.wasUsed(waiver) && run.ran(*findRule(waiver.rule)) && run.whole) {
+    reporter
+        .report(waiver.location,
+                fmt::format("the waiver for {} is unused in this input, and may be stale; its reason is: {}",
+                            waiver.rule, waiver.reason))
+        .advise("remove it if its objects are mended or gone")
+        .atMost(Severity::Note);
+  }
+}
+
+void checkIgnoreComment(const Ignore& ignore, const RunRecord& run, Reporter& reporter) {
+  if (!ignore.location.source || run.waivers.wasUsed(ignore)) return;
+  const Rule* rule = findRule(ignore.rule);
+  if (rule == nullptr) {
+    const auto meant = nearest(ignore.rule, ruleIds());
+    reporter
+        .report(ignore.location, fmt::format("this comment names no rule{}{}, so it ignores nothing",
+                                             ignore.rule.empty() ? "" : " but ", ignore.rule))
+        .advise(meant ? fmt::format("did you mean {}?", *meant) : "`podberth rules` lists them");
+  } else if (run.ran(*rule)) {
+    reporter.report(ignore.location, fmt::format("this comment ignores {}, which does not fire here", ignore.rule))
+        .advise("remove it, or put it on the line of the finding")
+        .atMost(Severity::Note);
+  }
+}
+
+void checkWaiversInUse(const RunRecord& run, Reporter& reporter) {
+  for (const Waiver& waiver : reporter.policy.waivers) checkWaiver(waiver, run, reporter);
+  // In a rendered folder, a comment may serve another overlay or other values.
+  for (const Object* object : run.written) {
+    for (const Ignore& ignore : object->ignores) checkIgnoreComment(ignore, run, reporter);
+  }
+}
+
+}  // namespace
 
 const Rule kWaiverStale{
     .id = "waiver-stale",
@@ -10,6 +56,7 @@ const Rule kWaiverStale{
         "A forgotten waiver hides the next real finding. One that merely waives nothing in this input is a note, since "
         "its objects may be elsewhere. Only the linter reports this.",
     .remedy = "Remove it, or extend its `until`.",
+    .onRun = checkWaiversInUse,
 };
 
 }  // namespace podberth

@@ -6,13 +6,16 @@
 namespace podberth {
 
 void ClassSection::readPlacement(const StrictReader& reader, const Value& written, Entry& entry) {
+  using Affinity = WorkloadClass::Affinity;
   WorkloadClass& one = entry.value;
   if (written.has("nodeLabels")) {
     entry.hasLabels = true;
     one.nodeLabels = reader.labels(written["nodeLabels"]);
   }
   if (written.has("affinity"))
-    one.affinity = reader.choice<WorkloadClass::Affinity>(written["affinity"], {"none", "preferred", "required"});
+    one.affinity = reader.choice<Affinity>(
+        written["affinity"],
+        {{"none", Affinity::None}, {"preferred", Affinity::Preferred}, {"required", Affinity::Required}});
   if (!written.has("taints")) return;
   entry.hasTaints = true;
   one.taints.clear();
@@ -42,7 +45,8 @@ void ClassSection::read(const StrictReader& reader, const Value& classes) {
 
     WorkloadClass& one = entry->value;
     if (written.has("qos"))
-      one.guaranteed = reader.choice<int>(written["qos"], {"Guaranteed", "Burstable", "BestEffort", "any"}) == 0;
+      one.guaranteed = reader.choice<bool>(
+          written["qos"], {{"Guaranteed", true}, {"Burstable", false}, {"BestEffort", false}, {"any", false}});
     if (written.has("evictable")) one.evictable = reader.boolean(written["evictable"]);
     if (written.has("standingNode")) one.standingNode = reader.boolean(written["standingNode"]);
     if (written.has("jobSeconds")) one.jobSeconds = reader.count(written["jobSeconds"]);

@@ -69,12 +69,9 @@ class Loader {
       for (const PolicyDocument& document : withPools_) readPools(document);
     }
     for (const std::string& path : request.poolFiles) importFile(path, {});
-    policy_.poolsGiven = !pools_.pools.empty();
     taintGkeGpuPools(pools_.pools);
-    policy_.pools = std::move(pools_.pools);
-    policy_.nodes = std::move(pools_.nodes);
-    takeAway(request.withoutPools);
-    return {std::move(policy_), std::move(pools_.notices), std::move(files_)};
+    return {std::move(policy_), std::make_shared<const Fleet>(std::move(pools_.pools), std::move(pools_.nodes)),
+            std::move(layout_), std::move(pools_.notices), std::move(files_)};
   }
 
  private:
@@ -147,7 +144,9 @@ class Loader {
     if (root.has("offValue")) policy_.offValue = reader.text(root["offValue"]);
     if (root.has("autoscaler"))
       policy_.autoscaler =
-          reader.choice<Autoscaler>(root["autoscaler"], {"cluster-autoscaler", "karpenter", "none"}, 1);
+          reader.choice<Autoscaler>(root["autoscaler"], {{"cluster-autoscaler", Autoscaler::ClusterAutoscaler},
+                                                         {"karpenter", Autoscaler::Karpenter},
+                                                         {"none", Autoscaler::None}});
     if (root.has("provider")) policy_.provider = readProvider(reader, root["provider"]);
     if (root.has("maxObjectSize"))
       policy_.maxObjectBytes = static_cast<std::size_t>(reader.quantity(root["maxObjectSize"]).units());
@@ -172,12 +171,12 @@ class Loader {
     std::string glob = reader.text(entry);
     if (glob.ends_with('/')) glob.pop_back();
     if (glob.starts_with("./")) glob.erase(0, 1);
-    const std::size_t before = policy_.exclude.size();
+    const std::size_t before = layout_.exclude.size();
     for (const bool asGlob : {false, true}) {
       try {
-        policy_.exclude.push_back(asGlob ? Pattern::fromGlob(glob) : Pattern(entry.text));
+        layout_.exclude.push_back(asGlob ? Pattern::fromGlob(glob) : Pattern(entry.text));
       } catch (const std::invalid_argument& error) {
-        if (asGlob && policy_.exclude.size() == before)
+        if (asGlob && layout_.exclude.size() == before)
           reader.fail(entry, fmt::format("this is neither a pattern nor a glob: {}", prefix(error.what(), 200)));
       }
     }
@@ -185,7 +184,7 @@ class Loader {
 
   void addChart(const StrictReader& reader, const Value& entry) {
     reader.onlyKeys(entry, {"path", "values"});
-    ChartValues& chart = policy_.charts.emplace_back(besideFile(reader, reader.required(entry, "path")));
+    ChartValues& chart = layout_.charts.emplace_back(besideFile(reader, reader.required(entry, "path")));
     for (const Value& file : StrictReader::oneOrMore(entry["values"])) chart.values.push_back(besideFile(reader, file));
     chart.location = reader.chunk.locate(entry["path"]);
   }
@@ -231,17 +230,9 @@ class Loader {
     });
   }
 
-  void takeAway(const Strings& names) {
-    policy_.withoutPools = names;
-    if (!policy_.poolsGiven) return;
-    StringViews known;
-    for (const Pool& pool : policy_.pools) known.emplace_back(pool.name);
-    for (const std::string& name : names) requirePool(known, name);
-    std::erase_if(policy_.pools, [&](const Pool& pool) { return contains(names, pool.name); });
-  }
-
   const FileReader& readFile_;
   Policy policy_;
+  RepositoryLayout layout_;
   ClassSection classes_;
   ImportedPools pools_;
   std::vector<PolicyDocument> withPools_;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/model/fleet.h"
 #include "rules/model/policy.h"
 
 namespace podberth {
@@ -14,11 +15,25 @@ struct PolicyRequest {
   std::optional<std::string> config;
   Strings profiles;   // under the config file
   Strings poolFiles;  // in place of the policy's pools
-  Strings withoutPools;
+};
+
+// One way in which a Helm chart is installed.
+struct ChartValues {
+  std::string path;
+  Strings values;
+  Location location;
+};
+
+// How the linter is to read a repository.
+struct RepositoryLayout {
+  std::vector<Pattern> exclude;
+  std::vector<ChartValues> charts;
 };
 
 struct LoadedPolicy {
   Policy policy;
+  FleetPtr fleet;
+  RepositoryLayout layout;
   std::vector<InputError> notices;  // what the pool importers left unknown
   Strings files;                    // every file that was read
 };

@@ -16,16 +16,25 @@ TemplateSite readSiteTraits(const StrictReader& reader, const Value& entry) {
   reader.onlyKeys(entry, {"apiGroup", "kind", "paths", "shape", "lifetime", "sizing", "defaults", "overlays",
                           "replicas", "maxReplicas", "onlyWithReplicas", "onlyWith", "patchedBy", "metadata",
                           "containers", "lacks", "embedded", "podLabels"});
+  using Shape = TemplateSite::Shape;
+  using Sizing = TemplateSite::Sizing;
   TemplateSite site;
   if (entry.has("apiGroup")) site.apiGroup = reader.text(entry["apiGroup"]);
   if (mentions(site.apiGroup, "/"))
     reader.fail(entry["apiGroup"], "apiGroup takes no version", "write only what comes before the slash");
-  if (entry.has("shape")) site.shape = reader.choice<TemplateSite::Shape>(entry["shape"], {"template", "fields"});
+  if (entry.has("shape"))
+    site.shape = reader.choice<Shape>(entry["shape"], {{"template", Shape::Template}, {"fields", Shape::Fields}});
   if (entry.has("lifetime"))
-    site.lifetime = reader.choice<Lifetime>(entry["lifetime"], {"service", "job", "daemon", "pod", "template"});
+    site.lifetime = reader.choice<Lifetime>(entry["lifetime"], {{"service", Lifetime::Service},
+                                                                {"job", Lifetime::Job},
+                                                                {"daemon", Lifetime::Daemon},
+                                                                {"pod", Lifetime::Pod},
+                                                                {"template", Lifetime::Template}});
   if (entry.has("sizing"))
     site.sizing =
-        reader.choice<TemplateSite::Sizing>(entry["sizing"], {"declared", "first-container-at-run-time", "spark"});
+        reader.choice<Sizing>(entry["sizing"], {{"declared", Sizing::Declared},
+                                                {"first-container-at-run-time", Sizing::FirstContainerAtRunTime},
+                                                {"spark", Sizing::Spark}});
   if (entry.has("onlyWithReplicas")) site.onlyWithReplicas = reader.boolean(entry["onlyWithReplicas"]);
   if (entry.has("embedded")) site.embedded = reader.text(entry["embedded"]);
   site.defaults = reader.texts(entry["defaults"]);
@@ -93,10 +102,11 @@ void readRuleSettings(const StrictReader& reader, const Value& settings, Policy&
   for (const Value& value : reader.map(settings)) {
     RuleSetting& setting = policy.rules[reader.ruleId(value, value.key)];
     if (value.isMap()) reader.onlyKeys(value, {"severity", "fix"});
-    if (value.has("fix")) setting.fix = reader.boolean(value["fix"]);
+    if (value.has("fix")) setting.fix = reader.boolean(value["fix"]) ? FixSetting::AlsoUnsafe : FixSetting::Off;
     if (value.isMap() && !value.has("severity")) continue;
-    setting.severity =
-        reader.choice<Severity>(value.isMap() ? value["severity"] : value, {"off", "note", "warning", "error"});
+    setting.severity = reader.choice<Severity>(
+        value.isMap() ? value["severity"] : value,
+        {{"off", Severity::Off}, {"note", Severity::Note}, {"warning", Severity::Warning}, {"error", Severity::Error}});
   }
 }
 
@@ -113,7 +123,8 @@ Waiver readWaiver(const StrictReader& reader, const Value& entry) {
 }
 
 Provider readProvider(const StrictReader& reader, const Value& value) {
-  return reader.choice<Provider>(value, {"none", "aks", "eks", "gke"});
+  return reader.choice<Provider>(
+      value, {{"none", Provider::None}, {"aks", Provider::Aks}, {"eks", Provider::Eks}, {"gke", Provider::Gke}});
 }
 
 void readOwnPool(const StrictReader& reader, const Value& entry, Provider provider, ImportedPools& into) {
@@ -128,9 +139,13 @@ void readOwnPool(const StrictReader& reader, const Value& entry, Provider provid
   if (entry.has("spot") && reader.boolean(entry["spot"])) draft.capacity = PoolDraft::Capacity::Spot;
   for (const Value& requirement : reader.list(entry["requirements"])) {
     reader.onlyKeys(requirement, {"key", "operator", "values"});
-    reader.choice<Operator>(reader.required(requirement, "operator"),
-                            {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
-    draft.shape.possibleLabels.push_back(Requirement::read(requirement));
+    draft.shape.possibleLabels.emplace_back(Requirement::read(requirement)).op =
+        reader.choice<Operator>(reader.required(requirement, "operator"), {{"In", Operator::In},
+                                                                           {"NotIn", Operator::NotIn},
+                                                                           {"Exists", Operator::Exists},
+                                                                           {"DoesNotExist", Operator::DoesNotExist},
+                                                                           {"Gt", Operator::Gt},
+                                                                           {"Lt", Operator::Lt}});
   }
   draft.readMachineType(entry["machineType"]);
   for (const auto& [key, kind] :

@@ -130,14 +130,14 @@ std::string StrictReader::ruleId(const Value& value, const std::string& id) cons
   return id;
 }
 
-int StrictReader::indexIn(const Value& value, const StringViews& names) const {
+std::size_t StrictReader::indexIn(const Value& value, const StringViews& names) const {
   // YAML reads a bare `off` as false.
   const std::string_view name =
       value.kind == Value::Kind::Bool && !value.isTrue() ? "off" : std::string_view(text(value));
   const auto found = std::ranges::find(names, name);
   if (found == names.end())
     fail(value, fmt::format("{} cannot be {}", value.key, inQuotes(name)), suggestion(name, names));
-  return static_cast<int>(found - names.begin());
+  return static_cast<std::size_t>(found - names.begin());
 }
 
 }  // namespace podberth

@@ -34,17 +34,19 @@ class StrictReader {
   Match match(const Value& value) const;
   std::string ruleId(const Value& value, const std::string& id) const;
 
-  // `names` are in the order of the enumeration, starting from `first`.
-  template <class Enum>
-  Enum choice(const Value& value, const StringViews& names, int first = 0) const {
-    return static_cast<Enum>(indexIn(value, names) + first);
+  // The meaning of the word that `value` holds.
+  template <class Meaning>
+  Meaning choice(const Value& value, std::initializer_list<std::pair<std::string_view, Meaning>> choices) const {
+    StringViews names;
+    for (const auto& [name, meaning] : choices) names.push_back(name);
+    return std::data(choices)[indexIn(value, names)].second;
   }
 
   Chunk chunk;
 
  private:
   [[noreturn]] void wrongKind(const Value& value, std::string_view wanted) const;
-  int indexIn(const Value& value, const StringViews& names) const;
+  std::size_t indexIn(const Value& value, const StringViews& names) const;
 };
 
 }  // namespace podberth

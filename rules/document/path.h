@@ -14,7 +14,7 @@ class Path {
   Path operator/(std::string_view key) const;
   Path operator/(std::size_t index) const;
   Path operator/(const Path& rest) const;
-  bool operator==(const Path&) const = default;
+  auto operator<=>(const Path&) const = default;
 
   const std::string& pointer() const { return pointer_; }
   bool isRoot() const { return pointer_.empty(); }

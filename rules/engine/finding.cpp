@@ -7,7 +7,7 @@ Finding& Finding::advise(std::string advice) {
   return *this;
 }
 
-Finding& Finding::withDetails(Strings lines) {
+Finding& Finding::withDetails(Details lines) {
   details = std::move(lines);
   return *this;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/engine/detail.h"
 #include "rules/engine/edit.h"
 #include "rules/model/object.h"
 
@@ -19,7 +20,6 @@ enum class Safety : std::uint8_t { Safe, Unsafe };
 struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::Error;
-  bool hidden = false;  // nothing is wrong, and only the fix matters
   std::optional<Safety> fix;
   const Object* object = nullptr;
   const Workload* workload = nullptr;
@@ -27,7 +27,7 @@ struct Finding {
   Path path;                              // the field at fault, which may be absent
   std::string statement;                  // the message, less the subject that opens it
   std::string help;
-  Strings details;
+  Details details;
   std::string variant;                 // tells apart the findings of one rule on one workload
   std::string_view causedBy;           // a rule whose finding on this workload makes this one needless
   std::vector<const Object*> related;  // other objects that had a part in it
@@ -35,7 +35,7 @@ struct Finding {
   Location location;  // the front end fills it in for objects
 
   Finding& advise(std::string advice);
-  Finding& withDetails(Strings lines);
+  Finding& withDetails(Details lines);
   Finding& withFix(Safety safety, Edits steps);
   // For a lesser form of a rule's fault.
   Finding& atMost(Severity ceiling);

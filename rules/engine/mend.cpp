@@ -8,17 +8,18 @@ namespace {
 
 class Mender {
  public:
-  Mender(const Value& root, const Survey& survey, Waivers& waivers, const MendOptions& options)
-      : root_(root), survey_(survey), waivers_(waivers), options_(options) {
+  Mender(const Value& root, Evaluation& evaluation, Waivers& waivers, const MendOptions& options)
+      : root_(root), evaluation_(evaluation), waivers_(waivers), options_(options) {
     read();
   }
 
   // Returns whether the rule changed anything.
   bool apply(const Rule& rule) {
-    const std::optional<bool> setting = rule.fixSetting(survey_.policy());
-    const bool unsafe = options_.unsafe || setting == true;
+    const FixSetting setting = rule.fixSetting(evaluation_.policy());
+    const bool unsafe = options_.unsafe || setting == FixSetting::AlsoUnsafe;
     if (rule.fixes == Rule::Fixes::None || (rule.fixes == Rule::Fixes::Unsafe && !unsafe)) return false;
-    if (setting == false || !survey_.canRun(rule)) return false;
+    if (setting == FixSetting::Off || !rule.runsUnder(evaluation_.policy(), evaluation_.fleet().isKnown()))
+      return false;
 
     bool changed = false;
     std::unordered_set<std::string> touched;
@@ -41,16 +42,16 @@ class Mender {
 
  private:
   void read() {
-    tree_ = readObject(mended ? mended->object : root_, survey_.policy(), options_.reading);
-    for (Workload& workload : tree_.object->workloads) survey_.inventory().resolve(workload);
+    tree_ = readObject(mended ? mended->object : root_, evaluation_.policy(), options_.reading);
+    workloads_.clear();
+    for (const Workload& workload : tree_.object->workloads) workloads_.push_back(evaluation_.resolve(workload));
   }
 
   Findings findingsOf(const Rule& rule) const {
     Findings findings;
-    Context context = survey_.contextFor(rule, findings);
-    context.mending = true;
+    Context context(evaluation_, rule, findings, Context::Purpose::Mend);
     if (rule.onTree != nullptr) rule.onTree(tree_, context);
-    for (const Workload& workload : tree_.object->workloads) {
+    for (const Resolved& workload : workloads_) {
       if (rule.onWorkload != nullptr && !workload.undecided) rule.onWorkload(workload, context);
     }
     return findings;
@@ -63,18 +64,19 @@ class Mender {
   }
 
   const Value& root_;
-  const Survey& survey_;
+  Evaluation& evaluation_;
   Waivers& waivers_;
   const MendOptions& options_;
   ObjectTree tree_;
+  std::vector<Resolved> workloads_;
 };
 
 }  // namespace
 
-std::optional<Mended> mend(const Value& root, const Survey& survey, Catalog catalog, Waivers& waivers,
+std::optional<Mended> mend(const Value& root, Evaluation& evaluation, Catalog catalog, Waivers& waivers,
                            const MendOptions& options) {
   constexpr std::size_t kMostRounds = 64;
-  Mender mender(root, survey, waivers, options);
+  Mender mender(root, evaluation, waivers, options);
   std::size_t quiet = 0;
   for (std::size_t turn = 0; quiet < catalog.size(); ++turn) {
     if (turn == kMostRounds * catalog.size()) throw std::runtime_error("the fixes for this object do not settle");

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "rules/engine/survey.h"
+#include "rules/engine/rule.h"
 #include "rules/engine/waivers.h"
 
 namespace podberth {
@@ -23,7 +23,7 @@ struct Mended {
 
 // Applies fixes until none is left, reading the object anew after each rule's, so that no rule need know what
 // another does. Empty if there was nothing to fix.
-std::optional<Mended> mend(const Value& root, const Survey& survey, Catalog catalog, Waivers& waivers,
+std::optional<Mended> mend(const Value& root, Evaluation& evaluation, Catalog catalog, Waivers& waivers,
                            const MendOptions& options);
 
 }  // namespace podberth

@@ -7,10 +7,20 @@ Severity Rule::severityUnder(const Policy& policy) const {
   return setting != policy.rules.end() ? setting->second.severity.value_or(severity) : severity;
 }
 
-std::optional<bool> Rule::fixSetting(const Policy& policy) const {
+FixSetting Rule::fixSetting(const Policy& policy) const {
   const auto setting = policy.rules.find(id);
-  return setting != policy.rules.end() ? setting->second.fix : std::nullopt;
+  return setting != policy.rules.end() ? setting->second.fix : FixSetting::SafeOnly;
 }
+
+bool Rule::runsUnder(const Policy& policy, bool poolsKnown) const {
+  return severityUnder(policy) != Severity::Off && (poolsKnown || !needsPools);
+}
+
+Reporter::Reporter(const Policy& inForce, const Rule& rule, Findings& findings)
+    : policy(inForce), rule_(rule), findings_(findings) {}
+
+Context::Context(Evaluation& of, const Rule& rule, Findings& findings, Purpose why)
+    : Reporter(of.policy(), rule, findings), evaluation(of), facts(of.facts()), pools(of.pools()), purpose(why) {}
 
 Finding& Reporter::report(Location location, std::string message) {
   Finding& finding = findings_.emplace_back();

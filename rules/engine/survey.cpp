@@ -1,130 +1,115 @@
 #include "rules/engine/survey.h"
 
-#include <unordered_map>
-
 namespace podberth {
 namespace {
 
-std::vector<Pool> poolsFromNodes(std::span<Object* const> objects) {
-  std::vector<const Pool*> nodes;
-  for (const Object* object : objects) {
-    // A Node written by hand is a label patch, not a census of the cluster.
-    const Pool* node = object->as<Pool>();
-    if (node != nullptr && node->shapes.front().sizeKind == NodeShape::Size::Complete) nodes.push_back(node);
-  }
-  return groupNodes(nodes);
-}
-
 // Only mending needs the edits themselves, and a large run has no room for them.
-void finish(const Rule& rule, const Policy& policy, std::size_t first, Findings& findings) {
-  for (std::size_t i = first; i < findings.size(); ++i) {
-    findings[i].edits = Edits();
-    if (rule.fixSetting(policy) == false) findings[i].fix.reset();
-  }
-  if (findings.size() > first && findings.back().hidden) findings.pop_back();
-}
-
-bool explains(const Finding& cause, const Finding& effect) {
-  if (cause.rule == effect.rule) return false;
-  if (cause.rule->id == effect.causedBy) return cause.workload == effect.workload;
-  if (!cause.rule->masks || cause.severity != Severity::Error || effect.workload == nullptr) return false;
-  if (effect.rule->needsPools) return effect.workload->pod->specPath.covers(cause.path);
-  return effect.path.covers(cause.path);
+void settleFix(Finding& finding, const Policy& policy) {
+  finding.edits = Edits();
+  if (finding.fix && finding.rule->fixSetting(policy) == FixSetting::Off) finding.fix.reset();
 }
 
 }  // namespace
 
 void checkTree(const ObjectTree& tree, const Policy& policy, Catalog catalog, Findings& findings) {
+  const std::size_t first = findings.size();
   for (const Rule* rule : catalog) {
     if (rule->onTree == nullptr || rule->severityUnder(policy) == Severity::Off) continue;
-    const std::size_t first = findings.size();
     Reporter reporter(policy, *rule, findings);
     rule->onTree(tree, reporter);
-    finish(*rule, policy, first, findings);
   }
+  for (std::size_t i = first; i < findings.size(); ++i) settleFix(findings[i], policy);
 }
 
-Survey::Survey(std::span<Object* const> objects, const Policy& policy, View view)
-    : policy_(&policy), view_(view), inventory_(objects, policy) {
-  if (!policy.poolsGiven && view == View::Files) fromNodes_ = poolsFromNodes(objects);
-  if (!policy.poolsGiven && fromNodes_.empty()) return;
-  for (const Pool& pool : fromNodes_) nodePoolNames_.push_back(pool.name);
-  std::erase_if(fromNodes_, [&](const Pool& pool) { return contains(policy.withoutPools, pool.name); });
-  const bool foldable = std::ranges::any_of(pools(), &Pool::isObserved);
-  if (foldable) folded_ = foldAlike(pools());
-  cluster_.emplace(foldable ? folded_ : pools(), inventory_.daemonSets());
-}
+Survey::Survey(const Policy& policy, Catalog catalog, Findings treeFindings)
+    : policy_(&policy), catalog_(catalog), treeFindings_(std::move(treeFindings)) {}
 
-Context Survey::contextFor(const Rule& rule, Findings& findings) const {
-  return {Reporter(*policy_, rule, findings), inventory_, cluster_ ? &*cluster_ : nullptr};
-}
-
-bool Survey::canRun(const Rule& rule) const {
-  return rule.severityUnder(*policy_) != Severity::Off && (!rule.needsPools || hasPools());
-}
-
-void Survey::requireRemovedPools() const {
-  for (const std::string& name : policy_->withoutPools)
-    requirePool({nodePoolNames_.begin(), nodePoolNames_.end()}, name);
-}
-
-void Survey::checkObject(const Rule& rule, const Object& object, Context& context, Findings& findings) const {
-  if (rule.onWorkload != nullptr) {
-    for (const Workload& workload : object.workloads) {
-      const std::size_t first = findings.size();
-      if (!workload.undecided) rule.onWorkload(workload, context);
-      finish(rule, *policy_, first, findings);
-    }
+std::vector<Survey::Check> Survey::checksFor(Evaluation& evaluation) {
+  const bool poolsKnown = evaluation.fleet().isKnown();
+  hadPools_ = hadPools_ || poolsKnown;
+  std::vector<Check> checks;
+  checks.reserve(catalog_.size());
+  for (const Rule* rule : catalog_) {
+    if (rule->runsUnder(*policy_, poolsKnown))
+      checks.push_back({rule, Context(evaluation, *rule, findings_, Context::Purpose::Report)});
   }
-  if (rule.onObject != nullptr) rule.onObject(object, context);
+  return checks;
+}
+
+void Survey::finishFrom(std::size_t first) {
+  for (std::size_t i = first; i < findings_.size(); ++i) settleFix(findings_[i], *policy_);
+}
+
+void Survey::checkObject(const Object& object, std::span<const Resolved> workloads, Check& check) {
+  const Rule& rule = *check.rule;
+  for (const Resolved& workload : workloads) {
+    if (rule.onWorkload != nullptr && !workload.undecided) rule.onWorkload(workload, check.context);
+  }
+  if (rule.onObject != nullptr) rule.onObject(object, check.context);
   if (const Pool* node = rule.onPool != nullptr ? object.as<Pool>() : nullptr) {
-    const std::size_t first = findings.size();
-    rule.onPool(*node, context);
-    for (std::size_t i = first; i < findings.size(); ++i) findings[i].object = &object;
+    const std::size_t first = findings_.size();
+    rule.onPool(*node, check.context);
+    for (std::size_t i = first; i < findings_.size(); ++i) findings_[i].object = &object;
   }
 }
 
-void Survey::check(Catalog catalog, std::span<Object* const> subjects, Findings& findings) const {
-  std::vector<const Object*> judged(subjects.begin(), subjects.end());
-  std::erase_if(judged, [this](const Object* object) { return !inventory_.speaksForItself(*object); });
-  for (const Rule* rule : catalog) {
-    if (!canRun(*rule)) continue;
-    Context context = contextFor(*rule, findings);
-    for (const Object* object : judged) checkObject(*rule, *object, context, findings);
-    if (rule->onInventory != nullptr) rule->onInventory(context);
-    if (view_ == View::Admission) continue;
-    if (rule->onCluster != nullptr) rule->onCluster(context);
+void Survey::checkObjects(Evaluation& evaluation) {
+  std::vector<Check> checks = checksFor(evaluation);
+  // The evaluation lists workloads in the order of their objects.
+  std::span<const Resolved> rest = evaluation.workloads();
+  for (const Object* object : evaluation.facts().objects()) {
+    if (object->neighbour) ++environmentsOf_[object];
+    if (!object->workloads.empty() && (rest.empty() || rest.front()->object != object)) {
+      spokenFor_.insert(object);
+      continue;
+    }
+    const std::span<const Resolved> own = rest.first(object->workloads.size());
+    rest = rest.subspan(own.size());
+    if (std::ranges::any_of(own, &Resolved::undecided)) undecided_.insert(object);
+    const std::size_t first = findings_.size();
+    for (Check& check : checks) checkObject(*object, own, check);
+    finishFrom(first);
+  }
+  for (Check& check : checks) {
+    if (check.rule->onEnvironment != nullptr) check.rule->onEnvironment(check.context);
+  }
+}
+
+void Survey::checkFleet(Evaluation& evaluation) {
+  const Fleet& fleet = evaluation.fleet();
+  if (!fleet.isKnown()) return;
+  for (auto& [rule, context] : checksFor(evaluation)) {
+    if (rule->onFleet != nullptr) rule->onFleet(context);
     if (rule->onPool == nullptr) continue;
-    for (const Pool& node : policy_->nodes) rule->onPool(node, context);
-    for (const Pool& pool : policy_->pools) {
+    for (const Pool& node : fleet.listedNodes()) rule->onPool(node, context);
+    for (const Pool& pool : fleet.pools()) {
       if (!pool.isObserved()) rule->onPool(pool, context);
     }
   }
 }
 
-void dropConsequences(Findings& findings) {
-  std::unordered_map<const Object*, std::vector<Finding*>> byObject;
-  for (Finding& finding : findings) {
-    if (finding.object != nullptr) byObject[finding.object].push_back(&finding);
+Findings Survey::takeFindings() {
+  std::map<std::pair<const Rule*, const Object*>, std::size_t> votes;
+  const auto needsAll = [](const Finding& one) { return one.rule->quorum == Rule::Quorum::EveryEnvironment; };
+  for (const Finding& finding : findings_) {
+    if (needsAll(finding)) ++votes[{finding.rule, finding.object}];
   }
-  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): no group affects another.
-  for (auto& [object, group] : byObject) {
-    StringViews causing;
-    for (const Finding* finding : group) addUnique(causing, finding->causedBy);
-    std::vector<const Finding*> causes(group.begin(), group.end());
-    std::erase_if(causes, [&](const Finding* one) { return !one->rule->masks && !contains(causing, one->rule->id); });
-    // Several pods of one object can inherit the same faulty field.
-    const auto identity = [](const Finding* one) {
-      return std::tie(one->rule->id, one->path.pointer(), one->statement);
-    };
-    std::ranges::stable_sort(group, {}, identity);
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      Finding& finding = *group[i];
-      finding.hidden = (i > 0 && identity(group[i - 1]) == identity(&finding)) ||
-                       std::ranges::any_of(causes, [&](const Finding* cause) { return explains(*cause, finding); });
-    }
+  std::erase_if(findings_, [&](const Finding& one) {
+    return needsAll(one) && votes[{one.rule, one.object}] < environmentsOf_[one.object];
+  });
+  std::erase_if(treeFindings_, [this](const Finding& one) { return spokenFor_.contains(one.object); });
+  findings_.insert(findings_.begin(), std::move_iterator(treeFindings_.begin()),
+                   std::move_iterator(treeFindings_.end()));
+  treeFindings_.clear();
+  return std::exchange(findings_, {});
+}
+
+void Survey::checkRun(const RunRecord& record, Findings& findings) const {
+  for (const Rule* rule : catalog_) {
+    if (rule->onRun == nullptr || !ran(*rule)) continue;
+    Reporter reporter(*policy_, *rule, findings);
+    rule->onRun(record, reporter);
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.hidden; });
 }
 
 }  // namespace podberth

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
+#include <map>
 #include <span>
-#include <vector>
+#include <unordered_set>
 
 #include "rules/engine/rule.h"
 
@@ -13,43 +11,42 @@ namespace podberth {
 // The rules that need an object's tree. Safe to call from several threads.
 void checkTree(const ObjectTree& tree, const Policy& policy, Catalog catalog, Findings& findings);
 
-// Objects that are deployed together, with the pools that they will run on.
+// Runs a catalog over one environment after another, and gathers what it finds.
 class Survey {
  public:
-  enum class View : std::uint8_t {
-    Files,      // Nodes among the objects stand in for pools, and the pools themselves are judged
-    Admission,  // one object; the policy's pools are not its fault
-  };
+  // `treeFindings` are those of checkTree, on the objects of any environment.
+  Survey(const Policy& policy, Catalog catalog, Findings treeFindings);
 
-  // The objects and the policy must outlive it.
-  Survey(std::span<Object* const> objects, const Policy& policy, View view);
+  // Judges the evaluation's objects, one by one and together.
+  void checkObjects(Evaluation& evaluation);
+  // Judges its pools, which are no fault of any object.
+  void checkFleet(Evaluation& evaluation);
+  // Leaves out the faults of an object that its controller speaks for, and those that lack their quorum.
+  Findings takeFindings();
+  // For after the waivers.
+  void checkRun(const RunRecord& record, Findings& findings) const;
 
-  // Judges `subjects`, and whatever belongs to no one object. The other objects are only context.
-  void check(Catalog catalog, std::span<Object* const> subjects, Findings& findings) const;
-  Context contextFor(const Rule& rule, Findings& findings) const;
-  bool canRun(const Rule& rule) const;
-  // Where Nodes stand in for pools: throws InputError if the policy takes away a pool that they do not form.
-  void requireRemovedPools() const;
-
-  const Policy& policy() const { return *policy_; }
-  const Inventory& inventory() const { return inventory_; }
-  bool hasPools() const { return cluster_.has_value(); }
-  const std::vector<Pool>& pools() const { return policy_->poolsGiven ? policy_->pools : fromNodes_; }
+  bool ran(const Rule& rule) const { return rule.runsUnder(*policy_, hadPools_); }
+  bool isSpokenFor(const Object& object) const { return spokenFor_.contains(&object); }
+  bool isUndecided(const Object& object) const { return undecided_.contains(&object); }
 
  private:
-  void checkObject(const Rule& rule, const Object& object, Context& context, Findings& findings) const;
+  struct Check {
+    const Rule* rule;
+    Context context;
+  };
+  std::vector<Check> checksFor(Evaluation& evaluation);
+  void checkObject(const Object& object, std::span<const Resolved> workloads, Check& check);
+  void finishFrom(std::size_t first);
 
   const Policy* policy_;
-  View view_;
-  Inventory inventory_;
-  std::vector<Pool> fromNodes_;
-  Strings nodePoolNames_;  // before any were taken away
-  std::vector<Pool> folded_;
-  std::optional<Cluster> cluster_;
+  Catalog catalog_;
+  Findings treeFindings_;
+  Findings findings_;
+  bool hadPools_ = false;
+  std::unordered_set<const Object*> spokenFor_;
+  std::unordered_set<const Object*> undecided_;
+  std::unordered_map<const Object*, std::size_t> environmentsOf_;
 };
-
-// Reports each cause once: drops repeats, and findings that only follow from another one. Comes after waivers and
-// baselines, since a cause that is not shown must not hide its effects.
-void dropConsequences(Findings& findings);
 
 }  // namespace podberth

@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "rules/engine/identity.h"
+
 namespace podberth {
 
 bool Waivers::covers(const Finding& finding, std::span<const Ignore> more) {
@@ -28,8 +30,8 @@ bool Waivers::covers(const Finding& finding, std::span<const Ignore> more) {
   return covered;
 }
 
-void Waivers::apply(Findings& findings) {
-  std::erase_if(findings, [this](const Finding& finding) { return covers(finding); });
+std::size_t Waivers::apply(Findings& findings) {
+  return dropCounting(findings, [this](const Finding& finding) { return covers(finding); });
 }
 
 std::string dateOf(std::int64_t unixSeconds) {

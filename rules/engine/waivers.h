@@ -16,7 +16,8 @@ class Waivers {
 
   // `more` adds to the object's own ignores.
   bool covers(const Finding& finding, std::span<const Ignore> more = {});
-  void apply(Findings& findings);
+  // Returns how many it took away.
+  std::size_t apply(Findings& findings);
 
   bool hasExpired(const Waiver& waiver) const { return !waiver.until.empty() && waiver.until < today_; }
   bool wasUsed(const Waiver& waiver) const { return used_.contains(&waiver); }

@@ -19,7 +19,9 @@ Scaler readScaler(Scaler::Type type, Target target, const Field& least, const Fi
   return scaler;
 }
 
-Scaler readScaledJob(const Field& spec, const std::string& name) {
+Scaler readScaledJob(const Value& object) {
+  const Field spec = Field(object)["spec"];
+  const std::string& name = object["metadata"]["name"].text;
   Scaler scaler =
       readScaler(Scaler::Type::KedaJob, {"ScaledJob", name}, spec["minReplicaCount"], spec["maxReplicaCount"]);
   const Field strategy = spec["rolloutStrategy"]->text.empty() ? spec["rollout"]["strategy"] : spec["rolloutStrategy"];
@@ -28,7 +30,19 @@ Scaler readScaledJob(const Field& spec, const std::string& name) {
   return scaler;
 }
 
-Scaler readWpa(const Field& spec) {
+Scaler readScaledObject(const Value& object) {
+  const Field spec = Field(object)["spec"];
+  return readScaler(Scaler::Type::KedaObject, readTarget(*spec["scaleTargetRef"]), spec["minReplicaCount"],
+                    spec["maxReplicaCount"]);
+}
+
+Scaler readHpa(const Value& object) {
+  const Field spec = Field(object)["spec"];
+  return readScaler(Scaler::Type::Hpa, readTarget(*spec["scaleTargetRef"]), spec["minReplicas"], spec["maxReplicas"]);
+}
+
+Scaler readWpa(const Value& object) {
+  const Field spec = Field(object)["spec"];
   const bool deployment = !spec["deploymentName"]->text.empty();
   Target target{deployment ? "Deployment" : "ReplicaSet", spec[deployment ? "deploymentName" : "replicaSetName"]->text};
   Scaler scaler = readScaler(Scaler::Type::Wpa, std::move(target), spec["minReplicas"], spec["maxReplicas"]);
@@ -39,7 +53,8 @@ Scaler readWpa(const Field& spec) {
   return scaler;
 }
 
-VerticalScaler readVpa(const Value& spec) {
+VerticalScaler readVpa(const Value& object) {
+  const Value& spec = object["spec"];
   VerticalScaler scaler{readTarget(spec["targetRef"]), spec["updatePolicy"]["updateMode"].text};
   for (const Value& policy : spec["resourcePolicy"]["containerPolicies"].items()) {
     const Value& controlled = policy["controlledResources"];
@@ -51,9 +66,9 @@ VerticalScaler readVpa(const Value& spec) {
   return scaler;
 }
 
-LimitRange readLimitRange(const Value& spec) {
+LimitRange readLimitRange(const Value& object) {
   LimitRange range;
-  for (const Value& item : spec["limits"].items()) {
+  for (const Value& item : object["spec"]["limits"].items()) {
     LimitRange::Bounds bounds{readResources(item["min"]), readResources(item["max"]),
                               readResources(item["maxLimitRequestRatio"])};
     if (item["type"].text == "Pod") range.pod = bounds;
@@ -69,7 +84,8 @@ LimitRange readLimitRange(const Value& spec) {
   return range;
 }
 
-Quota readQuota(const Value& spec) {
+Quota readQuota(const Value& object) {
+  const Value& spec = object["spec"];
   Quota quota{readResources(spec["hard"])};
   for (const Value& scope : spec["scopes"].items()) quota.scopes.push_back({scope.text, Operator::Exists});
   for (const Value& expression : spec["scopeSelector"]["matchExpressions"].items()) {
@@ -86,13 +102,37 @@ RuntimeClass readRuntimeClass(const Value& object) {
   return runtime;
 }
 
-DisruptionBudget readDisruptionBudget(const Value& spec, std::string_view apiVersion) {
+DisruptionBudget readDisruptionBudget(const Value& object) {
+  const Value& spec = object["spec"];
   DisruptionBudget budget{LabelSelector::read(spec["selector"]), IntOrPercent::read(spec["minAvailable"]),
                           IntOrPercent::read(spec["maxUnavailable"])};
-  if (apiVersion == "policy/v1beta1" && budget.selector && budget.selector->requirements.empty())
+  if (object["apiVersion"].text == "policy/v1beta1" && budget.selector && budget.selector->requirements.empty())
     budget.selector.reset();
   return budget;
 }
+
+PriorityClass readPriorityClass(const Value& object) {
+  return {object["value"].integer().value_or(0), object["globalDefault"].isTrue()};
+}
+
+template <auto Read>
+Neighbour by(const Value& object, const Chunk& /*chunk*/) {
+  return Read(object);
+}
+
+constexpr auto kNeighbourKinds = std::to_array<NeighbourKind>({
+    {"", "Node", false, [](const Value& object, const Chunk& chunk) -> Neighbour { return readNode(object, chunk); }},
+    {"", "LimitRange", true, by<readLimitRange>},
+    {"", "ResourceQuota", true, by<readQuota>},
+    {"policy", "PodDisruptionBudget", true, by<readDisruptionBudget>},
+    {"node.k8s.io", "RuntimeClass", false, by<readRuntimeClass>},
+    {"scheduling.k8s.io", "PriorityClass", false, by<readPriorityClass>},
+    {"autoscaling", "HorizontalPodAutoscaler", true, by<readHpa>},
+    {"autoscaling.k8s.io", "VerticalPodAutoscaler", true, by<readVpa>},
+    {"k8s.practo.dev", "WorkerPodAutoScaler", true, by<readWpa>},
+    {"keda.sh", "ScaledJob", true, by<readScaledJob>},
+    {"keda.sh", "ScaledObject", true, by<readScaledObject>},
+});
 
 }  // namespace
 
@@ -109,36 +149,22 @@ bool VerticalScaler::mayShrinkMemory(std::string_view container) const {
   return updateMode != "Off" && (policy == policies.end() || !policy->guardsMemory);
 }
 
+std::span<const NeighbourKind> neighbourKinds() { return kNeighbourKinds; }
+
 bool isNeighbourKind(std::string_view kind) {
-  constexpr auto kKinds = std::to_array<std::string_view>(
-      {"Node", "PodDisruptionBudget", "HorizontalPodAutoscaler", "ScaledObject", "ScaledJob", "WorkerPodAutoScaler",
-       "VerticalPodAutoscaler", "LimitRange", "ResourceQuota", "RuntimeClass", "PriorityClass"});
-  return contains(kKinds, kind);
+  return std::ranges::find(kNeighbourKinds, kind, &NeighbourKind::kind) != kNeighbourKinds.end();
+}
+
+bool isNamespaced(std::string_view kind) {
+  return std::ranges::none_of(kNeighbourKinds,
+                              [&](const NeighbourKind& one) { return one.kind == kind && !one.namespaced; });
 }
 
 std::optional<Neighbour> readNeighbour(const Value& object, std::string_view apiVersion, std::string_view kind,
                                        const Chunk& chunk) {
-  if (!isNeighbourKind(kind)) return std::nullopt;
-  const Field spec = Field(object)["spec"];
-  const auto is = [&](std::string_view group, std::string_view name) {
-    return kind == name && apiVersion.starts_with(group);
-  };
-  if (is("v1", "Node")) return readNode(object, chunk);
-  if (is("v1", "LimitRange")) return readLimitRange(*spec);
-  if (is("v1", "ResourceQuota")) return readQuota(*spec);
-  if (is("policy/", "PodDisruptionBudget")) return readDisruptionBudget(*spec, apiVersion);
-  if (is("node.k8s.io/", "RuntimeClass")) return readRuntimeClass(object);
-  if (is("scheduling.k8s.io/", "PriorityClass"))
-    return PriorityClass{object["value"].integer().value_or(0), object["globalDefault"].isTrue()};
-  if (is("autoscaling.k8s.io/", "VerticalPodAutoscaler")) return readVpa(*spec);
-  if (is("k8s.practo.dev/", "WorkerPodAutoScaler")) return readWpa(spec);
-  if (is("keda.sh/", "ScaledJob")) return readScaledJob(spec, object["metadata"]["name"].text);
-  if (is("keda.sh/", "ScaledObject")) {
-    return readScaler(Scaler::Type::KedaObject, readTarget(*spec["scaleTargetRef"]), spec["minReplicaCount"],
-                      spec["maxReplicaCount"]);
-  }
-  if (is("autoscaling/", "HorizontalPodAutoscaler")) {
-    return readScaler(Scaler::Type::Hpa, readTarget(*spec["scaleTargetRef"]), spec["minReplicas"], spec["maxReplicas"]);
+  const std::string_view group = mentions(apiVersion, "/") ? apiVersion.substr(0, apiVersion.find('/')) : "";
+  for (const NeighbourKind& one : kNeighbourKinds) {
+    if (one.kind == kind && one.apiGroup == group) return one.read(object, chunk);
   }
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -84,7 +85,17 @@ struct PriorityClass {
 using Neighbour =
     std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass, Pool>;
 
+struct NeighbourKind {
+  std::string_view apiGroup;
+  std::string_view kind;
+  bool namespaced = true;
+  Neighbour (*read)(const Value& object, const Chunk& chunk) = nullptr;
+};
+
+std::span<const NeighbourKind> neighbourKinds();
 bool isNeighbourKind(std::string_view kind);
+// A kind that is no neighbour is taken to be.
+bool isNamespaced(std::string_view kind);
 std::optional<Neighbour> readNeighbour(const Value& object, std::string_view apiVersion, std::string_view kind,
                                        const Chunk& chunk);
 

@@ -18,6 +18,8 @@ struct Replicas {
   std::int64_t least = 1;
   std::int64_t most = 1;
   const Object* scaler = nullptr;
+
+  bool operator==(const Replicas&) const = default;
 };
 
 struct RollingUpdate {
@@ -25,7 +27,7 @@ struct RollingUpdate {
   IntOrPercent maxSurge{25, true};
 };
 
-// One pod template of an object. It keeps paths, never the tree, so that the tree can be dropped.
+// One pod template of an object, as written. It keeps paths, never the tree, so that the tree can be dropped.
 struct Workload {
   enum class ClassFrom : std::uint8_t { Nowhere, PodLabel, ObjectLabel, Assignment };
 
@@ -42,15 +44,13 @@ struct Workload {
   const WorkloadClass* workloadClass = nullptr;  // null if it has none, or one that is not declared
 
   PodPtr declared;
-  PodPtr pod;  // as the cluster will see it; the inventory sets this and `replicas`
   Replicas declaredReplicas;
-  Replicas replicas;
   std::optional<RollingUpdate> rollingUpdate;
 
   std::string boundNode;  // where the scheduler has put a stored Pod
   bool suspended = false;
-  bool editable = true;    // false inside a JSON string
-  bool undecided = false;  // placeholders or a patch at run time hide its placement
+  bool editable = true;      // false inside a JSON string
+  bool placedLater = false;  // placeholders or a patch at run time hide its placement
 
   bool isDaemon() const { return lifetime == Lifetime::Daemon; }
   bool canExpress(std::string_view field) const { return !contains(site->lacks, field); }
@@ -92,6 +92,8 @@ struct Object {
   std::string_view effectiveNamespace() const {
     return inNamespace.empty() ? "default" : std::string_view(inNamespace);
   }
+  // A Pod that has been through admission.
+  bool isStoredPod() const { return stored && kind == "Pod"; }
   // "Deployment shop/api".
   std::string title() const;
 };

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "rules/document/path.h"
@@ -25,7 +25,7 @@ struct Term {
   Requirements fields;
   Path path;
 
-  bool operator==(const Term&) const = default;
+  auto operator<=>(const Term&) const = default;
   bool isEmpty() const { return labels.empty() && fields.empty(); }
 };
 
@@ -33,7 +33,7 @@ struct Preference {
   std::int64_t weight = 0;
   Term term;
 
-  bool operator==(const Preference&) const = default;
+  auto operator<=>(const Preference&) const = default;
 };
 
 // A required pod anti-affinity that reaches the pod's own namespace.
@@ -43,7 +43,7 @@ struct AntiAffinity {
   Strings matchLabelKeys;
   Path path;
 
-  bool operator==(const AntiAffinity&) const = default;
+  auto operator<=>(const AntiAffinity&) const = default;
 };
 
 struct Container {
@@ -56,11 +56,12 @@ struct Container {
   Resources limits;
   Path resourcesPath;
 
-  bool operator==(const Container&) const = default;
+  auto operator<=>(const Container&) const = default;
 };
 
 // What decides where a pod can run. Each path is where the field is written, or would be.
 struct Pod {
+  std::vector<Container> containers;  // init containers first, in order
   Path specPath;
   std::vector<Toleration> tolerations;
   Path tolerationsPath;
@@ -72,7 +73,6 @@ struct Pod {
   std::vector<AntiAffinity> antiAffinity;
   std::string nodeName;  // only if set by hand
 
-  std::vector<Container> containers;  // init containers first, in order
   Resources requests;                 // pod-level
   Resources limits;                   // pod-level
   bool hasPodLevelResources = false;  // even `resources: {}`, which Kubernetes 1.34 takes for BestEffort
@@ -86,7 +86,7 @@ struct Pod {
   Strings localVolumes;  // hostPath and disk-backed emptyDir
   Strings unchecked;     // whatever else the scheduler weighs that no manifest can settle
 
-  bool operator==(const Pod&) const = default;
+  auto operator<=>(const Pod&) const = default;
 };
 using PodPtr = std::shared_ptr<const Pod>;
 
@@ -96,11 +96,13 @@ class PodTable {
   PodPtr intern(PodPtr pod);
 
  private:
-  std::mutex mutex_;
-  std::unordered_multimap<std::size_t, PodPtr> pods_;
-};
+  struct ByValue {
+    bool operator()(const PodPtr& left, const PodPtr& right) const { return *left < *right; }
+  };
 
-// Equal for pods whose tolerations, selectors, affinities and node name are equal, wherever they are written.
-std::string placementKey(const Pod& pod);
+  std::mutex mutex_;
+  std::set<PodPtr, ByValue> pods_;
+  PodPtr last_;
+};
 
 }  // namespace podberth

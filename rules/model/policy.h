@@ -63,18 +63,14 @@ struct Waiver {
   Location location;
 };
 
+enum class FixSetting : std::uint8_t { SafeOnly, AlsoUnsafe, Off };
+
 struct RuleSetting {
   std::optional<Severity> severity;
-  std::optional<bool> fix;  // true opts in to an unsafe fix, and false turns any fix off
+  FixSetting fix = FixSetting::SafeOnly;
 };
 
-// One way in which a Helm chart is installed.
-struct ChartValues {
-  std::string path;
-  Strings values;
-  Location location;
-};
-
+// What the rules judge by. The pools are in a Fleet, and how a repository is read in a RepositoryLayout.
 struct Policy {
   static constexpr std::size_t kDefaultMaxObjectBytes = std::size_t{128} * 1024;
 
@@ -87,17 +83,11 @@ struct Policy {
   bool autopilotBursting = false;
   std::size_t maxObjectBytes = kDefaultMaxObjectBytes;
   std::vector<WorkloadClass> classes;
-  std::vector<Pool> pools;
-  std::vector<Pool> nodes;  // the Nodes behind pools that came from a dump
-  bool poolsGiven = false;  // true even if every pool has been taken away
-  Strings withoutPools;     // taken away for a what-if
   std::vector<ScaleLimit> scaleLimits;
   std::map<std::string, RuleSetting, std::less<>> rules;
   std::vector<Waiver> waivers;
   Strings selfWaivers;  // rules that an object may waive with an annotation
   std::vector<TemplateSite> sites;
-  std::vector<Pattern> exclude;
-  std::vector<ChartValues> charts;
 
   const WorkloadClass* findClass(std::string_view name) const;
   StringViews classNames() const;

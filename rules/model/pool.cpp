@@ -62,12 +62,6 @@ void Pool::addTaint(const Taint& taint) {
   }
 }
 
-void requirePool(const StringViews& known, const std::string& name) {
-  if (contains(known, name)) return;
-  throw InputError({}, fmt::format("there is no pool {} to take away", name),
-                   known.empty() ? "give the pools with --pools" : suggestion(name, known));
-}
-
 Pool readNode(const Value& node, const Chunk& chunk) {
   const Value& metadata = node["metadata"];
   Pool pool{.name = metadata["name"].text, .kind = "Node", .minNodes = 1, .maxNodes = 1};

@@ -69,9 +69,6 @@ struct Pool {
   void addTaint(const Taint& taint);
 };
 
-// Throws InputError unless the pool that a what-if takes away is one of those known.
-void requirePool(const StringViews& known, const std::string& name);
-
 // A Node object, as a pool of one.
 Pool readNode(const Value& node, const Chunk& chunk);
 // Gathers Nodes by their provider's pool label. One without such a label stays a pool of its own.

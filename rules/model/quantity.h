@@ -44,6 +44,7 @@ class Quantity {
 
 inline constexpr std::string_view kCpu = "cpu";
 inline constexpr std::string_view kMemory = "memory";
+inline constexpr std::string_view kPods = "pods";
 
 using Resources = std::map<std::string, Quantity, std::less<>>;
 

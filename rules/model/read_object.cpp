@@ -73,7 +73,6 @@ void readScale(const Value& root, Workload& workload) {
   for (const std::string& name : workload.site->maxReplicas) {
     replicas.most = std::max(replicas.most, readCount(nearestSetting(root, workload.path, name)).value_or(0));
   }
-  workload.replicas = replicas;
   const Value& spec = root["spec"];
   workload.suspended = spec["suspend"].isTrue();
   if (workload.object->kind != "Deployment" || spec["strategy"]["type"].text == "Recreate") return;
@@ -107,10 +106,11 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
   }
   pod.resizedLater = isPatchedAtRunTime(layers, {"resources", "containers"});
   if (pod.resizedLater) pod.unchecked.emplace_back("the size that a patch gives it at run time");
-  workload.undecided = isPatchedAtRunTime(layers, {"tolerations", "nodeSelector", "affinity"}) ||
-                       (tree.placeholders && (isPlaceholder(workload.className) || placementHoldsPlaceholder(layers)));
-  if (workload.undecided) pod.unchecked.emplace_back("placement that is filled in later");
-  workload.pod = workload.declared = std::make_shared<const Pod>(std::move(pod));
+  workload.placedLater =
+      isPatchedAtRunTime(layers, {"tolerations", "nodeSelector", "affinity"}) ||
+      (tree.placeholders && (isPlaceholder(workload.className) || placementHoldsPlaceholder(layers)));
+  if (workload.placedLater) pod.unchecked.emplace_back("placement that is filled in later");
+  workload.declared = std::make_shared<const Pod>(std::move(pod));
   return workload;
 }
 

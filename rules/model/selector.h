@@ -20,7 +20,7 @@ struct Requirement {
   Strings values;
 
   static Requirement read(const Value& expression);
-  bool operator==(const Requirement&) const = default;
+  auto operator<=>(const Requirement&) const = default;
 
   // `value` is null where the label is absent.
   bool allows(const std::string* value) const;
@@ -41,7 +41,7 @@ struct LabelSelector {
 
   // An absent selector selects nothing, and an empty one everything.
   static std::optional<LabelSelector> read(const Value& selector);
-  bool operator==(const LabelSelector&) const = default;
+  auto operator<=>(const LabelSelector&) const = default;
   bool matches(const Labels& labels) const;
 };
 

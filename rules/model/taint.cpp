@@ -11,6 +11,11 @@ const StringViews& taintEffects() {
   return kEffects;
 }
 
+const Taint& cordonTaint() {
+  static const Taint kCordon{"node.kubernetes.io/unschedulable", "", std::string(kNoSchedule)};
+  return kCordon;
+}
+
 Taint Taint::parse(std::string_view text) {
   const std::size_t colon = std::min(text.rfind(':'), text.size());
   const std::size_t equals = std::min(text.find('='), colon);

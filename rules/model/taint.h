@@ -23,7 +23,7 @@ struct Taint {
 
   // "key=value:Effect". Malformed text still gives a taint, whose fault() says what is wrong.
   static Taint parse(std::string_view text);
-  bool operator==(const Taint&) const = default;
+  auto operator<=>(const Taint&) const = default;
 
   std::string text() const;
   std::optional<std::string> fault() const;
@@ -33,6 +33,9 @@ struct Taint {
   // The narrowest toleration for it.
   Value toleration() const;
 };
+
+// What a cordon puts on a node.
+const Taint& cordonTaint();
 
 struct Toleration {
   enum class Test : std::uint8_t { Equal, Exists, Gt, Lt };
@@ -46,7 +49,7 @@ struct Toleration {
 
   static Toleration read(const Field& toleration);
   static Toleration of(const Taint& taint) { return {taint.key, taint.value, taint.effect}; }
-  bool operator==(const Toleration&) const = default;
+  auto operator<=>(const Toleration&) const = default;
 
   bool tolerates(const Taint& taint) const;
   bool isWritten() const { return !path.isRoot(); }

@@ -13,8 +13,6 @@ void tolerateCondition(Pod& pod, std::string_view condition, std::string_view ef
 
 void fillGaps(Resources& amounts, const Resources& defaults) { amounts.insert(defaults.begin(), defaults.end()); }
 
-}  // namespace
-
 void addDaemonTolerations(Pod& pod) {
   for (const char* condition : {"not-ready", "unreachable"}) tolerateCondition(pod, condition, kNoExecute);
   for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
@@ -56,6 +54,21 @@ void applyRuntimeClass(const RuntimeClass& runtime, Pod& pod) {
   pod.nodeSelector.insert(runtime.nodeSelector.begin(), runtime.nodeSelector.end());
   pod.tolerations.insert(pod.tolerations.end(), runtime.tolerations.begin(), runtime.tolerations.end());
   pod.runtimeClass.clear();
+}
+
+}  // namespace
+
+// In the order in which the DaemonSet controller, the API server and its plugins act.
+Pod admitted(const Admission& admission) {
+  Pod pod = *admission.declared;
+  if (admission.daemon) addDaemonTolerations(pod);
+  defaultRequests(pod);
+  addDefaultTolerations(pod);
+  for (const LimitRange* range : admission.ranges) applyLimitRange(*range, pod);
+  if (admission.runtime != nullptr) applyRuntimeClass(*admission.runtime, pod);
+  if (admission.done) pod.runtimeClass.clear();
+  if (!pod.runtimeClass.empty()) pod.unchecked.push_back("what RuntimeClass " + pod.runtimeClass + " adds");
+  return pod;
 }
 
 }  // namespace podberth

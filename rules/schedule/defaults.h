@@ -1,18 +1,23 @@
 #pragma once
 
+#include <vector>
+
 #include "rules/model/neighbours.h"
 #include "rules/model/pod.h"
 
-// What happens to a pod between its template and the scheduler, in the order that it happens.
 namespace podberth {
 
-// The DaemonSet controller's own tolerations.
-void addDaemonTolerations(Pod& pod);
-// The API server's: requests follow limits.
-void defaultRequests(Pod& pod);
-// Admission plugins.
-void applyLimitRange(const LimitRange& range, Pod& pod);
-void addDefaultTolerations(Pod& pod);
-void applyRuntimeClass(const RuntimeClass& runtime, Pod& pod);
+// Everything that decides what a written pod has become when the scheduler sees it. That makes it its own cache key.
+struct Admission {
+  PodPtr declared;
+  bool daemon = false;
+  bool done = false;  // a stored Pod has been through the admission plugins already
+  std::vector<const LimitRange*> ranges;
+  const RuntimeClass* runtime = nullptr;
+
+  auto operator<=>(const Admission&) const = default;
+};
+
+Pod admitted(const Admission& admission);
 
 }  // namespace podberth

@@ -8,24 +8,24 @@
 namespace podberth {
 namespace {
 
-std::string hintText(const Workload& workload, std::string_view key) {
-  return Annotation{key, *valueOf(workload.evictionHints, key)}.text();
+std::string hintText(const Resolved& workload, std::string_view key) {
+  return Annotation{key, *valueOf(workload->evictionHints, key)}.text();
 }
 
 std::string shieldText(const PdbCoverage& cover) {
   return fmt::format("PodDisruptionBudget {} allows no eviction", cover.object->name);
 }
 
-Interruption byScaleDown(const Workload& workload, const Policy& policy, const PdbCoverage* shield) {
+Interruption byScaleDown(const Resolved& workload, const Policy& policy, const PdbCoverage* shield) {
   constexpr std::string_view kCause = "node-scale-down";
   if (policy.autoscaler == Autoscaler::Karpenter || policy.autoscaler == Autoscaler::None) {
     return {kCause, true, "this cluster runs no Cluster Autoscaler"};
   }
-  if (workload.isDaemon()) return {kCause, false, "a DaemonSet pod goes with its node"};
-  if (holdsAgainstClusterAutoscaler(workload.evictionHints)) return {kCause, true, hintText(workload, kSafeToEvict)};
+  if (workload->isDaemon()) return {kCause, false, "a DaemonSet pod goes with its node"};
+  if (holdsAgainstClusterAutoscaler(workload->evictionHints)) return {kCause, true, hintText(workload, kSafeToEvict)};
   if (shield != nullptr) return {kCause, true, shieldText(*shield)};
-  if (hasLabel(workload.evictionHints, kSafeToEvict, "true")) return {kCause, false, hintText(workload, kSafeToEvict)};
-  if (workload.lifetime == Lifetime::Pod && workload.object->owner.kind.empty()) {
+  if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {kCause, false, hintText(workload, kSafeToEvict)};
+  if (workload->lifetime == Lifetime::Pod && workload->object->owner.kind.empty()) {
     return {kCause, true, "the Cluster Autoscaler keeps a node that has a pod with no controller"};
   }
   if (!pinningVolumes(workload, policy).empty()) {
@@ -36,12 +36,12 @@ Interruption byScaleDown(const Workload& workload, const Policy& policy, const P
                       std::min(workload.pod->graceSeconds, kAutoscalerGraceCap))};
 }
 
-Interruption byConsolidation(const Workload& workload, const Policy& policy, const PdbCoverage* shield) {
+Interruption byConsolidation(const Resolved& workload, const Policy& policy, const PdbCoverage* shield) {
   constexpr std::string_view kCause = "consolidation";
   if (policy.autoscaler == Autoscaler::ClusterAutoscaler || policy.autoscaler == Autoscaler::None) {
     return {kCause, true, "this cluster runs no Karpenter"};
   }
-  if (holdsAgainstKarpenter(workload.evictionHints)) {
+  if (holdsAgainstKarpenter(workload->evictionHints)) {
     return {kCause, true, hintText(workload, kDoNotDisrupt) + ", though not once its node expires"};
   }
   if (shield != nullptr) return {kCause, true, shieldText(*shield)};
@@ -50,26 +50,26 @@ Interruption byConsolidation(const Workload& workload, const Policy& policy, con
       policy.autoscaler == Autoscaler::Karpenter ? "Karpenter may move it" : "Karpenter, if it runs here, may move it"};
 }
 
-Interruption bySpot(const Workload& workload, const Cluster* cluster) {
+Interruption bySpot(const Resolved& workload, Pools* pools) {
   constexpr std::string_view kCause = "spot-reclaim";
-  if (cluster == nullptr) {
+  if (pools == nullptr) {
     if (asksForSpot(*workload.pod)) return {kCause, false, "it asks for spot nodes"};
     return {kCause, std::nullopt, "no node pools were given"};
   }
-  const std::vector<std::size_t> spot = cluster->reach(workload).onSpot();
-  if (!spot.empty()) return {kCause, false, "it can land on spot nodes in " + joinSome(cluster->namesOf(spot))};
-  for (const std::size_t i : cluster->reach(workload).fitting) {
-    const Pool& pool = cluster->pools()[i];
+  const std::vector<std::size_t> spot = pools->reach(workload).onSpot();
+  if (!spot.empty()) return {kCause, false, "it can land on spot nodes in " + joinSome(pools->namesOf(spot))};
+  for (const std::size_t i : pools->reach(workload).fitting) {
+    const Pool& pool = pools->at(i);
     if (std::ranges::any_of(pool.shapes, &NodeShape::spotUnknown))
       return {kCause, std::nullopt, fmt::format("pool {} does not say whether its nodes are spot", pool.name)};
   }
   return {kCause, true, "it fits no spot pool"};
 }
 
-Interruption byDrain(const Workload& workload, const Inventory& inventory) {
+Interruption byDrain(const Resolved& workload, const Evaluation& evaluation) {
   constexpr std::string_view kCause = "drain";
-  if (workload.isDaemon()) return {kCause, true, "a drain leaves DaemonSet pods in place"};
-  const std::vector<const PdbCoverage*> covers = inventory.budgetsFor(workload);
+  if (workload->isDaemon()) return {kCause, true, "a drain leaves DaemonSet pods in place"};
+  const std::vector<const PdbCoverage*> covers = evaluation.budgetsFor(*workload);
   if (covers.empty()) return {kCause, false, "no PodDisruptionBudget in the input selects it"};
   if (covers.size() > 1) return {kCause, true, "a pod under several PodDisruptionBudgets cannot be evicted"};
   const PdbCoverage& cover = *covers.front();
@@ -78,7 +78,7 @@ Interruption byDrain(const Workload& workload, const Inventory& inventory) {
                       cover.disruptionsAllowed(), counted(static_cast<std::size_t>(cover.leastPods), "pod"))};
 }
 
-Interruption byScaler(const Workload& workload, const Inventory& inventory) {
+Interruption byScaler(const Resolved& workload, const Evaluation& evaluation) {
   constexpr std::string_view kCause = "scaler";
   const Scaler* scaler = scalerOf(workload);
   const bool shrinks = scaler != nullptr && workload.replicas.least < workload.replicas.most;
@@ -88,7 +88,7 @@ Interruption byScaler(const Workload& workload, const Inventory& inventory) {
       return {kCause, false, "any change to " + owner + " deletes its running Jobs"};
     if (shrinks) return {kCause, false, owner + " may stop a busy pod when it scales down"};
   }
-  const Object* vertical = inventory.verticalScalerOf(*workload.object);
+  const Object* vertical = evaluation.facts().verticalScalerOf(*workload->object);
   if (vertical != nullptr && vertical->as<VerticalScaler>()->evicts()) {
     return {kCause, false, vertical->title() + " may evict it to change its size"};
   }
@@ -99,7 +99,7 @@ Interruption byScaler(const Workload& workload, const Inventory& inventory) {
 }
 
 // The kubelet ranks by use over requests, then by priority, so no pod is wholly safe.
-Interruption byMemoryPressure(const Workload& workload) {
+Interruption byMemoryPressure(const Resolved& workload) {
   constexpr std::string_view kCause = "memory-pressure";
   const Pod& pod = *workload.pod;
   if (pod.priorityClass == "system-node-critical" || pod.priorityClass == "system-cluster-critical") {
@@ -116,49 +116,49 @@ Interruption byMemoryPressure(const Workload& workload) {
 
 }  // namespace
 
-const Scaler* scalerOf(const Workload& workload) {
+const Scaler* scalerOf(const Resolved& workload) {
   return workload.replicas.scaler != nullptr ? workload.replicas.scaler->as<Scaler>() : nullptr;
 }
 
-std::optional<std::string> mustFinish(const Workload& workload) {
-  if (workload.isDaemon()) return std::nullopt;
-  if (workload.workloadClass != nullptr && !workload.workloadClass->evictable) {
-    return fmt::format("class {} is not evictable", workload.className);
+std::optional<std::string> mustFinish(const Resolved& workload) {
+  if (workload->isDaemon()) return std::nullopt;
+  if (workload->workloadClass != nullptr && !workload->workloadClass->evictable) {
+    return fmt::format("class {} is not evictable", workload->className);
   }
   const Scaler* scaler = scalerOf(workload);
   if (scaler != nullptr && scaler->type == Scaler::Type::Wpa && scaler->sparesBusyPods) {
     return "its WorkerPodAutoScaler has maxDisruption 0%";
   }
-  if (holdsAgainstClusterAutoscaler(workload.evictionHints)) return "it has " + hintText(workload, kSafeToEvict);
-  if (holdsAgainstKarpenter(workload.evictionHints)) return "it has " + hintText(workload, kDoNotDisrupt);
+  if (holdsAgainstClusterAutoscaler(workload->evictionHints)) return "it has " + hintText(workload, kSafeToEvict);
+  if (holdsAgainstKarpenter(workload->evictionHints)) return "it has " + hintText(workload, kDoNotDisrupt);
   return std::nullopt;
 }
 
-std::optional<std::int64_t> jobSecondsOf(const Workload& workload) {
+std::optional<std::int64_t> jobSecondsOf(const Resolved& workload) {
   const Scaler* scaler = scalerOf(workload);
   if (scaler != nullptr && scaler->jobSeconds) return scaler->jobSeconds;
-  return workload.workloadClass != nullptr ? workload.workloadClass->jobSeconds : std::nullopt;
+  return workload->workloadClass != nullptr ? workload->workloadClass->jobSeconds : std::nullopt;
 }
 
-const PdbCoverage* shieldingBudget(const Workload& workload, const Inventory& inventory) {
+const PdbCoverage* shieldingBudget(const Resolved& workload, const Evaluation& evaluation) {
   // Nothing bounds the pods made from a bare template.
   constexpr std::int64_t kManyPods = 1'000'000;
-  const std::int64_t growth = workload.lifetime == Lifetime::Template
+  const std::int64_t growth = workload->lifetime == Lifetime::Template
                                   ? kManyPods
                                   : workload.replicas.most - std::max<std::int64_t>(workload.replicas.least, 1);
-  for (const PdbCoverage* cover : inventory.budgetsFor(workload)) {
+  for (const PdbCoverage* cover : evaluation.budgetsFor(*workload)) {
     const std::int64_t mostPods = asCount(cover->leastPods + std::max<std::int64_t>(growth, 0));
     if (cover->budget->disruptionsAllowed(std::max<std::int64_t>(mostPods, 1)) == 0) return cover;
   }
   return nullptr;
 }
 
-Strings pinningVolumes(const Workload& workload, const Policy& policy) {
+Strings pinningVolumes(const Resolved& workload, const Policy& policy) {
   // AKS and GKE run the autoscaler with --skip-nodes-with-local-storage=false.
   if (policy.provider == Provider::Aks || policy.provider == Provider::Gke) return {};
-  if (hasLabel(workload.evictionHints, kSafeToEvict, "true")) return {};
+  if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {};
   Strings volumes = workload.pod->localVolumes;
-  if (const std::string* listed = valueOf(workload.evictionHints, kSafeLocalVolumes)) {
+  if (const std::string* listed = valueOf(workload->evictionHints, kSafeLocalVolumes)) {
     std::erase_if(volumes, [&](const std::string& volume) { return contains(split(*listed, ','), volume); });
   }
   return volumes;
@@ -173,14 +173,14 @@ bool asksForSpot(const Pod& pod) {
   });
 }
 
-std::vector<Interruption> interruptionsOf(const Workload& workload, const Policy& policy, const Inventory& inventory,
-                                          const Cluster* cluster) {
-  const PdbCoverage* shield = shieldingBudget(workload, inventory);
+std::vector<Interruption> interruptionsOf(const Resolved& workload, const Evaluation& evaluation, Pools* pools) {
+  const Policy& policy = evaluation.policy();
+  const PdbCoverage* shield = shieldingBudget(workload, evaluation);
   return {byScaleDown(workload, policy, shield),
           byConsolidation(workload, policy, shield),
-          bySpot(workload, cluster),
-          byDrain(workload, inventory),
-          byScaler(workload, inventory),
+          bySpot(workload, pools),
+          byDrain(workload, evaluation),
+          byScaler(workload, evaluation),
           byMemoryPressure(workload)};
 }
 

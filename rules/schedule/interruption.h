@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/schedule/cluster.h"
-#include "rules/schedule/inventory.h"
+#include "rules/schedule/evaluation.h"
 
 // What can stop a running pod, and what stands in the way.
 namespace podberth {
@@ -13,14 +12,14 @@ namespace podberth {
 // The Cluster Autoscaler waits no longer than this for a pod to stop, whatever its grace period.
 inline constexpr std::int64_t kAutoscalerGraceCap = 600;
 
-const Scaler* scalerOf(const Workload& workload);
+const Scaler* scalerOf(const Resolved& workload);
 // What declares that its pods must not be interrupted, such as "class cas is not evictable".
-std::optional<std::string> mustFinish(const Workload& workload);
-std::optional<std::int64_t> jobSecondsOf(const Workload& workload);
+std::optional<std::string> mustFinish(const Resolved& workload);
+std::optional<std::int64_t> jobSecondsOf(const Resolved& workload);
 // A budget that never lets one of its pods be evicted, at any size that the workload can have.
-const PdbCoverage* shieldingBudget(const Workload& workload, const Inventory& inventory);
+const PdbCoverage* shieldingBudget(const Resolved& workload, const Evaluation& evaluation);
 // The local volumes that hold its node against the Cluster Autoscaler.
-Strings pinningVolumes(const Workload& workload, const Policy& policy);
+Strings pinningVolumes(const Resolved& workload, const Policy& policy);
 // Whether its own selector or affinity asks for spot nodes.
 bool asksForSpot(const Pod& pod);
 
@@ -28,11 +27,12 @@ struct Interruption {
   std::string_view cause;
   std::optional<bool> isProtected;  // empty if the input does not say
   std::string detail;
+
+  bool operator==(const Interruption&) const = default;
 };
 
 // One for each of node-scale-down, consolidation, spot-reclaim, drain, scaler and memory-pressure.
-// `cluster` is null where no pools are known.
-std::vector<Interruption> interruptionsOf(const Workload& workload, const Policy& policy, const Inventory& inventory,
-                                          const Cluster* cluster);
+// `pools` is null where none are known.
+std::vector<Interruption> interruptionsOf(const Resolved& workload, const Evaluation& evaluation, Pools* pools);
 
 }  // namespace podberth

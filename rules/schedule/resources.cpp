@@ -65,6 +65,10 @@ Resources effectiveRequests(const Pod& pod) {
   return total;
 }
 
+Quantity asScheduled(std::string_view resource, Quantity amount) {
+  return resource == kCpu ? Quantity::ofMilli(amount.milli()) : Quantity::ofUnits(amount.units());
+}
+
 Resources effectiveLimits(const Pod& pod) {
   Resources total = containerTotal(pod, &Container::limits);
   for (const auto& [name, amount] : pod.limits) total[name] = amount;

@@ -15,6 +15,8 @@ QosClass qosOf(const Pod& pod);
 // What the scheduler sets aside: the busiest moment of the pod's life, plus overhead.
 Resources effectiveRequests(const Pod& pod);
 Resources effectiveLimits(const Pod& pod);
+// The scheduler counts CPU in thousandths, and all else in whole units.
+Quantity asScheduled(std::string_view resource, Quantity amount);
 // The containers' share alone, with no pod-level resources or overhead.
 Resources containerTotal(const Pod& pod, Resources Container::* amounts);
 

@@ -19,7 +19,7 @@ void selectByName(const Requirements& labels, const Requirements& fields, const 
     return nullptr;
   };
   const auto met = std::ranges::count(shape.nodes, nullptr, firstUnmet);
-  if (met == 0) selection.unmet.push_back(*firstUnmet(shape.nodes.front()));
+  if (met == 0) selection.unmet.push_back(firstUnmet(shape.nodes.front()));
   if (met < std::ssize(shape.nodes)) selection.everyNode = false;
 }
 
@@ -40,12 +40,12 @@ void selectUnlisted(const Requirement& requirement, const Requirements& labels, 
       std::ranges::find(shape.possibleLabels, requirement.key, &Requirement::key) != shape.possibleLabels.end();
   if (varies) {
     selection.everyNode = false;
-    if (!satisfiable(requirement.key, labels, shape.possibleLabels)) selection.unmet.push_back(requirement);
+    if (!satisfiable(requirement.key, labels, shape.possibleLabels)) selection.unmet.push_back(&requirement);
   } else if (mayHaveLabel(shape, requirement.key)) {
     addUnique(selection.unchecked, "label " + requirement.key);
-    if (!satisfiable(requirement.key, labels)) selection.unmet.push_back(requirement);
+    if (!satisfiable(requirement.key, labels)) selection.unmet.push_back(&requirement);
   } else if (!requirement.allows(nullptr)) {
-    selection.unmet.push_back(requirement);
+    selection.unmet.push_back(&requirement);
   }
 }
 
@@ -75,7 +75,7 @@ std::vector<Alternative> alternativesOf(const Pod& pod) {
   } else {
     for (const Term& term : *pod.required) {
       if (term.isEmpty()) continue;
-      Alternative& alternative = alternatives.emplace_back(Alternative{selector, term.fields, &term});
+      Alternative& alternative = alternatives.emplace_back(Alternative{selector, term.fields, term.path});
       alternative.labels.insert(alternative.labels.end(), term.labels.begin(), term.labels.end());
     }
   }
@@ -89,7 +89,7 @@ Selection select(const Requirements& labels, const Requirements& fields, const N
   Selection selection;
   for (const Requirement& requirement : labels) {
     if (const std::string* value = valueOf(shape.labels, requirement.key)) {
-      if (!requirement.allows(value)) selection.unmet.push_back(requirement);
+      if (!requirement.allows(value)) selection.unmet.push_back(&requirement);
     } else if (!shape.isObserved() || !isAboutHostname(requirement)) {
       selectUnlisted(requirement, labels, shape, selection);
     }
@@ -108,11 +108,14 @@ Selection select(const std::vector<Alternative>& alternatives, const NodeShape& 
   for (const Alternative& alternative : alternatives) {
     Selection one = select(alternative.labels, alternative.fields, shape);
     if (one.isCertain() && one.everyNode) return one;
-    for (Requirement& requirement : one.unmet) addUnique(failed.unmet, std::move(requirement));
+    for (const Requirement* requirement : one.unmet) {
+      if (std::ranges::none_of(failed.unmet, [&](const Requirement* known) { return *known == *requirement; }))
+        failed.unmet.push_back(requirement);
+    }
     if (one.isMet() && (!best || one.isCertain())) best = std::move(one);
   }
   if (best) return *best;
-  if (alternatives.empty()) failed.unmet.push_back({.op = Operator::Invalid});
+  if (alternatives.empty()) failed.unmet.push_back(nullptr);
   return failed;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "rules/model/pod.h"
@@ -12,7 +13,9 @@ namespace podberth {
 struct Alternative {
   Requirements labels;
   Requirements fields;
-  const Term* term = nullptr;  // null if there is no required affinity
+  std::optional<Path> term;  // where it is written; empty if there is no required affinity
+
+  auto operator<=>(const Alternative&) const = default;
 
   // Whether any node at all could meet it.
   bool isSatisfiable() const;
@@ -23,7 +26,7 @@ struct Alternative {
 std::vector<Alternative> alternativesOf(const Pod& pod);
 
 struct Selection {
-  Requirements unmet;  // empty if the nodes qualify
+  std::vector<const Requirement*> unmet;  // empty if the nodes qualify; one null if every term is empty
   Strings unchecked;
   bool everyNode = true;  // false if it picks among the shape's nodes, by name or by a label that varies
 

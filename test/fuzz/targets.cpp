@@ -8,7 +8,9 @@
 #include "rules/config/load.h"
 #include "rules/document/split.h"
 #include "rules/document/write.h"
+#include "rules/engine/consequences.h"
 #include "rules/engine/mend.h"
+#include "rules/engine/survey.h"
 #include "rules/importers/import.h"
 #include "webhook/admission/decision.h"
 
@@ -21,16 +23,17 @@ void promise(bool kept, const char* what) {
   if (!kept) throw std::logic_error(what);
 }
 
-Policy policyFrom(std::string_view text) {
+Grounds groundsFrom(std::string_view text) {
   const auto read = [&](const std::string& path) {
     return path == "policy" ? makeSource(path, std::string(text))
                             : throw InputError(Location::ofFile(path), "no such file");
   };
-  return loadPolicy({.config = "policy"}, read).policy;
+  LoadedPolicy loaded = loadPolicy({.config = "policy"}, read);
+  return {std::move(loaded.policy), loaded.fleet};
 }
 
-const Policy& busyPolicy() {
-  static const Policy kPolicy = policyFrom(R"(
+const Grounds& busyGrounds() {
+  static const Grounds kGrounds = groundsFrom(R"(
 extends: [sas-viya, gke-autopilot]
 classes: {cas: {affinity: required}, stateless: {assign: [{kind: Job}]}}
 budgets: [{name: all, maxPods: 10, maxCpu: 10}]
@@ -40,7 +43,7 @@ pools:
   - {name: cas, labels: {workload.sas.com/class: cas}, taints: ["workload.sas.com/class=cas:NoSchedule"], spot: true}
   - {name: open, allocatable: {cpu: 8, memory: 32Gi}, maxNodes: 2}
 )");
-  return kPolicy;
+  return kGrounds;
 }
 
 void checkSpans(const Chunk& chunk, const Value& value, const Value& root) {
@@ -50,9 +53,10 @@ void checkSpans(const Chunk& chunk, const Value& value, const Value& root) {
   for (const Value& child : value.children) checkSpans(chunk, child, root);
 }
 
-void judgeAll(const Value& document, const Chunk& chunk, const Policy& policy) {
+void judgeAll(const Value& document, const Chunk& chunk, const Grounds& grounds) {
+  const Policy& policy = grounds.policy;
   std::vector<ObjectTree> trees;
-  std::vector<Object*> objects;
+  Objects objects;
   Findings findings;
   for (const Candidate& candidate : contentsOf(document, chunk, policy).objects) {
     trees.push_back(readObject(*candidate.field, policy,
@@ -60,7 +64,12 @@ void judgeAll(const Value& document, const Chunk& chunk, const Policy& policy) {
     objects.push_back(trees.back().object.get());
     checkTree(trees.back(), policy, catalog(), findings);
   }
-  Survey(objects, policy, Survey::View::Files).check(catalog(), objects, findings);
+  const auto facts = std::make_shared<const ClusterFacts>(objects);
+  Evaluation evaluation(facts, policy, std::make_shared<const Fleet>(grounds.fleet->withNodes(facts->nodes())));
+  Survey survey(policy, catalog(), std::move(findings));
+  survey.checkObjects(evaluation);
+  survey.checkFleet(evaluation);
+  findings = survey.takeFindings();
   dropConsequences(findings);
 }
 
@@ -71,9 +80,9 @@ void fuzzYaml(std::string_view input) {
       checkSpans(chunk, document, document);
       promise(toJson(parseJson(toJson(document))).size() <= toJson(document).size(),
               "the JSON of a tree does not read back");
-      parseDocument(chunk.text(), unreadParts(busyPolicy()));
+      parseDocument(chunk.text(), unreadParts(busyGrounds().policy));
       ignoreComments(chunk, document);
-      judgeAll(document, chunk, busyPolicy());
+      judgeAll(document, chunk, busyGrounds());
     } catch (const SyntaxError& error) {
       error.in(chunk);
       excuseFor(error, chunk, {});
@@ -94,14 +103,14 @@ void fuzzPolicy(std::string_view input) {
   const Chunk chunk = Chunk::whole(
       makeSource("object", R"({apiVersion: v1, kind: Pod, metadata: {name: a, labels: {podberth.io/class: a}},
     spec: {containers: [{name: a, resources: {limits: {cpu: 1}}}], tolerations: [{key: a}]}})"));
-  judgeAll(parseChunk(chunk), chunk, policyFrom(input));
+  judgeAll(parseChunk(chunk), chunk, groundsFrom(input));
 }
 
 void fuzzReview(std::string_view input) {
   try {
     const Review review = Review::parse(std::string(input));
     for (const auto decide : {mutate, validate})
-      parseJson(responseTo(review, decide(review, busyPolicy(), Mode::Enforce, kToday), Mode::Enforce));
+      parseJson(responseTo(review, decide(review, busyGrounds(), Mode::Enforce, kToday), Mode::Enforce));
   } catch (const BadReview&) {
     return;
   }
@@ -111,11 +120,11 @@ void fuzzEditor(std::string_view input) {
   const Chunk chunk = Chunk::whole(makeSource("input", std::string(input)));
   const Value document = parseChunk(chunk);
   if (!document.isMap()) return;
-  Waivers waivers(busyPolicy(), kToday);
-  const Survey survey({}, busyPolicy(), Survey::View::Admission);
-  const auto mended = mend(document, survey, catalog(), waivers, {.unsafe = true});
+  Waivers waivers(busyGrounds().policy, kToday);
+  Evaluation alone(std::make_shared<const ClusterFacts>(), busyGrounds().policy, busyGrounds().fleet);
+  const auto mended = mend(document, alone, catalog(), waivers, {.unsafe = true});
   if (!mended) return;
-  promise(!mend(mended->object, survey, catalog(), waivers, {.unsafe = true}), "a second pass finds more to fix");
+  promise(!mend(mended->object, alone, catalog(), waivers, {.unsafe = true}), "a second pass finds more to fix");
   if (const auto splices = spliceInto(chunk.text(), document, mended->object))
     unifiedDiff("input", chunk.text(), *splices, {});
 }

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import VIYA, as_json, explain, findings, podberth, rules, run, to_yaml, write
-from support.manifests import CLASS, neighbour, workload
+from support.manifests import CLASS, MODE, neighbour, node, secret, workload
 
 PINNED = workload(pod={"nodeName": "a"})
 BUDGET = {"budgets": [{"name": "all", "maxPods": 5}]}
@@ -203,3 +203,43 @@ def test_context_renders_only_the_folders_that_a_change_touches():
     assert rules("--context", ".", "base/app.yaml") == ["node-name-bypass"]
     assert rules("--context", ".", "dev/budget.yaml") == []
     assert rules("--context", ".", "chart/values.yaml") == ["unreadable-input"]
+
+
+def shared_by_two_environments(*only_in_prod, **settings):
+    for name in ("dev", "prod"):
+        write(f"{name}/app.yaml", workload())
+    write("prod/more.yaml", *only_in_prod)
+    return write("common/shared.yaml", workload(name="shared", **settings))
+
+
+def test_a_shared_workload_is_judged_in_every_environment_and_reported_once():
+    limits = neighbour("LimitRange", limits=[{"type": "Container", "max": {"cpu": "2"}}])
+    shared_by_two_environments(limits, resources={"limits": {"cpu": "8"}}, pod={"nodeName": "a"})
+    assert [(one["rule"], one["name"]) for one in findings() if one["name"] == "shared"] == [
+        ("invalid-placement", "shared"),
+        ("node-name-bypass", "shared"),
+    ]
+    write(".podberth.yaml", {"waivers": [{"rule": "node-name-bypass", "reason": "pinned"}]})
+    assert as_json("lint")["summary"]["waived"] == 1
+
+
+def test_a_shared_workload_has_one_answer_for_each_way_that_it_runs():
+    shared_by_two_environments(neighbour("LimitRange", limits=[{"type": "Container", "default": {"cpu": "2"}}]))
+    assert [one["requests"] for one in explain("--name", "shared")] == [{}, {"cpu": "2"}]
+    write("prod/more.yaml", secret("x"))
+    assert len(explain("--name", "shared")) == 1
+
+
+def test_a_shared_workload_is_not_mended_at_the_cost_of_one_environment():
+    only_system = node(labels={MODE: "system"}, allocatable={"cpu": "8"})
+    path = shared_by_two_environments(only_system, cls="stateless")
+    before = path.read_text()
+    assert "the environments that share it need different fixes" in podberth("fix", *VIYA).stderr
+    assert path.read_text() == before
+
+
+def test_a_component_is_judged_by_the_fixes_that_it_holds():
+    write("all.yaml", workload(cls="stateless"), node(labels={MODE: "system"}, allocatable={"cpu": "8"}))
+    said = podberth("fix", *VIYA, "--kustomize", "out", "all.yaml").stdout
+    assert "[system-pool-reachable]" in said
+    assert "[unschedulable]" not in said

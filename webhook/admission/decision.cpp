@@ -5,7 +5,10 @@
 #include "rules/checks/catalog.h"
 #include "rules/document/write.h"
 #include "rules/engine/change.h"
+#include "rules/engine/consequences.h"
+#include "rules/engine/identity.h"
 #include "rules/engine/mend.h"
+#include "rules/engine/survey.h"
 
 namespace podberth {
 namespace {
@@ -24,9 +27,10 @@ ReadContext readContextOf(const Review& review) {
           .rendered = true};
 }
 
-std::optional<Mended> mutated(const Value& object, const ReadContext& reading, const Policy& policy, Waivers& waivers) {
-  return mend(object, Survey({}, policy, Survey::View::Admission), catalog(), waivers,
-              {.asAdmission = true, .reading = reading});
+std::optional<Mended> mutated(const Value& object, const ReadContext& reading, const Grounds& grounds,
+                              Waivers& waivers) {
+  Evaluation alone(std::make_shared<const ClusterFacts>(), grounds.policy, grounds.fleet);
+  return mend(object, alone, catalog(), waivers, {.asAdmission = true, .reading = reading});
 }
 
 bool claimsDaemonSet(const Value& object) {
@@ -46,13 +50,8 @@ Value withOwnersOf(const Value& current, Value old) {
 // A finding as one line, since a warning is no more.
 std::string textOf(const Finding& finding) {
   std::string text = finding.message();
-  // A pool's reasons are padded into columns.
-  for (const std::string& detail : finding.details) {
-    const std::size_t gap = detail.find("   ");
-    text.append("; ")
-        .append(detail.substr(0, gap))
-        .append(gap == std::string::npos ? "" : ": " + std::string(trim(detail.substr(gap))));
-  }
+  for (const Detail& detail : finding.details)
+    text.append("; ").append(detail.named.empty() ? "" : detail.subjects() + ": ").append(detail.text);
   return finding.help.empty() ? text : text + "; " + finding.help;
 }
 
@@ -62,29 +61,28 @@ struct Judged {
   ObjectTree tree;
   Findings findings;
 
-  Judged(const Value& object, const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+  Judged(const Value& object, const Review& review, const Grounds& grounds, Mode mode, const std::string& today) {
     ReadContext reading = readContextOf(review);
     // Anyone can write an owner reference, and a DaemonSet's pods are exempt from several rules.
     reading.mayBeDaemon = review.fromControlPlane;
-    Waivers waivers(policy, today);
+    Waivers waivers(grounds.policy, today);
     // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
     const bool mutatedLater = review.kind != "Pod" || (mode == Mode::Audit && review.operation == "CREATE");
-    if (mutatedLater) mended = mutated(object, reading, policy, waivers);
-    tree = readObject(mended ? mended->object : object, policy, reading);
-    checkTree(tree, policy, catalog(), findings);
-    const std::array objects{tree.object.get()};
-    Survey(objects, policy, Survey::View::Admission).check(catalog(), objects, findings);
+    if (mutatedLater) mended = mutated(object, reading, grounds, waivers);
+    tree = readObject(mended ? mended->object : object, grounds.policy, reading);
+    checkTree(tree, grounds.policy, catalog(), findings);
+    Survey survey(grounds.policy, catalog(), std::move(findings));
+    Evaluation evaluation(std::make_shared<const ClusterFacts>(Objects{tree.object.get()}), grounds.policy,
+                          grounds.fleet);
+    survey.checkObjects(evaluation);
+    findings = survey.takeFindings();
     waivers.apply(findings);
     dropConsequences(findings);
   }
 
   // Values and positions may change without making a violation new.
   bool has(const Finding& other) const {
-    const auto identity = [](const Finding& one) {
-      return std::tuple(one.rule, one.severity, std::string_view(one.variant),
-                        one.workload != nullptr ? std::string_view(one.workload->className) : "");
-    };
-    return std::ranges::any_of(findings, [&](const Finding& one) { return identity(one) == identity(other); });
+    return std::ranges::find(findings, violationOf(other), violationOf) != findings.end();
   }
 };
 
@@ -102,12 +100,12 @@ StringViews Decision::rules() const {
   return ids;
 }
 
-Decision mutate(const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+Decision mutate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today) {
   Decision decision;
   if (review.kind != "Pod" || review.operation != "CREATE" || !review.subResource.empty() || isMirror(review))
     return decision;
-  Waivers waivers(policy, today);
-  const std::optional<Mended> mended = mutated(review.object, readContextOf(review), policy, waivers);
+  Waivers waivers(grounds.policy, today);
+  const std::optional<Mended> mended = mutated(review.object, readContextOf(review), grounds, waivers);
   if (!mended) return decision;
   for (const std::string_view rule : mended->rules) addUnique(decision.fixes, rule);
   decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Patched;
@@ -115,14 +113,14 @@ Decision mutate(const Review& review, const Policy& policy, Mode mode, const std
   return decision;
 }
 
-Decision validate(const Review& review, const Policy& policy, Mode mode, const std::string& today) {
+Decision validate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today) {
   Decision decision;
   const bool updating = review.operation == "UPDATE";
   if ((!updating && review.operation != "CREATE") || !review.subResource.empty() || isMirror(review)) return decision;
   // Refusing to remove a finalizer would leave the object there for ever.
   if (updating && !review.object["metadata"]["deletionTimestamp"].isNull()) return decision;
 
-  const Judged now(review.object, review, policy, mode, today);
+  const Judged now(review.object, review, grounds, mode, today);
   // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
   const bool onlyWhatIsNew = updating && !review.fromControlPlane && claimsDaemonSet(review.object);
   Value old;
@@ -131,7 +129,7 @@ Decision validate(const Review& review, const Policy& policy, Mode mode, const s
     const bool error = finding.severity == Severity::Error;
     if (error && updating && review.oldObject.isMap() && !before) {
       old = withOwnersOf(review.object, review.oldObject);
-      before.emplace(old, review, policy, mode, today);
+      before.emplace(old, review, grounds, mode, today);
     }
     const bool denies = error && !(before && before->has(finding));
     if (onlyWhatIsNew && !denies) continue;

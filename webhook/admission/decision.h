@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/model/fleet.h"
 #include "rules/model/policy.h"
 #include "webhook/admission/review.h"
 
@@ -13,6 +14,12 @@ namespace podberth {
 enum class Mode : std::uint8_t { Audit, Warn, Enforce };
 
 std::string_view nameOf(Mode mode);
+
+// What a request is judged by. It holds one throughout, so a reload never changes it midway.
+struct Grounds {
+  Policy policy;
+  FleetPtr fleet;
+};
 
 struct Remark {
   std::string_view rule;
@@ -35,9 +42,9 @@ struct Decision {
 std::string_view nameOf(Decision::Outcome outcome);
 
 // Applies the safe fixes, and those that the policy opts in to, to a Pod that is being created. It never denies.
-Decision mutate(const Review& review, const Policy& policy, Mode mode, const std::string& today);
+Decision mutate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today);
 // Judges a Pod as it is, and a controller as its pods will be after mutation.
-Decision validate(const Review& review, const Policy& policy, Mode mode, const std::string& today);
+Decision validate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today);
 
 // The AdmissionReview to send back.
 std::string responseTo(const Review& review, const Decision& decision, Mode mode);

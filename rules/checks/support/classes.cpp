@@ -4,8 +4,8 @@
 
 namespace podberth {
 
-std::vector<Taint> missingClassTaints(const Workload& workload, const Policy& policy) {
-  const WorkloadClass* own = workload.grantedClass();
+std::vector<Taint> missingClassTaints(const Resolved& workload, const Policy& policy) {
+  const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr) return {};
   const auto admitted = [&](const Taint& taint) {
     return !taint.repels() || tolerated(taint, workload.pod->tolerations) ||
@@ -20,7 +20,7 @@ std::vector<Taint> missingClassTaints(const Workload& workload, const Policy& po
   return missing;
 }
 
-Pod withClassTolerations(const Workload& workload, const Policy& policy) {
+Pod withClassTolerations(const Resolved& workload, const Policy& policy) {
   Pod pod = *workload.pod;
   for (const Taint& taint : missingClassTaints(workload, policy)) pod.tolerations.push_back(Toleration::of(taint));
   return pod;
@@ -54,7 +54,7 @@ bool isSystemPool(const Pool& pool, const Policy& policy) {
   return std::ranges::any_of(pool.shapes, [&](const NodeShape& shape) { return policy.isSystemNode(shape.labels); });
 }
 
-bool isSwitchedOff(const Workload& workload, const Policy& policy) {
+bool isSwitchedOff(const Resolved& workload, const Policy& policy) {
   if (policy.offValue.empty()) return false;
   const std::vector<Alternative> alternatives = alternativesOf(*workload.pod);
   return !alternatives.empty() && std::ranges::all_of(alternatives, [&](const Alternative& alternative) {
@@ -64,7 +64,7 @@ bool isSwitchedOff(const Workload& workload, const Policy& policy) {
 
 void Tightening::require(const Alternative& alternative, const Requirements& conditions) {
   if (!pod.required) pod.required.emplace();
-  if (alternative.term == nullptr) {
+  if (!alternative.term) {
     Value expressions = Value::list();
     for (const Requirement& condition : conditions) expressions.append(condition.toValue());
     edits.push_back(Edit::append(pod.nodeAffinityPath / kRequired / "nodeSelectorTerms",
@@ -72,7 +72,7 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
     pod.required->push_back({conditions});
     return;
   }
-  Term& term = *std::ranges::find(*pod.required, alternative.term->path, &Term::path);
+  Term& term = *std::ranges::find(*pod.required, *alternative.term, &Term::path);
   for (const Requirement& condition : conditions) {
     edits.push_back(Edit::append(term.path / "matchExpressions", condition.toValue()));
     term.labels.push_back(condition);
@@ -80,23 +80,23 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
 }
 
 bool leavesSomewhereToRun(const Pod& mended, const Context& context) {
-  if (context.cluster != nullptr) return !context.cluster->reach(mended, false).fitting.empty();
+  if (context.pools != nullptr) return !context.pools->reach(mended, false).fitting.empty();
   return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
 }
 
 void Tightening::offer(Finding& finding, const Context& context) {
   if (leavesSomewhereToRun(pod, context)) {
     finding.withFix(Safety::Safe, std::move(edits));
-  } else if (context.cluster == nullptr) {
+  } else if (context.pools == nullptr) {
     finding.help += "; but loosen its node selection first, since no node would then match";
   } else {
-    const Reach& reach = context.cluster->reach(pod, false);
-    finding.withDetails(refusalLines(*context.cluster, reach)).statement += "; with that mended it would fit no pool";
+    const Reach& reach = context.pools->reach(pod, false);
+    finding.withDetails(refusalsOf(*context.pools, reach)).statement += "; with that mended it would fit no pool";
   }
 }
 
-Pod podForFix(const Workload& workload, const Context& context) {
-  return context.mending ? *workload.pod : withClassTolerations(workload, context.policy);
+Pod podForFix(const Resolved& workload, const Context& context) {
+  return context.purpose == Context::Purpose::Mend ? *workload.pod : withClassTolerations(workload, context.policy);
 }
 
 }  // namespace podberth

@@ -10,16 +10,16 @@ namespace podberth {
 using Classes = std::vector<const WorkloadClass*>;
 
 // The taints of its class that keep it off that class's nodes.
-std::vector<Taint> missingClassTaints(const Workload& workload, const Policy& policy);
+std::vector<Taint> missingClassTaints(const Resolved& workload, const Policy& policy);
 // Its pod as it would be with those tolerated.
-Pod withClassTolerations(const Workload& workload, const Policy& policy);
+Pod withClassTolerations(const Resolved& workload, const Policy& policy);
 // Whether only nodes of these classes can meet the alternative.
 bool confines(const Alternative& alternative, const Classes& classes);
 // Whether the pool has the labels of one of the classes or, for a class with no labels, its taints.
 bool carries(const Pool& pool, const Classes& classes);
 bool isSystemPool(const Pool& pool, const Policy& policy);
 // By the policy's off switch: a required affinity for a class that no node has.
-bool isSwitchedOff(const Workload& workload, const Policy& policy);
+bool isSwitchedOff(const Resolved& workload, const Policy& policy);
 
 // A required node affinity being tightened, as edits and as the pod that results.
 struct Tightening {
@@ -34,6 +34,6 @@ struct Tightening {
 // A fix that would leave the pod nowhere to run is no fix.
 bool leavesSomewhereToRun(const Pod& mended, const Context& context);
 // The pod on which to try a fix: the class's tolerations count, since their own fix always comes along.
-Pod podForFix(const Workload& workload, const Context& context);
+Pod podForFix(const Resolved& workload, const Context& context);
 
 }  // namespace podberth

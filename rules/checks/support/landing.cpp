@@ -4,12 +4,14 @@
 
 #include <numeric>
 #include <set>
+#include <unordered_map>
+
+#include "rules/schedule/wording.h"
 
 namespace podberth {
 namespace {
 
 struct Refusal {
-  std::string key;
   const Fit* first;
   Strings pools;
   bool sameTaints = true;
@@ -19,8 +21,8 @@ struct Refusal {
 std::string reasonsText(const Fit& fit, bool byTaintKey) {
   Strings texts;
   for (const Reason& reason : fit.reasons) {
-    const bool general = byTaintKey && reason.kind == Reason::Kind::Taint;
-    texts.push_back(general ? fmt::format("their {} taint is not tolerated", reason.taint.key) : reason.text);
+    const bool general = byTaintKey && taintOf(reason) != nullptr;
+    texts.push_back(general ? fmt::format("their {} taint is not tolerated", taintOf(reason)->key) : describe(reason));
   }
   return join(texts, "; ");
 }
@@ -35,13 +37,13 @@ std::optional<Strings> domainsOf(const NodeShape& shape, const std::string& key)
 }
 
 // Whether the rule is sure to set each of the workload's pods against all the others.
-bool repelsOwnReplicas(const AntiAffinity& rule, const Workload& workload) {
-  const auto isShared = [&](const std::string& key) { return isRevisionLabel(key) || workload.labels.contains(key); };
+bool repelsOwnReplicas(const AntiAffinity& rule, const Resolved& workload) {
+  const auto isShared = [&](const std::string& key) { return isRevisionLabel(key) || workload->labels.contains(key); };
   // An operator may add any label.
   const auto mayBeAdded = [&](const Requirement& one) {
-    return !workload.labels.contains(one.key) && (isControllerLabel(one.key) || !workload.site->isBuiltIn());
+    return !workload->labels.contains(one.key) && (isControllerLabel(one.key) || !workload->site->isBuiltIn());
   };
-  return rule.selector.matches(workload.labels) && std::ranges::all_of(rule.matchLabelKeys, isShared) &&
+  return rule.selector.matches(workload->labels) && std::ranges::all_of(rule.matchLabelKeys, isShared) &&
          std::ranges::none_of(rule.selector.requirements, mayBeAdded);
 }
 
@@ -57,12 +59,12 @@ std::optional<std::int64_t> namedHosts(const Demand& demand) {
   return std::ssize(names);
 }
 
-std::optional<DomainLimit> countDomains(const AntiAffinity& rule, const Workload& workload, const Cluster& cluster) {
+std::optional<DomainLimit> countDomains(const AntiAffinity& rule, const Resolved& workload, Pools& pools) {
   DomainLimit limit{&rule};
   std::set<std::string> values;
   const Demand demand(*workload.pod);
-  for (const std::size_t index : cluster.reach(workload).fitting) {
-    const Pool& pool = cluster.pools()[index];
+  for (const std::size_t index : pools.reach(workload).fitting) {
+    const Pool& pool = pools.at(index);
     limit.observed = limit.observed || pool.isObserved();
     if (rule.topologyKey == kHostnameLabel) {
       if (!pool.maxNodes) return std::nullopt;
@@ -70,7 +72,7 @@ std::optional<DomainLimit> countDomains(const AntiAffinity& rule, const Workload
       continue;
     }
     for (const NodeShape& shape : pool.shapes) {
-      if (!fit(demand, shape).fits()) continue;
+      if (!fit(demand, NodeState(shape)).fits()) continue;
       const auto domains = domainsOf(shape, rule.topologyKey);
       if (!domains) return std::nullopt;
       for (const std::string& value : *domains) {
@@ -86,40 +88,34 @@ std::optional<DomainLimit> countDomains(const AntiAffinity& rule, const Workload
 
 }  // namespace
 
-Strings refusalLines(const Cluster& cluster, const Reach& reach, const std::vector<std::size_t>& pools,
-                     std::size_t mostLines) {
+Details refusalsOf(const Pools& pools, const Fits& fits, const std::vector<std::size_t>& refusing, std::size_t most) {
   std::vector<Refusal> refusals;
+  std::unordered_map<std::string, std::size_t> byText;
   std::size_t leftOut = 0;
-  for (const std::size_t index : pools) {
-    const Fit& fit = reach.fits[index];
-    std::string key = reasonsText(fit, true);
-    auto refusal = std::ranges::find(refusals, key, &Refusal::key);
-    if (refusal == refusals.end() && refusals.size() == mostLines) {
+  for (const std::size_t index : refusing) {
+    const Fit& fit = fits[index];
+    const std::size_t at = byText.try_emplace(reasonsText(fit, true), byText.size()).first->second;
+    if (at >= most) {
       ++leftOut;
       continue;
     }
-    if (refusal == refusals.end()) refusal = refusals.insert(refusal, Refusal{std::move(key), &fit});
-    refusal->pools.push_back(cluster.pools()[index].name);
-    refusal->sameTaints = refusal->sameTaints && fit.reasons == refusal->first->reasons;
+    Refusal& refusal = at == refusals.size() ? refusals.emplace_back(Refusal{&fit}) : refusals[at];
+    refusal.pools.push_back(pools.at(index).name);
+    refusal.sameTaints = refusal.sameTaints && fit.reasons == refusal.first->reasons;
   }
-  std::size_t width = 0;
+  Details details;
   for (Refusal& refusal : refusals) {
     std::ranges::sort(refusal.pools);
-    width = std::max(width, joinSome(refusal.pools, 6).size());
+    details.emplace_back(reasonsText(*refusal.first, !refusal.sameTaints), refusal.pools);
   }
-  Strings lines;
-  for (const Refusal& refusal : refusals) {
-    lines.push_back(
-        fmt::format("{:{}}   {}", joinSome(refusal.pools, 6), width, reasonsText(*refusal.first, !refusal.sameTaints)));
-  }
-  if (leftOut > 0) lines.push_back(fmt::format("and {} more, which `podberth explain` lists", leftOut));
-  return lines;
+  if (leftOut > 0) details.emplace_back(fmt::format("and {} more, which `podberth explain` lists", leftOut));
+  return details;
 }
 
-Strings refusalLines(const Cluster& cluster, const Reach& reach) {
-  std::vector<std::size_t> all(reach.fits.size());
+Details refusalsOf(Pools& pools, const Reach& reach) {
+  std::vector<std::size_t> all(pools.all().size());
   std::iota(all.begin(), all.end(), 0);
-  return refusalLines(cluster, reach, all);
+  return refusalsOf(pools, *pools.fits(reach), all);
 }
 
 std::string DomainLimit::text() const {
@@ -128,11 +124,11 @@ std::string DomainLimit::text() const {
   return rule->topologyKey == kZoneLabel ? counted(count, "zone") : counted(count, rule->topologyKey + " value");
 }
 
-std::optional<DomainLimit> domainLimitOf(const Workload& workload, const Cluster& cluster) {
+std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools) {
   std::optional<DomainLimit> tightest;
   for (const AntiAffinity& rule : workload.pod->antiAffinity) {
-    if (!repelsOwnReplicas(rule, workload) || cluster.reach(workload).fitting.empty()) continue;
-    auto limit = countDomains(rule, workload, cluster);
+    if (!repelsOwnReplicas(rule, workload) || pools.reach(workload).fitting.empty()) continue;
+    auto limit = countDomains(rule, workload, pools);
     const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(Demand(*workload.pod)) : std::nullopt;
     if (hosts && (!limit || *hosts < limit->domains)) limit = DomainLimit{.rule = &rule, .domains = *hosts};
     if (limit && (!tightest || limit->domains < tightest->domains)) tightest = limit;

@@ -7,10 +7,10 @@
 // Questions about where a workload lands that several rules ask. All need pools.
 namespace podberth {
 
-// One line for each set of pools that refuse the pod for the same reasons.
-Strings refusalLines(const Cluster& cluster, const Reach& reach, const std::vector<std::size_t>& pools,
-                     std::size_t mostLines = 12);
-Strings refusalLines(const Cluster& cluster, const Reach& reach);
+// One detail for each set of pools that refuse the pod for the same reasons.
+Details refusalsOf(const Pools& pools, const Fits& fits, const std::vector<std::size_t>& refusing,
+                   std::size_t most = 12);
+Details refusalsOf(Pools& pools, const Reach& reach);
 
 // How many pods a required anti-affinity to itself lets a workload have.
 struct DomainLimit {
@@ -22,7 +22,7 @@ struct DomainLimit {
   std::string text() const;
 };
 // The tightest one, if the pools settle any.
-std::optional<DomainLimit> domainLimitOf(const Workload& workload, const Cluster& cluster);
+std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools);
 
 // "2 h", "90 s".
 std::string showSeconds(std::int64_t seconds);

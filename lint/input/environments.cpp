@@ -1,4 +1,4 @@
-#include "lint/input/scopes.h"
+#include "lint/input/environments.h"
 
 #include <map>
 #include <set>
@@ -15,7 +15,7 @@ std::string branchOf(const std::string& path, const std::string& other) {
   return path.substr(0, path.find('/', shared + (path.substr(shared).starts_with('/') ? 0 : 1)));
 }
 
-std::set<std::string> environmentsOf(const Corpus& corpus, const std::vector<Object*>& plain, const Strings& paths) {
+std::set<std::string> environmentsOf(const Corpus& corpus, const Objects& plain, const Strings& paths) {
   std::set<std::string> environments;
   std::unordered_map<std::string, std::vector<std::size_t>> definedIn;
   for (const Object* object : plain) {
@@ -34,36 +34,30 @@ std::set<std::string> environmentsOf(const Corpus& corpus, const std::vector<Obj
   return environments;
 }
 
-void addPlainScopes(const Corpus& corpus, const std::vector<Object*>& plain, std::vector<Scope>& scopes) {
+void addPlainGroups(const Corpus& corpus, const Objects& plain, std::vector<Objects>& groups) {
   Strings paths;
   const fs::path here = fs::current_path();
   for (const Input& input : corpus.inputs) paths.push_back(tidy(here / input.path));
   const std::set<std::string> environments =
       paths.size() > 1 ? environmentsOf(corpus, plain, paths) : std::set<std::string>();
   if (environments.empty()) {
-    scopes.push_back({plain, plain});
+    groups.push_back(plain);
     return;
   }
   const auto enclosing = [&](fs::path path) {
     while (path != path.parent_path() && !environments.contains(path.string())) path = path.parent_path();
     return path.string();
   };
-  std::map<std::string, std::vector<Object*>> members;
-  for (Object* object : plain) members[enclosing(paths[corpus.documentOf(*object).input])].push_back(object);
+  std::map<std::string, Objects> members;
+  for (const Object* object : plain) members[enclosing(paths[corpus.documentOf(*object).input])].push_back(object);
   std::set<std::string> outer;
   for (const std::string& environment : environments) outer.insert(enclosing(fs::path(environment).parent_path()));
 
-  std::set<std::string> judged;
   for (const std::string& environment : environments) {
     if (outer.contains(environment)) continue;
-    Scope& scope = scopes.emplace_back();
+    Objects& group = groups.emplace_back();
     for (std::string level = environment;; level = enclosing(fs::path(level).parent_path())) {
-      const bool first = judged.insert(level).second;
-      for (Object* object : members[level]) {
-        scope.objects.push_back(object);
-        // A shared budget or quota is judged against each environment's workloads.
-        if (first || object->workloads.empty()) scope.subjects.push_back(object);
-      }
+      group.insert(group.end(), members[level].begin(), members[level].end());
       if (level == "/") break;
     }
   }
@@ -71,16 +65,27 @@ void addPlainScopes(const Corpus& corpus, const std::vector<Object*>& plain, std
 
 }  // namespace
 
-std::vector<Scope> scopesOf(const Corpus& corpus) {
-  std::vector<Object*> plain;
-  std::map<std::size_t, std::vector<Object*>> rendered;
+Environments::Environments(const Corpus& corpus, const Setup& setup) : setup_(setup) {
+  Objects plain;
+  std::map<std::size_t, Objects> rendered;
   for (const auto& object : corpus.objects) {
     (corpus.inputOf(*object).isRendered() ? rendered[corpus.documentOf(*object).input] : plain).push_back(object.get());
   }
-  std::vector<Scope> scopes;
-  if (!plain.empty() || rendered.empty()) addPlainScopes(corpus, plain, scopes);
-  for (const auto& [input, objects] : rendered) scopes.push_back({objects, objects});
-  return scopes;
+  std::vector<Objects> groups;
+  if (!plain.empty() || rendered.empty()) addPlainGroups(corpus, plain, groups);
+  for (auto& [input, objects] : rendered) groups.push_back(std::move(objects));
+  for (Objects& group : groups) facts_.push_back(std::make_shared<const ClusterFacts>(std::move(group)));
+}
+
+std::unique_ptr<Evaluation> Environments::evaluate(const FactsPtr& facts) {
+  const Fleet& given = *setup_.loaded.fleet;
+  const Removals& removals = setup_.options.removals;
+  if (!facts->nodes().empty())
+    return std::make_unique<Evaluation>(
+        facts, setup_.policy(), std::make_shared<const Fleet>(given.withNodes(facts->nodes()).without(removals)));
+  if (!givenFleet_)
+    givenFleet_ = removals.empty() ? setup_.loaded.fleet : std::make_shared<const Fleet>(given.without(removals));
+  return std::make_unique<Evaluation>(facts, setup_.policy(), givenFleet_);
 }
 
 }  // namespace podberth

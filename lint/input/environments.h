@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "lint/input/corpus.h"
+
+namespace podberth {
+
+// The sets of objects that are deployed together, and so may see each other.
+//
+// Each rendered folder is one. Plain files are one, unless two of them define the same object: then the folders or
+// files that set those two apart are separate environments, each of which also has the files outside them.
+class Environments {
+ public:
+  // Both must outlive it.
+  Environments(const Corpus& corpus, const Setup& setup);
+
+  const std::vector<FactsPtr>& all() const { return facts_; }
+  // Throws InputError if a what-if takes away something that this environment does not have.
+  std::unique_ptr<Evaluation> evaluate(const FactsPtr& facts);
+
+ private:
+  const Setup& setup_;
+  std::vector<FactsPtr> facts_;
+  FleetPtr givenFleet_;  // less what a what-if takes away
+};
+
+}  // namespace podberth

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "rules/model/pool.h"
+
+namespace podberth {
+
+// What a what-if takes away, by name.
+struct Removals {
+  Strings pools;
+
+  bool empty() const { return pools.empty(); }
+};
+
+// The machines of one cluster. It never changes, so threads can share it.
+class Fleet {
+ public:
+  // Nothing is known.
+  Fleet() = default;
+  // `nodes` are the Nodes behind those pools that came from a dump.
+  Fleet(std::vector<Pool> pools, std::vector<Pool> nodes);
+
+  // With the Nodes of the input, which must outlive the result. They stand in for pools if none were given.
+  Fleet withNodes(std::vector<const Pool*> nodes) const;
+  // Throws InputError for a name that it does not have.
+  Fleet without(const Removals& removals) const;
+
+  // True even once every pool has been taken away.
+  bool isKnown() const { return known_; }
+  const std::vector<Pool>& pools() const { return pools_; }
+  // The same, with Nodes that differ only in name as one pool.
+  const std::vector<Pool>& distinctPools() const { return folded_.empty() ? pools_ : folded_; }
+  // The real Nodes, each as a pool of one.
+  const std::vector<const Pool*>& nodes() const { return nodes_; }
+  // Those that a pool file listed.
+  const std::vector<Pool>& listedNodes() const { return *listedNodes_; }
+
+ private:
+  void fold();
+
+  bool known_ = false;
+  std::vector<Pool> pools_;
+  std::vector<Pool> folded_;
+  std::vector<const Pool*> nodes_;
+  std::shared_ptr<const std::vector<Pool>> listedNodes_ = std::make_shared<const std::vector<Pool>>();
+};
+using FleetPtr = std::shared_ptr<const Fleet>;
+
+}  // namespace podberth

@@ -1,0 +1,36 @@
+#include "rules/schedule/demand.h"
+
+#include "rules/schedule/resources.h"
+
+namespace podberth {
+
+Demand::Demand(const Pod& pod)
+    : alternatives(alternativesOf(pod)),
+      tolerations(pod.tolerations),
+      preferred(pod.preferred),
+      skipsScheduler(!pod.nodeName.empty()) {
+  for (const auto& [resource, amount] : effectiveRequests(pod)) {
+    if (amount.isPositive()) requests.emplace(resource, asScheduled(resource, amount));
+  }
+}
+
+bool Demand::tolerates(const Taint& taint, Provider provider) const {
+  if (tolerated(taint, tolerations)) return true;
+  if (provider == Provider::None || taint.effect != kNoSchedule) return false;
+  // AKS, EKS and GKE all run the ExtendedResourceToleration plugin.
+  if (isExtendedResource(taint.key) && requests.contains(taint.key)) return true;
+  return provider == Provider::Gke && taint.key == kArchLabel &&
+         std::ranges::any_of(alternatives, [&](const Alternative& alternative) {
+           return std::ranges::any_of(alternative.labels, [&](const Requirement& one) {
+             return one.key == kArchLabel && one.op == Operator::In && one.allows(&taint.value);
+           });
+         });
+}
+
+const Demand& Demands::ofLasting(const Pod& pod) {
+  const Demand*& known = byPod_[&pod];
+  if (known == nullptr) known = &of(pod);
+  return *known;
+}
+
+}  // namespace podberth

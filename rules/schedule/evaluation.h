@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "rules/model/fleet.h"
+#include "rules/schedule/defaults.h"
+#include "rules/schedule/facts.h"
+#include "rules/schedule/pools.h"
+
+namespace podberth {
+
+// A PodDisruptionBudget, with the workloads that it selects.
+struct PdbCoverage {
+  const Object* object = nullptr;
+  const DisruptionBudget* budget = nullptr;
+  std::vector<Resolved> workloads;
+  std::int64_t leastPods = 0;
+
+  void add(const Resolved& workload);
+  std::int64_t disruptionsAllowed() const { return budget->disruptionsAllowed(leastPods); }
+};
+
+// What follows from the facts of one environment, or of one admission request. It owns every cache, so it is for one
+// thread, and what it hands out lives as long as it does.
+class Evaluation {
+ public:
+  // The policy must outlive it.
+  Evaluation(FactsPtr facts, const Policy& policy, FleetPtr fleet);
+  Evaluation(const Evaluation&) = delete;
+  Evaluation& operator=(const Evaluation&) = delete;
+  ~Evaluation() = default;
+
+  const ClusterFacts& facts() const { return *facts_; }
+  const Policy& policy() const { return *policy_; }
+  const Fleet& fleet() const { return *fleet_; }
+
+  // Also for a workload that is not among the facts.
+  Resolved resolve(const Workload& workload);
+  // Its pod once Kubernetes' own defaults are in, before a provider rewrites it.
+  Pod defaulted(const Workload& workload) const { return admitted(admissionOf(workload)); }
+  // Without those of an object whose controller is here too, since the controller speaks for them.
+  const std::vector<Resolved>& workloads() const { return workloads_; }
+  const std::vector<Resolved>& daemonSets() const { return daemonSets_; }
+
+  const std::vector<PdbCoverage>& budgets() const { return budgets_; }
+  // Null unless the object is a PodDisruptionBudget.
+  const PdbCoverage* coverageOf(const Object& object) const;
+  std::vector<const PdbCoverage*> budgetsFor(const Workload& workload) const;
+
+  Demands& demands() { return demands_; }
+  // The fleet's distinct pools. Null if none are known.
+  Pools* pools();
+
+ private:
+  Admission admissionOf(const Workload& workload) const;
+
+  FactsPtr facts_;
+  const Policy* policy_;
+  FleetPtr fleet_;
+  std::map<Admission, Pod> effective_;
+  Demands demands_;
+  std::vector<Resolved> workloads_;
+  std::vector<Resolved> daemonSets_;
+  std::vector<PdbCoverage> budgets_;
+  std::unordered_map<const Object*, std::size_t> budgetIndex_;
+  std::optional<Pools> pools_;
+};
+
+}  // namespace podberth

@@ -1,0 +1,112 @@
+#include "rules/schedule/facts.h"
+
+namespace podberth {
+namespace {
+
+std::string indexKey(std::string_view inNamespace, const Target& target) {
+  return std::string(inNamespace).append("\n").append(target.kind).append("\n").append(target.name);
+}
+
+std::string indexKey(const Object& object) { return indexKey(object.effectiveNamespace(), {object.kind, object.name}); }
+
+const Object* lookUp(const std::unordered_map<std::string, const Object*>& index, const Object& object) {
+  const auto found = index.empty() ? index.end() : index.find(indexKey(object));
+  return found != index.end() ? found->second : nullptr;
+}
+
+}  // namespace
+
+ClusterFacts::ClusterFacts(Objects objects) : objects_(std::move(objects)) {
+  for (const Object* object : objects_) index(*object);
+}
+
+void ClusterFacts::index(const Object& object) {
+  if (object.kind == "Pod" || (object.workloads.empty() && !object.neighbour)) return;
+  const std::string inNamespace(object.effectiveNamespace());
+  named_.emplace(indexKey(isNamespaced(object.kind) ? inNamespace : "", {object.kind, object.name}), &object);
+  if (const Target& called = object.calledTemplate; !called.name.empty())
+    placedByCallers_.insert(indexKey(called.kind.starts_with("Cluster") ? "default" : inNamespace, called));
+  if (const auto* scaler = object.as<Scaler>()) {
+    const Object*& known = scalers_[indexKey(inNamespace, scaler->target)];
+    // KEDA makes an HPA of its own, which says less than the ScaledObject.
+    if (known == nullptr || known->kind == "HorizontalPodAutoscaler") known = &object;
+  } else if (const auto* vertical = object.as<VerticalScaler>()) {
+    verticalScalers_.emplace(indexKey(inNamespace, vertical->target), &object);
+  } else if (const auto* priority = object.as<PriorityClass>()) {
+    if (priority->isDefault) defaultPriority_ = priority->value;
+  } else if (const auto* budget = object.as<DisruptionBudget>()) {
+    if (budget->selector) budgetSelectors_[inNamespace].add(*budget->selector, budgets_.size());
+    budgets_.push_back(&object);
+  } else if (object.as<LimitRange>() != nullptr) {
+    limitRanges_[inNamespace].push_back(&object);
+  } else if (const auto* node = object.as<Pool>()) {
+    // A Node written by hand is a label patch, not a census of the cluster.
+    if (node->shapes.front().sizeKind == NodeShape::Size::Complete) nodes_.push_back(node);
+  }
+}
+
+const Object* ClusterFacts::find(std::string_view inNamespace, const Target& target) const {
+  const auto found = named_.empty() ? named_.end() : named_.find(indexKey(inNamespace, target));
+  return found != named_.end() ? found->second : nullptr;
+}
+
+const Object* ClusterFacts::controllerOf(const Object& object) const {
+  if (object.owner.kind.empty() || object.workloads.empty()) return nullptr;
+  const Object* owner = find(object.effectiveNamespace(), object.owner);
+  // A dump may hold a Deployment and its Pods without the ReplicaSet between them.
+  if (owner == nullptr && object.owner.kind == "ReplicaSet")
+    owner =
+        find(object.effectiveNamespace(), {"Deployment", object.owner.name.substr(0, object.owner.name.rfind('-'))});
+  return owner != nullptr && owner != &object && !owner->workloads.empty() ? owner : nullptr;
+}
+
+const Object& ClusterFacts::spokesmanOf(const Object& object) const {
+  // Owner references can be made to go in a circle.
+  constexpr int kLongestChain = 8;
+  const Object* top = &object;
+  for (int step = 0; step < kLongestChain; ++step) {
+    const Object* above = controllerOf(*top);
+    if (above == nullptr) break;
+    top = above;
+  }
+  return *top;
+}
+
+bool ClusterFacts::isPlacedByCaller(const Object& object) const {
+  return !placedByCallers_.empty() && placedByCallers_.contains(indexKey(object));
+}
+
+std::vector<std::size_t> ClusterFacts::budgetsFor(const Workload& workload) const {
+  const auto selectors = budgetSelectors_.find(std::string(workload.object->effectiveNamespace()));
+  if (selectors == budgetSelectors_.end()) return {};
+  std::vector<std::size_t> found = selectors->second.candidates(workload.labels);
+  std::erase_if(
+      found, [&](std::size_t i) { return !budgets_[i]->as<DisruptionBudget>()->selector->matches(workload.labels); });
+  return found;
+}
+
+const Object* ClusterFacts::scalerOf(const Object& object) const { return lookUp(scalers_, object); }
+const Object* ClusterFacts::verticalScalerOf(const Object& object) const { return lookUp(verticalScalers_, object); }
+
+const Objects& ClusterFacts::limitRangesFor(const Object& object) const {
+  static const Objects kNone;
+  const auto found =
+      limitRanges_.empty() ? limitRanges_.end() : limitRanges_.find(std::string(object.effectiveNamespace()));
+  return found != limitRanges_.end() ? found->second : kNone;
+}
+
+const RuntimeClass* ClusterFacts::runtimeClass(const std::string& name) const {
+  const Object* found = name.empty() ? nullptr : find({}, {"RuntimeClass", name});
+  return found != nullptr ? found->as<RuntimeClass>() : nullptr;
+}
+
+std::int64_t ClusterFacts::priorityOf(const Pod& pod) const {
+  constexpr std::int64_t kClusterCritical = 2'000'000'000;
+  if (pod.priorityClass.empty()) return defaultPriority_;
+  if (pod.priorityClass == "system-cluster-critical") return kClusterCritical;
+  if (pod.priorityClass == "system-node-critical") return kClusterCritical + 1000;
+  const Object* known = find({}, {"PriorityClass", pod.priorityClass});
+  return known != nullptr && known->as<PriorityClass>() != nullptr ? known->as<PriorityClass>()->value : 1;
+}
+
+}  // namespace podberth

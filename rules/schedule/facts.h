@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "rules/model/object.h"
+#include "rules/schedule/selector_index.h"
+
+namespace podberth {
+
+using Objects = std::vector<const Object*>;
+
+// An index of objects that are deployed together. It never changes, so threads can share it.
+class ClusterFacts {
+ public:
+  // The objects must outlive it.
+  explicit ClusterFacts(Objects objects = {});
+
+  const Objects& objects() const { return objects_; }
+  // The Nodes that a cluster reported, each as a pool of one.
+  const std::vector<const Pool*>& nodes() const { return nodes_; }
+  // Null if it is absent. It does not find Pods. For a kind that has no namespace, pass none.
+  const Object* find(std::string_view inNamespace, const Target& target) const;
+
+  // The topmost of its controllers that is here, which speaks for it; or else itself.
+  const Object& spokesmanOf(const Object& object) const;
+  bool speaksForItself(const Object& object) const { return controllerOf(object) == nullptr; }
+  // Whether a workflow here calls this template and sets the placement itself.
+  bool isPlacedByCaller(const Object& object) const;
+
+  const Objects& budgets() const { return budgets_; }
+  // The PodDisruptionBudgets that select its pods, as indexes into budgets().
+  std::vector<std::size_t> budgetsFor(const Workload& workload) const;
+  const Object* scalerOf(const Object& object) const;
+  const Object* verticalScalerOf(const Object& object) const;
+  const Objects& limitRangesFor(const Object& object) const;
+  const RuntimeClass* runtimeClass(const std::string& name) const;
+  // A class that is not in the input is taken to rank just above none.
+  std::int64_t priorityOf(const Pod& pod) const;
+
+ private:
+  void index(const Object& object);
+  const Object* controllerOf(const Object& object) const;
+
+  template <class Item>
+  using Index = std::unordered_map<std::string, Item>;
+
+  Objects objects_;
+  std::vector<const Pool*> nodes_;
+  Objects budgets_;
+  Index<const Object*> named_;
+  Index<const Object*> scalers_;
+  Index<const Object*> verticalScalers_;
+  Index<Objects> limitRanges_;
+  Index<SelectorIndex> budgetSelectors_;
+  std::unordered_set<std::string> placedByCallers_;
+  std::int64_t defaultPriority_ = 0;
+};
+using FactsPtr = std::shared_ptr<const ClusterFacts>;
+
+}  // namespace podberth

@@ -1,0 +1,29 @@
+#include <fmt/format.h>
+
+#include "rules/schedule/filters/filters.h"
+
+namespace podberth {
+
+void filterResources(const Demand& demand, const NodeState& node, Fit& fit) {
+  using Size = NodeShape::Size;
+  const Size kind = node.shape().sizeKind;
+  for (const auto& [resource, wanted] : demand.requests) {
+    const Room room = node.room(resource);
+    const bool hasNone = kind == Size::Complete || (kind == Size::Declared && isExtendedResource(resource));
+    if (!room.size && !hasNone) {
+      fit.unchecked.push_back("allocatable " + resource);
+      continue;
+    }
+    const Quantity size = room.size.value_or(Quantity());
+    if (wanted > size) {
+      fit.reasons.emplace_back(refusal::Shortfall{resource, wanted, size, Quantity(), kind});
+    } else if (kind != Size::Capacity && wanted + room.used > size) {
+      fit.reasons.emplace_back(refusal::Shortfall{resource, wanted, size, room.used, kind});
+    } else if (kind == Size::Capacity && (wanted + room.used) * 4 > size * 3) {
+      fit.unchecked.push_back(
+          fmt::format("allocatable {}, which is less than the machine's {}", resource, showAmount(resource, size)));
+    }
+  }
+}
+
+}  // namespace podberth

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "rules/schedule/demand.h"
+#include "rules/schedule/resolved.h"
+
+namespace podberth {
+
+// One pod, as the filters see it.
+struct Tenant {
+  const Workload* workload = nullptr;
+  const Pod* pod = nullptr;
+  const Demand* demand = nullptr;
+};
+
+// How much of one resource a node has, and how much its pods have asked for.
+struct Room {
+  std::string_view resource;
+  std::optional<Quantity> size;  // empty if the node does not list it
+  Quantity used;
+};
+
+// A node and the pods on it. An empty node of a pool is the simplest.
+class NodeState {
+ public:
+  // The shape, and every pod that is added, must outlive it.
+  explicit NodeState(const NodeShape& shape);
+
+  void add(const Tenant& tenant);
+
+  const NodeShape& shape() const { return *shape_; }
+  const std::vector<const Tenant*>& pods() const { return pods_; }
+  Room room(std::string_view resource) const;
+
+ private:
+  Room& roomFor(std::string_view resource);
+
+  const NodeShape* shape_;
+  std::vector<Room> rooms_;
+  std::vector<const Tenant*> pods_;
+};
+
+}  // namespace podberth

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <unordered_set>
+#include <vector>
+
+#include "rules/schedule/fit.h"
+
+namespace podberth {
+
+using Fits = std::vector<Fit>;  // one for each pool
+
+// Which pools one demand fits. The reasons against the others are in Pools::fits.
+struct Reach {
+  const Demand* demand = nullptr;
+  bool alone = false;  // judged with no DaemonSet in the way
+  std::vector<std::size_t> fitting;
+  std::vector<bool> isPreferred;  // these two run beside `fitting`
+  std::vector<bool> isOnSpot;
+
+  // The fitting pools that score best, if they are not simply all of them.
+  std::vector<std::size_t> preferred() const;
+  // The fitting pools in which it can get a spot node.
+  std::vector<std::size_t> onSpot() const;
+};
+
+// Judges pods against a node of each pool that holds nothing but its DaemonSets. It remembers its answers.
+class Pools {
+ public:
+  // The pools and the demands must outlive it.
+  Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemonSets, Demands& demands);
+
+  const std::vector<Pool>& all() const { return *pools_; }
+  const Pool& at(std::size_t index) const { return (*pools_)[index]; }
+  Strings namesOf(const std::vector<std::size_t>& indexes) const;
+  // Whether a Node of this name is among the pools.
+  bool hasNode(const std::string& name) const { return nodeNames_.contains(name); }
+  // Every taint of any pool, once.
+  const std::vector<Taint>& taints() const { return taints_; }
+
+  const Reach& reach(const Resolved& workload);
+  // For a pod as a fix would leave it.
+  const Reach& reach(const Pod& pod, bool alone) { return reach(demands_->of(pod), alone); }
+  std::shared_ptr<const Fits> fits(const Reach& reach);
+
+ private:
+  const Reach& reach(const Demand& demand, bool alone);
+  // A pool fits if any of its shapes does.
+  Fit bestFit(const Reach& reach, std::size_t pool, bool& onSpot) const;
+  void keep(const Reach& reach, std::shared_ptr<const Fits> fits);
+
+  const std::vector<Pool>* pools_;
+  Demands* demands_;
+  std::deque<Tenant> daemons_;
+  std::vector<std::vector<NodeState>> withDaemons_;  // by pool and shape
+  std::vector<Taint> taints_;
+  std::unordered_set<std::string_view> nodeNames_;
+  std::map<std::pair<const Demand*, bool>, Reach> reaches_;
+  std::map<const Reach*, std::shared_ptr<const Fits>> recentFits_;
+};
+
+}  // namespace podberth

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "rules/model/object.h"
+
+namespace podberth {
+
+// A workload as one environment will run it: `->` reaches what was written. It borrows from its Evaluation.
+struct Resolved {
+  const Workload* workload = nullptr;
+  const Pod* pod = nullptr;  // after defaults and admission
+  Replicas replicas;         // after its scaler
+  bool undecided = false;    // its placement is settled at run time, or by whoever calls it
+
+  const Workload& operator*() const { return *workload; }
+  const Workload* operator->() const { return workload; }
+};
+
+}  // namespace podberth
