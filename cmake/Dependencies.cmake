@@ -22,11 +22,13 @@ podberth_library(yaml-0.1 yaml)
 podberth_library(yaml-cpp yaml-cpp)
 podberth_library(re2 re2)
 
+# The linter does without it, but then reads a large dump several times as slowly.
+find_package(simdjson QUIET)
+
 # The webhook's own. cpp-httplib before 0.43.2 does not hold to its body and header limits.
 if(NOT PODBERTH_WEBHOOK STREQUAL "OFF")
   find_path(HTTPLIB_INCLUDE_DIR httplib.h HINTS "${PODBERTH_DEPS}/httplib/include" "$ENV{CONDA_PREFIX}/include")
   find_package(OpenSSL 3 QUIET)
-  find_package(simdjson QUIET)
   set(httplib_version "none")
   if(EXISTS "${HTTPLIB_INCLUDE_DIR}/httplib.h")
     file(STRINGS "${HTTPLIB_INCLUDE_DIR}/httplib.h" httplib_version REGEX "define CPPHTTPLIB_VERSION ")

@@ -2,7 +2,8 @@
 # Finds or installs what a build needs. Sourced from the top of the checkout.
 
 # shellcheck disable=SC2034 # for whoever sources this
-LINTER_PACKAGES=(g++ make cmake pkg-config libyaml-dev libyaml-cpp-dev nlohmann-json3-dev libre2-dev libcli11-dev libfmt-dev)
+LINTER_PACKAGES=(g++ make cmake pkg-config libyaml-dev libyaml-cpp-dev nlohmann-json3-dev libre2-dev libcli11-dev libfmt-dev
+  libsimdjson-dev)
 
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR=$PWD

@@ -20,10 +20,12 @@ class CommandLine {
     addLint();
     addFix();
     addExplain();
+    addWhy();
 
     CLI::App& pools = command("pools", "Show the node pools as podberth understands them",
                               [this] { return runPools(options_); }, {"text", "json", "yaml"});
     pools.add_option("FILE", options_.input.paths, "Pool files; the same as --pools");
+    addCluster(pools);
     CLI::App& rules = command("rules", "List the rules, or explain one", [this] { return runRules(options_, ruleId_); },
                               {"text", "json", "markdown"});
     rules.add_option("ID", ruleId_, "A rule's id");
@@ -76,6 +78,8 @@ class CommandLine {
     addRepeatable(made, "--profile", policy.profiles, "NAME", "A built-in policy: " + join(profileNames()));
     addRepeatable(made, "--pools", policy.poolFiles, "FILE", "Node pools, in place of the policy's");
     addRepeatable(made, "--without-pool", options_.removals.pools, "NAME", "Act as if this pool were gone");
+    addRepeatable(made, "--without-node", options_.removals.nodes, "NAME", "Act as if this Node were gone");
+    addRepeatable(made, "--without-zone", options_.removals.zones, "NAME", "Act as if this zone were gone");
     if (!formats.empty())
       made.add_option("--format", options_.output.format, "How to write the result")->check(CLI::IsMember(formats));
     made.add_option("--color", options_.output.colour, "By default only on a terminal, and not with NO_COLOR")
@@ -83,10 +87,25 @@ class CommandLine {
     return made;
   }
 
-  void addInputs(CLI::App& to) {
+  void addCluster(CLI::App& to) {
+    InputOptions& input = options_.input;
+    to.add_flag("--cluster", input.cluster, "Read the live cluster with kubectl; with PATHs, as their surroundings");
+    to.add_option_function<std::string>(
+          "--kube-context",
+          [&input](const std::string& name) {
+            input.kubeContext = name;
+            input.cluster = true;
+          },
+          "The kubectl context to read; it implies --cluster")
+        ->type_name("NAME");
+  }
+
+  void addInputs(CLI::App& to, const std::string& byDefault = ".") {
     to.add_option("PATH", options_.input.paths,
-                  "Files, folders, charts and kustomizations, or - for standard input; by default .");
-    to.add_option("-n,--namespace", options_.input.inNamespace, "The namespace of objects that name none")
+                  "Files, folders, charts and kustomizations, or - for standard input; by default " + byDefault);
+    addCluster(to);
+    to.add_option("-n,--namespace", options_.input.inNamespace,
+                  "The namespace of objects that name none; of a live cluster, the one to report on")
         ->type_name("NAME");
     addRepeatable(to, "--values", options_.input.values, "FILE", "Values for Helm charts");
     addRepeatable(to, "--kustomize-arg", options_.input.kustomizeArguments, "ARG",
@@ -95,8 +114,8 @@ class CommandLine {
                 "Run neither helm nor kustomize: skip charts, and read resource files as they are");
   }
 
-  void addChecking(CLI::App& to) {
-    addInputs(to);
+  void addChecking(CLI::App& to, const std::string& byDefault = ".") {
+    addInputs(to, byDefault);
     to.add_flag("--allow-empty", options_.input.allowEmpty, "Pass when the input holds no Kubernetes object");
     to.add_flag("-v,--verbose", options_.output.verbose, "Show everything in full, ungrouped");
   }
@@ -135,9 +154,20 @@ class CommandLine {
     CLI::App& explain = command("explain", "Say where each pod can land, why not elsewhere, and what can interrupt it",
                                 [this] { return runExplain(options_, explain_); }, {"text", "json", "html"});
     addChecking(explain);
-    explain.add_option("--name", explain_.name, "Only workloads whose whole name matches")->type_name("REGEX");
+    explain
+        .add_option("--name", explain_.name,
+                    "Only workloads whose whole name matches, or one of their Pods' or controllers'")
+        ->type_name("REGEX");
     addRepeatable(explain, "--against", explain_.against, "OLD_POOLS",
                   "Only workloads whose answer differs from that with these pools");
+  }
+
+  void addWhy() {
+    CLI::App& why = command("why", "Say why Pods are Pending, and what would help",
+                            [this] { return runWhy(options_, why_); }, {"text", "json"});
+    addChecking(why, "the live cluster");
+    why.add_option("--name", why_.name, "Only Pods whose whole name matches, or their controller's")
+        ->type_name("REGEX");
   }
 
   CLI::App app_;
@@ -145,6 +175,7 @@ class CommandLine {
   LintOptions lint_;
   FixOptions fix_;
   ExplainOptions explain_;
+  WhyOptions why_;
   InitOptions init_;
   std::string ruleId_;
   Action action_;

@@ -21,6 +21,11 @@ struct InputOptions {
   bool noRender = false;
   std::string context;
   bool allowEmpty = false;
+  bool cluster = false;
+  std::string kubeContext;
+
+  // With paths, the cluster is only their surroundings.
+  bool reportsOnCluster() const { return cluster && paths.empty() && context.empty(); }
 };
 
 // How to write the result.

@@ -6,6 +6,7 @@
 #include "lint/input/environments.h"
 #include "lint/input/source_map.h"
 #include "lint/io/terminal.h"
+#include "lint/report/reports.h"
 #include "rules/checks/catalog.h"
 #include "rules/engine/consequences.h"
 #include "rules/engine/identity.h"
@@ -103,6 +104,17 @@ bool reportTrouble(const Summary& summary, const InputOptions& input) {
   tell(fmt::format("found no Kubernetes object to check{}; pass --allow-empty if that is expected",
                    reasons.empty() ? "" : " (skipped: " + join(reasons) + ")"));
   return true;
+}
+
+bool reportUnseen(const Corpus& corpus, const Options& options) {
+  Summary summary{.objects = corpus.objects.size(), .unreadable = corpus.faults.size(), .skipped = corpus.skipped};
+  for (const InputError& fault : corpus.faults) writeError(fault, "error", Terminal(stderr, options.output.colour));
+  if (reportTrouble(summary, options.input)) return true;
+  if (const auto withheld = summary.skipped.extract(SkipReason::Withheld))
+    tell("the cluster would not list these, so they are unknown: " + join(withheld.mapped()));
+  if (summary.skippedCount() > 0)
+    tell(fmt::format("skipped {}; `podberth lint` says which, and why", summary.skippedCount()));
+  return false;
 }
 
 Exit exitFor(const Summary& summary, const InputOptions& input, const GateOptions& gate) {

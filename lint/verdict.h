@@ -34,6 +34,8 @@ Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known = nullpt
 
 // Says on standard error why the input cannot be trusted, if so.
 bool reportTrouble(const Summary& summary, const InputOptions& input);
+// For a command that lists no findings: says there too what could not be read, and what was skipped.
+bool reportUnseen(const Corpus& corpus, const Options& options);
 Exit exitFor(const Summary& summary, const InputOptions& input, const GateOptions& gate);
 
 }  // namespace podberth

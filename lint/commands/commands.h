@@ -23,6 +23,10 @@ struct ExplainOptions {
   Strings against;
 };
 
+struct WhyOptions {
+  std::string name;
+};
+
 struct InitOptions {
   std::string output = kPolicyName;
   bool force = false;
@@ -31,6 +35,7 @@ struct InitOptions {
 Exit runLint(const Options& options, const LintOptions& own);
 Exit runFix(const Options& options, const FixOptions& own);
 Exit runExplain(const Options& options, const ExplainOptions& own);
+Exit runWhy(const Options& options, const WhyOptions& own);
 Exit runPools(const Options& given);
 Exit runRules(const Options& options, const std::string& id);
 Exit runInit(const Options& options, const InitOptions& own);

@@ -153,7 +153,10 @@ class Fixer {
 }  // namespace
 
 Exit runFix(const Options& options, const FixOptions& own) {
-  Fixer fixer(options, own);
+  // A cluster is never edited, so here it can only be the surroundings of some files.
+  Options onFiles = options;
+  if (options.input.reportsOnCluster()) onFiles.input.paths = {"."};
+  Fixer fixer(onFiles, own);
   return own.kustomize.empty() ? fixer.editFiles() : fixer.writeComponent();
 }
 

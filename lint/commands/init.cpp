@@ -24,6 +24,15 @@ struct Evidence {
   std::map<std::string, std::set<std::string>> podLabels;
   std::set<std::string> hints;
 
+  void addPool(const Pool& pool) {
+    pools.push_back(pool);
+    const Labels labels = pool.commonLabels();
+    for (const Taint& taint : pool.commonTaints()) {
+      if (hasLabel(labels, taint.key, taint.value) && !spotLabels().contains(taint.key) && taint.key != kArchLabel)
+        dedications[taint.key].insert(taint.value);
+    }
+  }
+
   void addPools(const std::string& path, const SourcePtr& source, bool isCertain) {
     try {
       const std::vector<Pool> found = importPools(source ? source : readFile(path)).pools;
@@ -34,14 +43,7 @@ struct Evidence {
       const bool rival = std::ranges::any_of(found, isKnown);
       addUnique(rival ? rivalPoolFiles : poolFiles, path);
       if (rival) return;
-      for (const Pool& pool : found) {
-        pools.push_back(pool);
-        const Labels labels = pool.commonLabels();
-        for (const Taint& taint : pool.commonTaints()) {
-          if (hasLabel(labels, taint.key, taint.value) && !spotLabels().contains(taint.key) && taint.key != kArchLabel)
-            dedications[taint.key].insert(taint.value);
-        }
-      }
+      for (const Pool& pool : found) addPool(pool);
     } catch (const InputError& error) {
       if (isCertain) tell(error.oneLine());
     }
@@ -71,9 +73,14 @@ Evidence gatherEvidence(const Setup& setup) {
     const bool seen = contains(evidence.poolFiles, input.path);
     if (input.kind == Input::Kind::File && input.source && !seen) evidence.addPools(input.path, input.source, false);
   }
+  std::vector<const Pool*> liveNodes;
   for (const auto& object : corpus.objects) {
     for (const Workload& workload : object->workloads) evidence.addWorkload(workload);
+    if (object->as<Pool>() != nullptr && corpus.inputOf(*object).kind == Input::Kind::Cluster)
+      liveNodes.push_back(object->as<Pool>());
   }
+  if (!evidence.pools.empty()) return evidence;
+  for (const Pool& pool : groupNodes(liveNodes)) evidence.addPool(pool);
   return evidence;
 }
 
@@ -175,7 +182,7 @@ Exit runInit(const Options& options, const InitOptions& own) {
   }
   replaceFile(own.output, text);
   tell(fmt::format("wrote {} with {}; read it over, then run `podberth lint`", own.output,
-                   counted(evidence.pools.size(), "node pool")));
+                   counted(evidence.poolFiles.empty() ? 0 : evidence.pools.size(), "node pool")));
   if (!evidence.poolFiles.empty()) {
     tell(fmt::format(
         "it takes {} for the whole cluster; if any pool is missing there, healthy pods will look unschedulable",

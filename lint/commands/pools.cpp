@@ -2,7 +2,9 @@
 
 #include "lint/commands/commands.h"
 #include "lint/input/corpus.h"
+#include "lint/input/environments.h"
 #include "lint/io/terminal.h"
+#include "lint/verdict.h"
 #include "rules/document/write.h"
 
 namespace podberth {
@@ -93,9 +95,15 @@ void writePool(const Pool& pool, const Terminal& out) {
 Exit runPools(const Options& given) {
   Options options = given;
   options.policy.poolFiles.insert(options.policy.poolFiles.end(), given.input.paths.begin(), given.input.paths.end());
+  options.input.paths.clear();
   const Setup setup(options);
   tellNotices(setup.loaded);
-  const Fleet fleet = setup.loaded.fleet->without(options.removals);
+  Corpus live;
+  if (options.input.cluster) live = readCorpus(setup);
+  if (options.input.cluster && reportUnseen(live, options)) return Exit::Trouble;
+  Environments environments(live, setup);
+  const auto evaluation = environments.evaluate(environments.all().front());
+  const Fleet& fleet = evaluation->fleet();
   if (!fleet.isKnown())
     throw InputError({}, "no node pools are known",
                      "give a file with --pools, or list them under `pools` in the policy");

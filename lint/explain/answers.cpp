@@ -2,10 +2,12 @@
 
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "lint/input/environments.h"
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
+#include "rules/schedule/trial.h"
 
 namespace podberth {
 namespace {
@@ -28,7 +30,8 @@ bool sameAnswer(const Answer& left, const Answer& right) {
 Pools* poolsOf(const Fleet* fleet, Evaluation& evaluation, Explanation& owner) {
   if (fleet == nullptr || !fleet->isKnown()) return nullptr;
   return owner.pools
-      .emplace_back(std::make_unique<Pools>(fleet->pools(), evaluation.daemonSets(), evaluation.demands()))
+      .emplace_back(
+          std::make_unique<Pools>(fleet->pools(), evaluation.daemonSets(), evaluation.facts(), evaluation.demands()))
       .get();
 }
 
@@ -36,9 +39,48 @@ Landing landingOf(const Resolved& workload, Pools* pools) {
   return {pools, pools != nullptr ? &pools->reach(workload) : nullptr};
 }
 
+// A pool of real Nodes takes a Pending Pod only if one of them does, with the Pods that are on it.
+Landing amongRunningPods(const Resolved& pod, const Landing& onEmptyNodes, Evaluation& evaluation, Explanation& owner) {
+  const auto asItStands = [onEmptyNodes, &evaluation,
+                           tenant = std::make_shared<const Tenant>(evaluation.tenantFor(*pod))] {
+    Fits fits = *onEmptyNodes.fits();
+    Trial trial(*tenant, evaluation.cluster());
+    for (std::size_t pool = 0; pool < fits.size(); ++pool) {
+      std::optional<Fit> best;
+      for (const NodeShape& shape : onEmptyNodes.pools->at(pool).shapes) {
+        for (const NodeName& name : shape.nodes) {
+          const NodeIndex node = evaluation.cluster().find(name.name);
+          if (node != kNoNode && (!best || trial.on(node).reasons.size() < best->reasons.size())) best = trial.on(node);
+        }
+      }
+      const Strings open = best ? trial.unchecked() : uncheckedOnEmptyNode(*tenant->pod);
+      if (best) fits[pool] = std::move(*best);
+      fits[pool].unchecked.insert(fits[pool].unchecked.end(), open.begin(), open.end());
+    }
+    return fits;
+  };
+  const Fits fits = asItStands();
+  return {onEmptyNodes.pools,
+          &owner.reaches.emplace_back(onEmptyNodes.reach->keeping([&](std::size_t pool) { return fits[pool].fits(); })),
+          asItStands};
+}
+
+// A Pod's name picks the controller that speaks for it.
+std::unordered_set<const Object*> pickedBy(const NameFilter& name, const Corpus& corpus, const ClusterFacts& facts) {
+  std::unordered_set<const Object*> picked;
+  for (const Object* object : facts.objects()) {
+    if (!object->workloads.empty() && corpus.isReported(*object) && name.picks(object->workloads.front(), facts))
+      picked.insert(&facts.spokesmanOf(*object));
+  }
+  return picked;
+}
+
 }  // namespace
 
+Strings Landing::unchecked(const Pod& pod) const { return asItStands ? Strings() : uncheckedOnEmptyNode(pod); }
+
 std::shared_ptr<const Fits> Landing::fits() const {
+  if (asItStands) return std::make_shared<const Fits>(asItStands());
   return pools != nullptr ? pools->fits(*reach) : std::make_shared<const Fits>();
 }
 
@@ -52,11 +94,11 @@ Details Landing::refusals() const {
   return refusalsOf(*pools, *all, refusing, refusing.size());
 }
 
-Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet,
-                    const std::optional<Pattern>& name) {
+Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name) {
   Explanation explanation;
   std::vector<Answer>& answers = explanation.answers;
   std::unordered_map<const Workload*, std::vector<std::size_t>> given;
+  bool anyPicked = false;
   Environments environments(corpus, setup);
   for (const FactsPtr& facts : environments.all()) {
     Evaluation& evaluation = *explanation.evaluations.emplace_back(environments.evaluate(facts));
@@ -64,10 +106,14 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
     Pools* then = poolsOf(oldFleet, evaluation, explanation);
     if (oldFleet != nullptr && now == nullptr)
       throw InputError({}, "--against needs today's pools to compare with", "give them with --pools or in the policy");
+    const auto picked = pickedBy(name, corpus, *facts);
+    anyPicked = anyPicked || !picked.empty();
     for (const Resolved& workload : evaluation.workloads()) {
-      if (name && !name->matches(workload->object->name)) continue;
+      if (!picked.contains(workload->object)) continue;
       Answer answer{workload, corpus.inputOf(*workload->object).path, isSwitchedOff(workload, setup.policy()),
                     landingOf(workload, now)};
+      if (oldFleet == nullptr && workload->wait && workload->object->stored && !evaluation.fleet().nodes().empty())
+        answer.landing = amongRunningPods(workload, answer.landing, evaluation, explanation);
       if (oldFleet != nullptr) answer.before = landingOf(workload, then);
       if (answer.before && sameLanding(*answer.before, answer.landing)) continue;
       answer.interruptions = interruptionsOf(workload, evaluation, now);
@@ -77,6 +123,7 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
       answers.push_back(std::move(answer));
     }
   }
+  if (name.isSet() && !anyPicked && corpus.faults.empty()) throw name.noMatch("workload's name", environments.all());
   std::ranges::stable_sort(answers, {}, [](const Answer& answer) { return answer.workload->object->origin; });
   return explanation;
 }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lint/input/corpus.h"
+#include "lint/input/name_filter.h"
 #include "lint/io/terminal.h"
 #include "rules/schedule/interruption.h"
 #include "rules/schedule/resources.h"
@@ -16,11 +19,14 @@ namespace podberth {
 struct Landing {
   Pools* pools = nullptr;  // null if none are known
   const Reach* reach = nullptr;
+  std::function<Fits()> asItStands;  // for a Pending Pod among real Nodes, on which other Pods count
 
   std::shared_ptr<const Fits> fits() const;
   Strings fitting() const { return pools != nullptr ? pools->namesOf(reach->fitting) : Strings(); }
   Strings preferred() const { return pools != nullptr ? pools->namesOf(reach->preferred()) : Strings(); }
   Details refusals() const;
+  // What is left open on every pool.
+  Strings unchecked(const Pod& pod) const;
 };
 
 struct Answer {
@@ -41,12 +47,13 @@ struct Answer {
 struct Explanation {
   std::vector<std::unique_ptr<Evaluation>> evaluations;
   std::vector<std::unique_ptr<Pools>> pools;
+  std::deque<Reach> reaches;
   std::vector<Answer> answers;
 };
 
-// With `oldFleet`, only the workloads whose pools or preference differ under it.
-Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet,
-                    const std::optional<Pattern>& name);
+// Throws InputError if `name` picks nothing. With `oldFleet`, only the workloads whose pools or preference differ under
+// it.
+Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name);
 
 void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool verbose, const Terminal& out);
 void writeAnswersJson(const std::vector<Answer>& answers, const Terminal& out);

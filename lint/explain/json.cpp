@@ -16,11 +16,12 @@ Value amountsValue(const Resources& amounts) {
 Value poolsValue(const Landing& landing, const Pod& pod) {
   Value pools = Value::list();
   const auto fits = landing.fits();
+  const Strings everywhere = landing.unchecked(pod);
   const std::vector<std::size_t> preferred = fits->empty() ? std::vector<std::size_t>() : landing.reach->preferred();
   for (std::size_t i = 0; i < fits->size(); ++i) {
     const Fit& fit = (*fits)[i];
     Strings unchecked = fit.unchecked;
-    unchecked.insert(unchecked.end(), pod.unchecked.begin(), pod.unchecked.end());
+    unchecked.insert(unchecked.end(), everywhere.begin(), everywhere.end());
     pools.append(Value::map({{"name", landing.pools->at(i).name},
                              {"fits", fit.fits()},
                              {"reasons", Value::listOf(reasonTexts(fit))},

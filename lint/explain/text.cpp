@@ -95,7 +95,7 @@ class AnswerWriter {
     for (const std::string& line : linesOf(landing.refusals())) row(std::exchange(heading, ""), line);
     Strings unchecked;
     for (const Answer* answer : group) {
-      for (const std::string& one : answer->workload.pod->unchecked) addUnique(unchecked, one);
+      for (const std::string& one : answer->landing.unchecked(*answer->workload.pod)) addUnique(unchecked, one);
       const auto fits = answer->landing.fits();
       for (const Fit& fit : *fits) {
         for (const std::string& one : fit.fits() ? fit.unchecked : Strings()) addUnique(unchecked, one);

@@ -1,11 +1,15 @@
 #include "lint/input/corpus.h"
 
+#include <cstring>
+
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
 #include "lint/input/render.h"
 #include "lint/input/source_map.h"
 #include "lint/io/parallel.h"
 #include "rules/checks/catalog.h"
+#include "rules/document/limits.h"
+#include "rules/document/quick_json.h"
 #include "rules/document/split.h"
 #include "rules/engine/survey.h"
 
@@ -28,8 +32,10 @@ class DocumentReader {
   Harvest read(const Chunk& chunk, const Input& input) {
     Harvest harvest;
     try {
-      const bool hasComments = mentions(chunk.text(), "podberth:");
-      const Value document = parseDocument(chunk.text(), hasComments ? SkipFilter() : skip_);
+      const bool hasComments = holds(chunk.text(), "podberth:");
+      // Only a Pod that the scheduler has refused has conditions worth reading.
+      const SkipFilter& skip = hasComments || holds(chunk.text(), "Unschedulable") ? skipNothing_ : skip_;
+      const Value document = parse(chunk, skip);
       Contents contents = contentsOf(document, chunk, setup_.policy());
       harvest.faults = std::move(contents.faults);
       if (contents.foreign && contents.objects.empty())
@@ -48,13 +54,39 @@ class DocumentReader {
   }
 
  private:
+  static bool holds(std::string_view text, std::string_view word) {
+    return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+  }
+
+  // The Pods of a dump are most of its text, and need positions only if they turn out to have findings.
+  static Value parse(const Chunk& chunk, const SkipFilter& skip) {
+    if (!chunk.list || !chunk.text().starts_with('{') || chunk.text().size() > limits::kDocumentBytes)
+      return parseDocument(chunk.text(), skip);
+    try {
+      auto item = parseJsonQuickly(chunk.text(), skip, {limits::kValues, limits::kDepth});
+      if (item && needsNoPositions(*item, *chunk.list)) return std::move(*item);
+    } catch (const SyntaxError&) {
+      return parseDocument(chunk.text(), skip);  // which says where
+    }
+    return parseDocument(chunk.text(), skip);
+  }
+
+  // A Node is located as it is read, and so is an object that is malformed.
+  static bool needsNoPositions(const Value& item, const Value& list) {
+    static const StringViews kNumerous{
+        "Pod", "ReplicaSet", "Deployment", "Job", "PersistentVolumeClaim", "PersistentVolume"};
+    return item.has("kind") ? contains(kNumerous, item["kind"].text) && !item["apiVersion"].text.empty()
+                            : list["kind"].text == "PodList" && list.has("apiVersion");
+  }
+
   void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
                      const Input& input, Harvest& harvest) {
     const Policy& policy = setup_.policy();
-    const ReadContext reading{.apiVersion = candidate.apiVersion,
-                              .kind = candidate.kind,
-                              .inNamespace = setup_.options.input.inNamespace,
-                              .chunk = chunk};
+    const ReadContext reading{
+        .apiVersion = candidate.apiVersion,
+        .kind = candidate.kind,
+        .inNamespace = input.kind == Input::Kind::Cluster ? "" : std::string_view(setup_.options.input.inNamespace),
+        .chunk = chunk};
     ObjectTree tree = readObject(*candidate.field, policy, reading);
     if (const auto reason = reasonToSkip(tree, input)) {
       harvest.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
@@ -75,6 +107,7 @@ class DocumentReader {
   const Setup& setup_;
   const Rewrite& rewrite_;
   SkipFilter skip_;
+  SkipFilter skipNothing_;
   PodTable pods_;
 };
 
@@ -121,6 +154,9 @@ Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrit
     throw InputError({}, "--values is for Helm charts, and the input holds none");
   }
   corpus.faults = std::move(discovery.faults);
+  corpus.census = std::move(discovery.census);
+  if (setup.options.input.reportsOnCluster()) corpus.onlyNamespace = setup.options.input.inNamespace;
+  corpus.partial = corpus.partial || !corpus.onlyNamespace.empty();
   loadInputs(setup, corpus);
 
   DocumentReader reader(setup, rewrite);

@@ -29,11 +29,15 @@ struct Corpus {
   Findings findings;  // of the rules that read trees
   std::vector<InputError> faults;
   Skipped skipped;
-  bool partial = false;  // only some of a context is reported on
+  Census census;
+  std::string onlyNamespace;  // of the live cluster, to report on
+  bool partial = false;       // only some of a context is reported on
 
   const Document& documentOf(const Object& object) const { return documents[origins[object.origin].document]; }
   const Input& inputOf(const Object& object) const { return inputs[documentOf(object).input]; }
-  bool isReported(const Object& object) const { return inputOf(object).reported; }
+  bool isReported(const Object& object) const {
+    return inputOf(object).reported && (onlyNamespace.empty() || object.inNamespace == onlyNamespace);
+  }
   static ReadContext readContextOf(const Object& object) {
     return {object.apiVersion, object.kind, object.inNamespace};
   }

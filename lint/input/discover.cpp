@@ -4,6 +4,7 @@
 
 #include "lint/input/gitignore.h"
 #include "lint/input/kustomization.h"
+#include "lint/input/live_cluster.h"
 #include "lint/input/named_paths.h"
 #include "lint/io/files.h"
 
@@ -223,13 +224,19 @@ Discovery discoverInContext(const InputOptions& options, const LoadedPolicy& loa
   return discovery;
 }
 
-}  // namespace
-
-Discovery discover(const InputOptions& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
+Discovery discoverFiles(const InputOptions& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
   Walker walker(options, loaded.layout, policyFolder);
   if (!options.context.empty()) return discoverInContext(options, loaded, walker);
   for (const std::string& path : options.paths.empty() ? Strings{"."} : options.paths) walker.addNamed(path);
   return walker.finish();
+}
+
+}  // namespace
+
+Discovery discover(const InputOptions& options, const LoadedPolicy& loaded, const std::string& policyFolder) {
+  Discovery discovery = options.reportsOnCluster() ? Discovery() : discoverFiles(options, loaded, policyFolder);
+  if (options.cluster) addLiveCluster(options, loaded.policy, discovery);
+  return discovery;
 }
 
 }  // namespace podberth

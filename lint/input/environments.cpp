@@ -15,11 +15,18 @@ std::string branchOf(const std::string& path, const std::string& other) {
   return path.substr(0, path.find('/', shared + (path.substr(shared).starts_with('/') ? 0 : 1)));
 }
 
+// Within one environment, several files often repeat the Namespace or the storage that they share.
+bool marksAnEnvironment(const Object& object) {
+  const bool oftenRepeated = object.kind == "Namespace" || object.kind.starts_with("PersistentVolume") ||
+                             object.apiVersion.starts_with("storage.k8s.io/");
+  return !object.workloads.empty() || (object.neighbour && !oftenRepeated);
+}
+
 std::set<std::string> environmentsOf(const Corpus& corpus, const Objects& plain, const Strings& paths) {
   std::set<std::string> environments;
   std::unordered_map<std::string, std::vector<std::size_t>> definedIn;
   for (const Object* object : plain) {
-    if (object->workloads.empty() && !object->neighbour) continue;
+    if (!marksAnEnvironment(*object)) continue;
     const std::size_t input = corpus.documentOf(*object).input;
     // A name that ends in a dash is a generateName.
     if (object->name.empty() || object->name.ends_with('-')) continue;
@@ -63,18 +70,43 @@ void addPlainGroups(const Corpus& corpus, const Objects& plain, std::vector<Obje
   }
 }
 
+// A manifest takes the place of the live object of its name.
+Objects appliedOver(const Objects& live, Objects manifests) {
+  if (live.empty()) return manifests;
+  using Name = std::tuple<std::string_view, std::string_view, std::string_view>;
+  const auto nameOf = [](const Object* one) {
+    return Name(one->kind, isNamespaced(one->kind) ? one->effectiveNamespace() : "", one->name);
+  };
+  // What binding has made of a claim or a volume stays when its manifest is applied again.
+  const auto keepsItsState = [](const Object* one) {
+    return one->kind.starts_with("PersistentVolume") || one->kind == "Node";
+  };
+  std::set<Name> written;
+  for (const Object* object : manifests) written.insert(nameOf(object));
+  Objects all;
+  for (const Object* object : live) {
+    if (keepsItsState(object) || !written.contains(nameOf(object))) all.push_back(object);
+  }
+  all.insert(all.end(), manifests.begin(), manifests.end());
+  return all;
+}
+
 }  // namespace
 
 Environments::Environments(const Corpus& corpus, const Setup& setup) : setup_(setup) {
   Objects plain;
+  Objects live;
   std::map<std::size_t, Objects> rendered;
   for (const auto& object : corpus.objects) {
-    (corpus.inputOf(*object).isRendered() ? rendered[corpus.documentOf(*object).input] : plain).push_back(object.get());
+    const Input& input = corpus.inputOf(*object);
+    Objects& unrendered = input.kind == Input::Kind::Cluster ? live : plain;
+    (input.isRendered() ? rendered[corpus.documentOf(*object).input] : unrendered).push_back(object.get());
   }
   std::vector<Objects> groups;
   if (!plain.empty() || rendered.empty()) addPlainGroups(corpus, plain, groups);
   for (auto& [input, objects] : rendered) groups.push_back(std::move(objects));
-  for (Objects& group : groups) facts_.push_back(std::make_shared<const ClusterFacts>(std::move(group)));
+  for (Objects& group : groups)
+    facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), corpus.census));
 }
 
 std::unique_ptr<Evaluation> Environments::evaluate(const FactsPtr& facts) {

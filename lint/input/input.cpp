@@ -12,6 +12,7 @@ std::string_view describe(SkipReason reason) {
     case SkipReason::Owned: return "judged through its controller";
     case SkipReason::Finished: return "finished Pod";
     case SkipReason::UnusedValues: return "values that neither --values nor the policy's charts name";
+    case SkipReason::Withheld: return "unknown, since the cluster would not list it";
     case SkipReason::Undecided: break;
   }
   return "placement filled in later";

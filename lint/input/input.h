@@ -10,9 +10,9 @@
 
 namespace podberth {
 
-// One file, stream, or folder that a tool renders.
+// One file, stream, folder that a tool renders, or kind of object in a live cluster.
 struct Input {
-  enum class Kind : std::uint8_t { File, StandardInput, Chart, Kustomization };
+  enum class Kind : std::uint8_t { File, StandardInput, Chart, Kustomization, Cluster };
 
   Kind kind = Kind::File;
   std::string path;
@@ -37,7 +37,8 @@ enum class SkipReason : std::uint8_t {
   Owned,
   Finished,
   UnusedValues,
-  Undecided
+  Undecided,
+  Withheld,
 };
 
 std::string_view describe(SkipReason reason);

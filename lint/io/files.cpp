@@ -104,6 +104,8 @@ SourcePtr readStandardInput() {
   return readDescriptor(STDIN_FILENO, std::string(kStandardInputName), ::lseek(STDIN_FILENO, 0, SEEK_CUR) == 0);
 }
 
+SourcePtr readStream(int descriptor, const std::string& name) { return readDescriptor(descriptor, name, false); }
+
 void replaceFile(const std::string& path, std::string_view bytes) {
   std::error_code unresolved;
   std::filesystem::path target = std::filesystem::weakly_canonical(path, unresolved);

@@ -41,7 +41,7 @@ void showProgress(const std::stop_token& stop, const std::function<std::string()
 }  // namespace
 
 void forEachInParallel(std::size_t count, std::string_view verb, std::string_view noun,
-                       const std::function<void(std::size_t)>& work) {
+                       const std::function<void(std::size_t)>& work, Bound bound) {
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> done = 0;
   std::exception_ptr failure;
@@ -61,8 +61,10 @@ void forEachInParallel(std::size_t count, std::string_view verb, std::string_vie
         std::jthread(showProgress, [&] { return fmt::format("{} {} of {} {}", verb, done.load(), count, noun); });
   }
   {
+    const std::size_t workers =
+        std::min({count, bound == Bound::ByCores ? availableCores() : kMostWorkers, kMostWorkers});
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min({count, availableCores(), kMostWorkers}); ++i) helpers.emplace_back(worker);
+    for (std::size_t i = 1; i < workers; ++i) helpers.emplace_back(worker);
     worker();
   }
   if (failure) std::rethrow_exception(failure);

@@ -15,9 +15,10 @@ class JsonItems {
   JsonItems(const JsonItems&) = delete;
   JsonItems& operator=(const JsonItems&) = delete;
 
-  void add(const Value& item) {
+  void add(const Value& item) { addText(toJson(item)); }
+  void addText(std::string_view json) {
     out_.write(empty_ ? "\n  " : ",\n  ");
-    out_.write(toJson(item));
+    out_.write(json);
     empty_ = false;
   }
 

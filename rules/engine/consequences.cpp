@@ -24,6 +24,12 @@ void dropConsequences(Findings& findings) {
   for (const Finding& finding : findings) {
     if (finding.object != nullptr) byObject[finding.object].push_back(&finding);
   }
+  const auto isExplainedElsewhere = [&](const Finding& effect) {
+    const auto others = byObject.find(effect.causeOn);
+    return others != byObject.end() && std::ranges::any_of(others->second, [&](const Finding* cause) {
+             return cause->rule->id == effect.causedBy;
+           });
+  };
   std::unordered_set<const Finding*> needless;
   // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): no group affects another.
   for (auto& [object, group] : byObject) {
@@ -36,7 +42,8 @@ void dropConsequences(Findings& findings) {
     const Finding* kept = nullptr;
     for (const Finding* finding : group) {
       const bool repeats = kept != nullptr && occurrence(kept) == occurrence(finding);
-      if (repeats || std::ranges::any_of(causes, [&](const Finding* cause) { return explains(*cause, *finding); })) {
+      if (repeats || isExplainedElsewhere(*finding) ||
+          std::ranges::any_of(causes, [&](const Finding* cause) { return explains(*cause, *finding); })) {
         needless.insert(finding);
       } else {
         kept = finding;

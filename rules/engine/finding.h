@@ -30,6 +30,7 @@ struct Finding {
   Details details;
   std::string variant;                 // tells apart the findings of one rule on one workload
   std::string_view causedBy;           // a rule whose finding on this workload makes this one needless
+  const Object* causeOn = nullptr;     // or whose finding on this other object does
   std::vector<const Object*> related;  // other objects that had a part in it
   Edits edits;
   Location location;  // the front end fills it in for objects

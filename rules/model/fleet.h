@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "rules/model/pool.h"
@@ -10,8 +11,10 @@ namespace podberth {
 // What a what-if takes away, by name.
 struct Removals {
   Strings pools;
+  Strings nodes;
+  Strings zones;
 
-  bool empty() const { return pools.empty(); }
+  bool empty() const { return pools.empty() && nodes.empty() && zones.empty(); }
 };
 
 // The machines of one cluster. It never changes, so threads can share it.
@@ -36,14 +39,20 @@ class Fleet {
   const std::vector<const Pool*>& nodes() const { return nodes_; }
   // Those that a pool file listed.
   const std::vector<Pool>& listedNodes() const { return *listedNodes_; }
+  // Whether a what-if has taken this Node away.
+  bool hasLost(std::string_view node) const { return lostNodes_.contains(node); }
+  // For each pool, the Nodes that seem to be its own: by the provider's pool label, or else by the pool's labels.
+  std::vector<std::vector<const Pool*>> nodesByPool() const;
 
  private:
   void fold();
+  void requireKnown(const Removals& removals) const;
 
   bool known_ = false;
   std::vector<Pool> pools_;
   std::vector<Pool> folded_;
   std::vector<const Pool*> nodes_;
+  std::set<std::string, std::less<>> lostNodes_;
   std::shared_ptr<const std::vector<Pool>> listedNodes_ = std::make_shared<const std::vector<Pool>>();
 };
 using FleetPtr = std::shared_ptr<const Fleet>;

@@ -42,6 +42,11 @@ bool isControllerLabel(std::string_view key) {
          key == "job-name" || key == "controller-uid" || key.starts_with("batch.kubernetes.io/");
 }
 
+bool isZoneOrRegionLabel(std::string_view key) {
+  return (key.starts_with("topology.kubernetes.io/") || key.starts_with("failure-domain.beta.kubernetes.io/")) &&
+         (key.ends_with("/zone") || key.ends_with("/region"));
+}
+
 bool isDnsSubdomain(std::string_view name) {
   if (name.empty() || name.size() > kLongestSubdomain) return false;
   char previous = '.';

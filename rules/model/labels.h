@@ -31,6 +31,9 @@ bool isControllerLabel(std::string_view key);
 // Those of them that tell one rollout's pods from the next's.
 bool isRevisionLabel(std::string_view key);
 
+// In today's spelling or the old one, failure-domain.beta.kubernetes.io.
+bool isZoneOrRegionLabel(std::string_view key);
+
 bool isDnsSubdomain(std::string_view name);
 
 }  // namespace podberth

@@ -122,6 +122,13 @@ Neighbour by(const Value& object, const Chunk& /*chunk*/) {
 
 constexpr auto kNeighbourKinds = std::to_array<NeighbourKind>({
     {"", "Node", false, [](const Value& object, const Chunk& chunk) -> Neighbour { return readNode(object, chunk); }},
+    {"", "Namespace", false, [](const Value& /*object*/, const Chunk& /*chunk*/) -> Neighbour { return Namespace(); }},
+    {"", "PersistentVolumeClaim", true, by<Claim::read>},
+    {"", "PersistentVolume", false, by<PersistentVolume::read>},
+    {"storage.k8s.io", "StorageClass", false, by<StorageClass::read>},
+    {"storage.k8s.io", "CSINode", false, by<CsiNode::read>},
+    {"storage.k8s.io", "CSIDriver", false, by<CsiDriver::read>},
+    {"storage.k8s.io", "VolumeAttachment", false, by<VolumeAttachment::read>},
     {"", "LimitRange", true, by<readLimitRange>},
     {"", "ResourceQuota", true, by<readQuota>},
     {"policy", "PodDisruptionBudget", true, by<readDisruptionBudget>},

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "rules/model/pool.h"
+#include "rules/model/storage.h"
 
 // The objects that hold no pod, yet decide what happens to one.
 namespace podberth {
@@ -82,8 +83,12 @@ struct PriorityClass {
   bool isDefault = false;
 };
 
+// Its labels are the object's.
+struct Namespace {};
+
 using Neighbour =
-    std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass, Pool>;
+    std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass, Pool,
+                 Namespace, Claim, PersistentVolume, StorageClass, CsiNode, CsiDriver, VolumeAttachment>;
 
 struct NeighbourKind {
   std::string_view apiGroup;

@@ -7,6 +7,8 @@ bool allowedBy(const std::optional<Pattern>& pattern, std::string_view text) {
   return !pattern || pattern->matches(text);
 }
 
+}  // namespace
+
 // Admission sees a Pod where the linter sees its controller. So that `kind: Deployment` means the same in both, an
 // object also goes by the controllers above it, as far as its own metadata tells, and by the kind that it creates.
 std::vector<Target> lineageOf(const Object& object, const Workload* workload) {
@@ -30,8 +32,6 @@ std::vector<Target> lineageOf(const Object& object, const Workload* workload) {
   }
   return lineage;
 }
-
-}  // namespace
 
 const WorkloadClass* Workload::grantedClass() const {
   return workloadClass != nullptr && workloadClass->admits(object->inNamespace) ? workloadClass : nullptr;

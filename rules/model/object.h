@@ -27,6 +27,15 @@ struct RollingUpdate {
   IntOrPercent maxSurge{25, true};
 };
 
+// What a cluster has recorded of a Pod that waits for a node.
+struct Wait {
+  std::string since;          // RFC 3339
+  std::string schedulerSaid;  // why it found no node, if it has tried
+  bool refused = false;
+  std::string nominatedNode;  // on which it is preempting others
+  std::string pinnedNode;     // that its DaemonSet made it for
+};
+
 // One pod template of an object, as written. It keeps paths, never the tree, so that the tree can be dropped.
 struct Workload {
   enum class ClassFrom : std::uint8_t { Nowhere, PodLabel, ObjectLabel, Assignment };
@@ -47,11 +56,18 @@ struct Workload {
   Replicas declaredReplicas;
   std::optional<RollingUpdate> rollingUpdate;
 
-  std::string boundNode;  // where the scheduler has put a stored Pod
+  std::string boundNode;             // where the scheduler has put a stored Pod
+  std::shared_ptr<const Wait> wait;  // set for a Pod that has no node
+  bool terminating = false;
+  bool mirror = false;  // of a static pod, which its kubelet runs whatever the scheduler thinks
   bool suspended = false;
   bool editable = true;      // false inside a JSON string
   bool placedLater = false;  // placeholders or a patch at run time hide its placement
 
+  // Of a Pod, by the scheduler or by hand. Empty for anything else.
+  std::string_view node() const {
+    return boundNode.empty() && site->lifetime == Lifetime::Pod ? declared->nodeName : boundNode;
+  }
   bool isDaemon() const { return lifetime == Lifetime::Daemon; }
   bool canExpress(std::string_view field) const { return !contains(site->lacks, field); }
   // Its class, unless its namespace may not claim it.
@@ -98,6 +114,8 @@ struct Object {
   std::string title() const;
 };
 
+// Itself, the kind that it creates, and the controllers above it, as far as its own metadata tells.
+std::vector<Target> lineageOf(const Object& object, const Workload* workload);
 bool matches(const Match& match, const Object& object, const Workload* workload);
 // For what is no object, such as a pool.
 bool matches(const Match& match, std::string_view kind, std::string_view name);

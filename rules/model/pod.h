@@ -11,6 +11,7 @@
 #include "rules/document/path.h"
 #include "rules/model/quantity.h"
 #include "rules/model/selector.h"
+#include "rules/model/storage.h"
 #include "rules/model/taint.h"
 
 namespace podberth {
@@ -19,16 +20,6 @@ inline constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDu
 inline constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 inline constexpr std::int64_t kDefaultGraceSeconds = 30;
 
-// A node selector term. Its conditions are ANDed, and with none it matches no node.
-struct Term {
-  Requirements labels;
-  Requirements fields;
-  Path path;
-
-  auto operator<=>(const Term&) const = default;
-  bool isEmpty() const { return labels.empty() && fields.empty(); }
-};
-
 struct Preference {
   std::int64_t weight = 0;
   Term term;
@@ -36,14 +27,56 @@ struct Preference {
   auto operator<=>(const Preference&) const = default;
 };
 
-// A required pod anti-affinity that reaches the pod's own namespace.
-struct AntiAffinity {
+// One term of a required pod affinity or anti-affinity.
+struct PodTerm {
   std::string topologyKey;
-  LabelSelector selector;
+  std::optional<LabelSelector> selector;  // absent, it selects no pod
+  Strings namespaces;
+  std::optional<LabelSelector> namespaceSelector;
   Strings matchLabelKeys;
+  Strings mismatchLabelKeys;
   Path path;
 
-  auto operator<=>(const AntiAffinity&) const = default;
+  auto operator<=>(const PodTerm&) const = default;
+};
+
+// A topology spread constraint with DoNotSchedule.
+struct Spread {
+  std::string topologyKey;
+  std::int64_t maxSkew = 1;
+  std::int64_t minDomains = 1;
+  std::optional<LabelSelector> selector;
+  Strings matchLabelKeys;
+  bool honoursAffinity = true;
+  bool honoursTaints = false;
+  Path path;
+
+  auto operator<=>(const Spread&) const = default;
+};
+
+struct HostPort {
+  std::int64_t number = 0;
+  std::string protocol;
+  std::string address;  // empty for all of the node's
+  Path path;
+
+  auto operator<=>(const HostPort&) const = default;
+  bool clashesWith(const HostPort& other) const {
+    return number == other.number && protocol == other.protocol &&
+           (address.empty() || other.address.empty() || address == other.address);
+  }
+};
+
+// A volume that comes through a PersistentVolumeClaim.
+struct ClaimUse {
+  enum class Source : std::uint8_t { Named, Ephemeral, StatefulSet };
+
+  Source source = Source::Named;
+  std::string name;           // the claim's; for the other sources, what goes with the pod's name to make it
+  std::optional<Claim> made;  // from which those are made
+  Path path;
+
+  auto operator<=>(const ClaimUse&) const = default;
 };
 
 struct Container {
@@ -70,7 +103,11 @@ struct Pod {
   std::optional<std::vector<Term>> required;  // ORed
   std::vector<Preference> preferred;
   Path nodeAffinityPath;
-  std::vector<AntiAffinity> antiAffinity;
+  std::vector<PodTerm> podAffinity;
+  std::vector<PodTerm> antiAffinity;
+  std::vector<Spread> spreads;
+  std::vector<HostPort> hostPorts;
+  std::vector<ClaimUse> claims;
   std::string nodeName;  // only if set by hand
 
   Resources requests;                 // pod-level
@@ -81,10 +118,15 @@ struct Pod {
 
   std::string runtimeClass;  // cleared once that class has been applied
   std::string priorityClass;
+  std::optional<std::int64_t> priority;  // admission writes it
+  bool preempts = true;
+  std::string scheduler;  // empty for the default one
+  Strings gates;
+  bool isAdmitted = false;  // it is a stored Pod, to which the API server will add nothing more
   std::int64_t graceSeconds = kDefaultGraceSeconds;
   bool hasDeadline = false;
   Strings localVolumes;  // hostPath and disk-backed emptyDir
-  Strings unchecked;     // whatever else the scheduler weighs that no manifest can settle
+  Strings unchecked;     // whatever else the scheduler weighs that podberth does not
 
   auto operator<=>(const Pod&) const = default;
 };

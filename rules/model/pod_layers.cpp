@@ -46,6 +46,14 @@ Field PodLayers::field(std::string_view name) const {
   return specOf(bases.front())[name];
 }
 
+const Value& PodLayers::value(std::string_view name) const {
+  const auto in = [&](const Field& base) -> const Value& {
+    return (site->shape == TemplateSite::Shape::Template ? (*base)["spec"] : *base)[name];
+  };
+  const auto setting = std::ranges::find_if(bases, [&](const Field& base) { return !in(base).isEmpty(); });
+  return in(setting != bases.end() ? *setting : bases.front());
+}
+
 std::vector<const TemplateSite*> sitesFor(const std::vector<TemplateSite>& sites, std::string_view apiVersion,
                                           std::string_view kind) {
   const std::string_view group = apiVersion.substr(0, apiVersion.find('/'));

@@ -22,6 +22,8 @@ struct PodLayers {
   std::vector<Field> all() const;
   // Where a base sets the field, or else where it would go.
   Field field(std::string_view name) const;
+  // The same, for a reader that needs no path.
+  const Value& value(std::string_view name) const;
 };
 
 // The rows of the table that apply to this kind.

@@ -24,14 +24,28 @@ void addNodes(Pool& pool, NodeShape& shape, const NodeShape& more) {
   pool.minNodes = pool.maxNodes = pool.maxNodes.value_or(0) + std::ssize(more.nodes);
 }
 
-std::string poolNameOf(const Pool& node) {
+}  // namespace
+
+const std::string& poolNameOf(const Pool& node) {
   for (const std::string_view label : poolNameLabels()) {
     if (const std::string* name = valueOf(node.shapes.front().labels, label)) return *name;
   }
   return node.name;
 }
 
-}  // namespace
+Strings NodeShape::zones() const {
+  if (const std::string* zone = valueOf(labels, kZoneLabel)) return {*zone};
+  for (const Requirement& possible : possibleLabels) {
+    if (possible.key != kZoneLabel || possible.op != Operator::In) continue;
+    Strings allowed = possible.values;
+    std::erase_if(allowed, [&](const std::string& zone) {
+      return std::ranges::any_of(possibleLabels,
+                                 [&](const Requirement& one) { return one.key == kZoneLabel && !one.allows(&zone); });
+    });
+    return allowed;
+  }
+  return {};
+}
 
 bool Pool::hasSpot() const { return std::ranges::any_of(shapes, &NodeShape::spot); }
 
@@ -91,7 +105,7 @@ std::vector<Pool> groupNodes(const std::vector<const Pool*>& nodes) {
   std::unordered_map<std::string, std::size_t> poolIndex;
   std::unordered_map<std::string, std::size_t> shapeIndex;
   for (const Pool* node : nodes) {
-    const std::string name = poolNameOf(*node);
+    const std::string& name = poolNameOf(*node);
     const auto [named, isNewPool] = poolIndex.try_emplace(name, pools.size());
     if (isNewPool) pools.push_back({.name = name, .location = node->location});
     Pool& pool = pools[named->second];

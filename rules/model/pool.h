@@ -16,6 +16,8 @@ namespace podberth {
 struct NodeName {
   std::string name;
   std::optional<std::string> hostname;  // the label
+
+  auto operator<=>(const NodeName&) const = default;
 };
 
 // Nodes that look alike to the scheduler.
@@ -39,7 +41,10 @@ struct NodeShape {
   bool spotUnknown = false;     // so `spot` is false, and says nothing
   std::vector<NodeName> nodes;  // for real Nodes, whose labels are all known
 
+  auto operator<=>(const NodeShape&) const = default;
   bool isObserved() const { return !nodes.empty(); }
+  // Empty if it does not say.
+  Strings zones() const;
 };
 
 struct DeclaredTaint {
@@ -71,6 +76,8 @@ struct Pool {
 
 // A Node object, as a pool of one.
 Pool readNode(const Value& node, const Chunk& chunk);
+// By its provider's pool label, or else its own name.
+const std::string& poolNameOf(const Pool& node);
 // Gathers Nodes by their provider's pool label. One without such a label stays a pool of its own.
 std::vector<Pool> groupNodes(const std::vector<const Pool*>& nodes);
 // Folds pools of Nodes that differ only in name into one, so that 5,000 unlabelled Nodes cost what a few pools do.

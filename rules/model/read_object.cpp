@@ -82,14 +82,53 @@ void readScale(const Value& root, Workload& workload) {
   update.maxSurge = IntOrPercent::read(written["maxSurge"]).value_or(update.maxSurge);
 }
 
+Wait readWait(const Value& root) {
+  Wait wait{.since = root["metadata"]["creationTimestamp"].text,
+            .nominatedNode = root["status"]["nominatedNodeName"].text};
+  for (const Value& condition : root["status"]["conditions"].items()) {
+    if (condition["type"].text != "PodScheduled" || condition["reason"].text != "Unschedulable") continue;
+    wait.refused = true;
+    wait.schedulerSaid = condition["message"].text;
+  }
+  return wait;
+}
+
+// The DaemonSet controller holds each pod to its node by name. Returns that name.
+std::string unpin(Pod& pod) {
+  std::string node;
+  for (Term& term : *pod.required) {
+    if (!term.fields.empty() && !term.fields.front().values.empty()) node = term.fields.front().values.front();
+    term.fields.clear();
+  }
+  if (std::ranges::any_of(*pod.required, &Term::isEmpty)) pod.required.reset();
+  return node;
+}
+
 // Sets aside what the scheduler and the DaemonSet controller did to a Pod, none of which is the user's doing.
 void readPodHistory(const Value& root, Workload& workload, Pod& pod) {
-  const bool mirror = root["metadata"]["annotations"].has("kubernetes.io/config.mirror");
-  if (mirror || workload.object->owner.kind == "DaemonSet") workload.lifetime = Lifetime::Daemon;
-  if (mirror || workload.object->stored) workload.boundNode = std::exchange(pod.nodeName, "");
-  if (!workload.isDaemon() || !pod.required) return;
-  for (Term& term : *pod.required) term.fields.clear();
-  if (std::ranges::any_of(*pod.required, &Term::isEmpty)) pod.required.reset();
+  workload.mirror = root["metadata"]["annotations"].has("kubernetes.io/config.mirror");
+  workload.terminating = !root["metadata"]["deletionTimestamp"].isNull();
+  if (workload.mirror || workload.object->owner.kind == "DaemonSet") workload.lifetime = Lifetime::Daemon;
+  const std::string pinnedNode = workload.isDaemon() && pod.required ? unpin(pod) : "";
+  if (pod.nodeName.empty()) {
+    Wait wait = readWait(root);
+    wait.pinnedNode = pinnedNode;
+    workload.wait = std::make_shared<const Wait>(std::move(wait));
+  } else if (workload.mirror || workload.object->stored) {
+    workload.boundNode = std::exchange(pod.nodeName, "");
+  }
+}
+
+// A claim template takes the place of any volume of its name.
+void readClaimTemplates(const Value& root, Pod& pod) {
+  if (!root["spec"].has("volumeClaimTemplates")) return;
+  for (const Field& claim : Field(root)["spec"]["volumeClaimTemplates"].items()) {
+    const std::string& name = (*claim)["metadata"]["name"].text;
+    std::erase_if(pod.claims, [&](const ClaimUse& use) { return valueAt(root, use.path)["name"].text == name; });
+    Claim made = Claim::read(*claim);
+    made.state = Claim::State::Planned;
+    pod.claims.push_back({ClaimUse::Source::StatefulSet, name, std::move(made), claim.path()});
+  }
 }
 
 Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Policy& policy) {
@@ -99,11 +138,9 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
   readPodMetadata(layers, workload);
   resolveClass(workload, policy);
   readScale(*tree.root, workload);
-  Pod pod = readPod(layers, tree.object->effectiveNamespace());
+  Pod pod = readPod(layers);
   if (workload.lifetime == Lifetime::Pod) readPodHistory(*tree.root, workload, pod);
-  if (!(*tree.root)["spec"]["volumeClaimTemplates"].isEmpty()) {
-    addUnique<std::string>(pod.unchecked, "where its volumes can attach");
-  }
+  readClaimTemplates(*tree.root, pod);
   pod.resizedLater = isPatchedAtRunTime(layers, {"resources", "containers"});
   if (pod.resizedLater) pod.unchecked.emplace_back("the size that a patch gives it at run time");
   workload.placedLater =

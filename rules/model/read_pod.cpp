@@ -3,76 +3,72 @@
 namespace podberth {
 namespace {
 
-Term readTerm(const Field& term) {
-  return {readRequirements((*term)["matchExpressions"]), readRequirements((*term)["matchFields"]), term.path()};
-}
-
-void readAntiAffinity(const Field& terms, std::string_view inNamespace, Pod& pod) {
+void readPodTerms(const Field& terms, std::vector<PodTerm>& into) {
   for (const Field& field : terms.items()) {
     const Value& term = *field;
-    const auto namespaces = LabelSelector::read(term["namespaceSelector"]);
-    // Its name is the only label of a namespace that is known here.
-    const auto picksByName = [name = std::string(inNamespace)](const Requirement& one) {
-      return one.key == "kubernetes.io/metadata.name" && one.allows(&name);
-    };
-    const bool selected =
-        namespaces ? std::ranges::all_of(namespaces->requirements, picksByName) : term["namespaces"].isEmpty();
-    auto selector = LabelSelector::read(term["labelSelector"]);
-    if (!selector || !term["mismatchLabelKeys"].isEmpty()) continue;
-    if (!selected && !contains(term["namespaces"].strings(), inNamespace)) continue;
-    pod.antiAffinity.push_back(
-        {term["topologyKey"].text, std::move(*selector), term["matchLabelKeys"].strings(), field.path()});
+    into.push_back({term["topologyKey"].text, LabelSelector::read(term["labelSelector"]), term["namespaces"].strings(),
+                    LabelSelector::read(term["namespaceSelector"]), term["matchLabelKeys"].strings(),
+                    term["mismatchLabelKeys"].strings(), field.path()});
   }
 }
 
-void readAffinity(const Field& affinity, std::string_view inNamespace, Pod& pod) {
+void readSpreads(const Field& constraints, Pod& pod) {
+  for (const Field& field : constraints.items()) {
+    const Value& one = *field;
+    if (one["whenUnsatisfiable"].text != "DoNotSchedule") continue;
+    pod.spreads.push_back({one["topologyKey"].text, readCount(one["maxSkew"]).value_or(1),
+                           readCount(one["minDomains"]).value_or(1), LabelSelector::read(one["labelSelector"]),
+                           one["matchLabelKeys"].strings(), one["nodeAffinityPolicy"].text != "Ignore",
+                           one["nodeTaintsPolicy"].text == "Honor", field.path()});
+  }
+}
+
+void readAffinity(const Field& affinity, Pod& pod) {
   if (!affinity) return;
   const Field nodeAffinity = affinity["nodeAffinity"];
   if (const Field required = nodeAffinity[kRequired]) {
     pod.nodeAffinityPath = nodeAffinity.path();
     auto& terms = pod.required.emplace();
-    for (const Field& term : required["nodeSelectorTerms"].items()) terms.push_back(readTerm(term));
+    for (const Field& term : required["nodeSelectorTerms"].items()) terms.push_back(Term::read(term));
   }
   for (const Field& entry : nodeAffinity[kPreferred].items()) {
-    pod.preferred.push_back({readCount((*entry)["weight"]).value_or(0), readTerm(entry["preference"])});
+    pod.preferred.push_back({readCount((*entry)["weight"]).value_or(0), Term::read(entry["preference"])});
   }
-  if (!(*affinity)["podAffinity"][kRequired].isEmpty()) addUnique<std::string>(pod.unchecked, "required pod affinity");
-  if (!(*affinity)["podAntiAffinity"][kRequired].isEmpty()) {
-    addUnique<std::string>(pod.unchecked, "required pod anti-affinity");
-    readAntiAffinity(affinity["podAntiAffinity"][kRequired], inNamespace, pod);
-  }
+  if (affinity->has("podAffinity")) readPodTerms(affinity["podAffinity"][kRequired], pod.podAffinity);
+  if (affinity->has("podAntiAffinity")) readPodTerms(affinity["podAntiAffinity"][kRequired], pod.antiAffinity);
 }
 
 void readTolerations(const Field& tolerations, Pod& pod) {
   for (const Field& toleration : tolerations.items()) pod.tolerations.push_back(Toleration::read(toleration));
 }
 
-void readVolumes(const Value& volumes, Pod& pod) {
-  for (const Value& volume : volumes.items()) {
+void readVolumes(const Field& volumes, Pod& pod) {
+  for (const Value& volume : volumes->items()) {
+    const auto path = [&] { return volumes.path() / static_cast<std::size_t>(&volume - volumes->children.data()); };
     const bool diskBacked = volume.has("emptyDir") && volume["emptyDir"]["medium"].text != "Memory";
     if (diskBacked || volume.has("hostPath")) pod.localVolumes.push_back(volume["name"].text);
-    if (volume.has("persistentVolumeClaim") || volume.has("ephemeral")) {
-      addUnique<std::string>(pod.unchecked, "where its volumes can attach");
-    }
+    if (const Value& claim = volume["persistentVolumeClaim"]; claim.isMap())
+      pod.claims.push_back({ClaimUse::Source::Named, claim["claimName"].text, {}, path()});
+    if (const Value& made = volume["ephemeral"]; made.isMap())
+      pod.claims.push_back(
+          {ClaimUse::Source::Ephemeral, volume["name"].text, Claim::read(made["volumeClaimTemplate"]), path()});
+    if (std::ranges::any_of(volume.members(), isInlineDisk, &Value::key))
+      addUnique<std::string>(pod.unchecked, "where the disks that it names can attach");
   }
 }
 
-void noteUnchecked(const PodLayers& layers, Pod& pod) {
-  const auto binding = [](const Value& constraint) { return constraint["whenUnsatisfiable"].text == "DoNotSchedule"; };
-  if (std::ranges::any_of(layers.field("topologySpreadConstraints")->items(), binding)) {
-    pod.unchecked.emplace_back("topology spread constraints");
-  }
-  if (!layers.field("resourceClaims")->isEmpty()) pod.unchecked.emplace_back("resource claims");
-  if (!layers.field("schedulingGates")->isEmpty()) pod.unchecked.emplace_back("scheduling gates");
-  const Field scheduler = layers.field("schedulerName");
-  if (!scheduler->text.empty() && scheduler->text != "default-scheduler") {
-    pod.unchecked.push_back("the rules of scheduler " + scheduler->text);
-  }
+void readQueueing(const PodLayers& layers, Pod& pod) {
+  pod.priorityClass = layers.value("priorityClassName").text;
+  pod.priority = layers.value("priority").integer();
+  pod.preempts = layers.value("preemptionPolicy").text != "Never";
+  if (const std::string& name = layers.value("schedulerName").text; name != "default-scheduler") pod.scheduler = name;
+  for (const Value& gate : layers.value("schedulingGates").items()) pod.gates.push_back(gate["name"].text);
+  if (!layers.value("resourceClaims").isEmpty()) pod.unchecked.emplace_back("resource claims");
 }
 
 }  // namespace
 
-Pod readPod(const PodLayers& layers, std::string_view inNamespace) {
+Pod readPod(const PodLayers& layers) {
   Pod pod;
   pod.specPath = layers.specOf(layers.bases.front()).path();
   const Field tolerations = layers.field("tolerations");
@@ -83,22 +79,22 @@ Pod readPod(const PodLayers& layers, std::string_view inNamespace) {
   pod.nodeSelector = readLabels(*nodeSelector);
   const Field affinity = layers.field("affinity");
   pod.nodeAffinityPath = affinity.path() / "nodeAffinity";
-  readAffinity(affinity, inNamespace, pod);
+  readAffinity(affinity, pod);
 
   for (const Field& overlay : layers.overlays) {
     const Field spec = layers.specOf(overlay);
     readTolerations(spec["tolerations"], pod);
     for (const Value& label : (*spec)["nodeSelector"].members()) pod.nodeSelector[label.key] = label.text;
-    readAffinity(spec["affinity"], inNamespace, pod);
+    readAffinity(spec["affinity"], pod);
   }
 
-  pod.nodeName = layers.field("nodeName")->text;
-  pod.runtimeClass = layers.field("runtimeClassName")->text;
-  pod.priorityClass = layers.field("priorityClassName")->text;
-  pod.graceSeconds = readCount(*layers.field("terminationGracePeriodSeconds")).value_or(kDefaultGraceSeconds);
-  pod.hasDeadline = static_cast<bool>(layers.field("activeDeadlineSeconds"));
-  readVolumes(*layers.field("volumes"), pod);
-  noteUnchecked(layers, pod);
+  pod.nodeName = layers.value("nodeName").text;
+  pod.runtimeClass = layers.value("runtimeClassName").text;
+  pod.graceSeconds = readCount(layers.value("terminationGracePeriodSeconds")).value_or(kDefaultGraceSeconds);
+  pod.hasDeadline = !layers.value("activeDeadlineSeconds").isNull();
+  readVolumes(layers.field("volumes"), pod);
+  readSpreads(layers.field("topologySpreadConstraints"), pod);
+  readQueueing(layers, pod);
   readContainers(layers, pod);
   return pod;
 }

@@ -6,7 +6,7 @@
 namespace podberth {
 
 // The pod as written, with no defaults applied. What is malformed is read leniently; invalid-placement reports it.
-Pod readPod(const PodLayers& layers, std::string_view inNamespace);
+Pod readPod(const PodLayers& layers);
 // The part of it that reads containers and their resources.
 void readContainers(const PodLayers& layers, Pod& pod);
 

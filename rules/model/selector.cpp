@@ -92,6 +92,17 @@ bool satisfiable(std::string_view key, std::span<const Requirement> first, std::
   return meetsAll(nullptr);
 }
 
+Term Term::read(const Field& term) {
+  return {readRequirements((*term)["matchExpressions"]), readRequirements((*term)["matchFields"]), term.path()};
+}
+
+std::string LabelSelector::text() const {
+  Strings parts;
+  for (const Requirement& one : requirements)
+    parts.push_back(one.op == Operator::In && one.values.size() == 1 ? one.key + "=" + one.values[0] : one.text());
+  return join(parts);
+}
+
 std::optional<LabelSelector> LabelSelector::read(const Value& selector) {
   if (!selector.isMap()) return std::nullopt;
   LabelSelector made{requirementsOf(readLabels(selector["matchLabels"]))};

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/document/path.h"
 #include "rules/document/text.h"
 #include "rules/model/labels.h"
 
@@ -36,6 +37,17 @@ Requirements requirementsOf(const Labels& labels);
 // Whether one value of the label, or its absence, meets all the conditions on `key`.
 bool satisfiable(std::string_view key, std::span<const Requirement> first, std::span<const Requirement> second = {});
 
+// A node selector term. Its conditions are ANDed, and with none it matches no node.
+struct Term {
+  Requirements labels;
+  Requirements fields;
+  Path path;
+
+  static Term read(const Field& term);
+  auto operator<=>(const Term&) const = default;
+  bool isEmpty() const { return labels.empty() && fields.empty(); }
+};
+
 struct LabelSelector {
   Requirements requirements;
 
@@ -43,6 +55,8 @@ struct LabelSelector {
   static std::optional<LabelSelector> read(const Value& selector);
   auto operator<=>(const LabelSelector&) const = default;
   bool matches(const Labels& labels) const;
+  // "app=web, tier In [a, b]".
+  std::string text() const;
 };
 
 }  // namespace podberth

@@ -66,6 +66,7 @@ Pod admitted(const Admission& admission) {
   addDefaultTolerations(pod);
   for (const LimitRange* range : admission.ranges) applyLimitRange(*range, pod);
   if (admission.runtime != nullptr) applyRuntimeClass(*admission.runtime, pod);
+  pod.isAdmitted = admission.done;
   if (admission.done) pod.runtimeClass.clear();
   if (!pod.runtimeClass.empty()) pod.unchecked.push_back("what RuntimeClass " + pod.runtimeClass + " adds");
   return pod;

@@ -8,15 +8,25 @@ Demand::Demand(const Pod& pod)
     : alternatives(alternativesOf(pod)),
       tolerations(pod.tolerations),
       preferred(pod.preferred),
-      skipsScheduler(!pod.nodeName.empty()) {
+      hostPorts(pod.hostPorts),
+      skipsScheduler(!pod.nodeName.empty()),
+      isAdmitted(pod.isAdmitted) {
   for (const auto& [resource, amount] : effectiveRequests(pod)) {
     if (amount.isPositive()) requests.emplace(resource, asScheduled(resource, amount));
   }
 }
 
+bool Demand::mindsNames() const {
+  const auto names = [](const auto& term) {
+    return !term.fields.empty() ||
+           std::ranges::find(term.labels, kHostnameLabel, &Requirement::key) != term.labels.end();
+  };
+  return std::ranges::any_of(alternatives, names) || std::ranges::any_of(preferred, names, &Preference::term);
+}
+
 bool Demand::tolerates(const Taint& taint, Provider provider) const {
   if (tolerated(taint, tolerations)) return true;
-  if (provider == Provider::None || taint.effect != kNoSchedule) return false;
+  if (isAdmitted || provider == Provider::None || taint.effect != kNoSchedule) return false;
   // AKS, EKS and GKE all run the ExtendedResourceToleration plugin.
   if (isExtendedResource(taint.key) && requests.contains(taint.key)) return true;
   return provider == Provider::Gke && taint.key == kArchLabel &&

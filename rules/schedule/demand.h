@@ -17,9 +17,13 @@ struct Demand {
   std::vector<Alternative> alternatives;
   std::vector<Toleration> tolerations;
   std::vector<Preference> preferred;
+  std::vector<HostPort> hostPorts;
   bool skipsScheduler = false;  // by nodeName
+  bool isAdmitted = false;
 
   auto operator<=>(const Demand&) const = default;
+  // Whether nodes that differ only in name can get different answers.
+  bool mindsNames() const;
   // By its own tolerations, or by those that the provider's admission plugins add.
   bool tolerates(const Taint& taint, Provider provider) const;
 };
@@ -27,7 +31,8 @@ struct Demand {
 // Keeps one copy of each distinct demand, so that its address can stand for it.
 class Demands {
  public:
-  const Demand& of(const Pod& pod) { return *distinct_.emplace(pod).first; }
+  const Demand& keep(Demand demand) { return *distinct_.insert(std::move(demand)).first; }
+  const Demand& of(const Pod& pod) { return keep(Demand(pod)); }
   // Quicker, for a pod that outlives this table.
   const Demand& ofLasting(const Pod& pod);
 

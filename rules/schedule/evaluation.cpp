@@ -43,7 +43,8 @@ Admission Evaluation::admissionOf(const Workload& workload) const {
   if (admission.done) return admission;
   for (const Object* range : facts_->limitRangesFor(*workload.object))
     admission.ranges.push_back(range->as<LimitRange>());
-  admission.runtime = facts_->runtimeClass(workload.declared->runtimeClass);
+  if (const std::string& name = workload.declared->runtimeClass; !name.empty())
+    admission.runtime = facts_->find<RuntimeClass>({}, {"RuntimeClass", name});
   return admission;
 }
 
@@ -69,8 +70,18 @@ std::vector<const PdbCoverage*> Evaluation::budgetsFor(const Workload& workload)
   return found;
 }
 
+Cluster& Evaluation::cluster() {
+  if (cluster_) return *cluster_;
+  Cluster& made = cluster_.emplace(*facts_);
+  for (const Pool* node : fleet_->nodes()) made.addRealNode(node->shapes.front());
+  for (const Workload* pod : facts_->pods()) {
+    if (const NodeIndex node = made.find(pod->node()); node != kNoNode) made.move(made.enrol(tenantFor(*pod)), node);
+  }
+  return made;
+}
+
 Pools* Evaluation::pools() {
-  if (!pools_ && fleet_->isKnown()) pools_.emplace(fleet_->distinctPools(), daemonSets_, demands_);
+  if (!pools_ && fleet_->isKnown()) pools_.emplace(fleet_->distinctPools(), daemonSets_, *facts_, demands_);
   return pools_ ? &*pools_ : nullptr;
 }
 

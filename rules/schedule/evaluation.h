@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rules/model/fleet.h"
+#include "rules/schedule/cluster.h"
 #include "rules/schedule/defaults.h"
 #include "rules/schedule/facts.h"
 #include "rules/schedule/pools.h"
@@ -53,6 +54,9 @@ class Evaluation {
   Demands& demands() { return demands_; }
   // The fleet's distinct pools. Null if none are known.
   Pools* pools();
+  // The real Nodes, with the Pods that are bound to them.
+  Cluster& cluster();
+  Tenant tenantFor(const Workload& pod) { return tenantOf(resolve(pod), pod.object->name, *facts_, demands_); }
 
  private:
   Admission admissionOf(const Workload& workload) const;
@@ -67,6 +71,7 @@ class Evaluation {
   std::vector<PdbCoverage> budgets_;
   std::unordered_map<const Object*, std::size_t> budgetIndex_;
   std::optional<Pools> pools_;
+  std::optional<Cluster> cluster_;
 };
 
 }  // namespace podberth

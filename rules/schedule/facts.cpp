@@ -14,15 +14,24 @@ const Object* lookUp(const std::unordered_map<std::string, const Object*>& index
   return found != index.end() ? found->second : nullptr;
 }
 
+template <class List>
+const List& listIn(const std::unordered_map<std::string, List>& index, const std::string& key) {
+  static const List kNone;
+  const auto found = index.find(key);
+  return found != index.end() ? found->second : kNone;
+}
+
 }  // namespace
 
-ClusterFacts::ClusterFacts(Objects objects) : objects_(std::move(objects)) {
+ClusterFacts::ClusterFacts(Objects objects, Census census) : objects_(std::move(objects)), census_(std::move(census)) {
   for (const Object* object : objects_) index(*object);
 }
 
 void ClusterFacts::index(const Object& object) {
+  if (object.kind == "Pod" && !object.workloads.empty()) pods_.push_back(&object.workloads.front());
   if (object.kind == "Pod" || (object.workloads.empty() && !object.neighbour)) return;
   const std::string inNamespace(object.effectiveNamespace());
+  if (object.stored) dumped_.insert(indexKey(isNamespaced(object.kind) ? inNamespace : "", {object.kind}));
   named_.emplace(indexKey(isNamespaced(object.kind) ? inNamespace : "", {object.kind, object.name}), &object);
   if (const Target& called = object.calledTemplate; !called.name.empty())
     placedByCallers_.insert(indexKey(called.kind.starts_with("Cluster") ? "default" : inNamespace, called));
@@ -39,6 +48,12 @@ void ClusterFacts::index(const Object& object) {
     budgets_.push_back(&object);
   } else if (object.as<LimitRange>() != nullptr) {
     limitRanges_[inNamespace].push_back(&object);
+  } else if (const auto* volume = object.as<PersistentVolume>()) {
+    volumesByClass_[volume->storageClass].push_back(volume);
+  } else if (const auto* storageClass = object.as<StorageClass>()) {
+    if (storageClass->isDefault) defaultStorageClass_ = storageClass;
+  } else if (const auto* attachment = object.as<VolumeAttachment>()) {
+    attachments_[attachment->node].push_back(attachment->volume);
   } else if (const auto* node = object.as<Pool>()) {
     // A Node written by hand is a label patch, not a census of the cluster.
     if (node->shapes.front().sizeKind == NodeShape::Size::Complete) nodes_.push_back(node);
@@ -49,6 +64,15 @@ const Object* ClusterFacts::find(std::string_view inNamespace, const Target& tar
   const auto found = named_.empty() ? named_.end() : named_.find(indexKey(inNamespace, target));
   return found != named_.end() ? found->second : nullptr;
 }
+
+bool ClusterFacts::lists(const std::string& kind, std::string_view inNamespace) const {
+  return census_.complete.contains(kind) || dumped_.contains(indexKey(inNamespace, {kind}));
+}
+
+const std::vector<const PersistentVolume*>& ClusterFacts::volumesOfClass(const std::string& name) const {
+  return listIn(volumesByClass_, name);
+}
+const Strings& ClusterFacts::volumesAttachedTo(const std::string& node) const { return listIn(attachments_, node); }
 
 const Object* ClusterFacts::controllerOf(const Object& object) const {
   if (object.owner.kind.empty() || object.workloads.empty()) return nullptr;
@@ -89,24 +113,17 @@ const Object* ClusterFacts::scalerOf(const Object& object) const { return lookUp
 const Object* ClusterFacts::verticalScalerOf(const Object& object) const { return lookUp(verticalScalers_, object); }
 
 const Objects& ClusterFacts::limitRangesFor(const Object& object) const {
-  static const Objects kNone;
-  const auto found =
-      limitRanges_.empty() ? limitRanges_.end() : limitRanges_.find(std::string(object.effectiveNamespace()));
-  return found != limitRanges_.end() ? found->second : kNone;
-}
-
-const RuntimeClass* ClusterFacts::runtimeClass(const std::string& name) const {
-  const Object* found = name.empty() ? nullptr : find({}, {"RuntimeClass", name});
-  return found != nullptr ? found->as<RuntimeClass>() : nullptr;
+  return listIn(limitRanges_, std::string(object.effectiveNamespace()));
 }
 
 std::int64_t ClusterFacts::priorityOf(const Pod& pod) const {
   constexpr std::int64_t kClusterCritical = 2'000'000'000;
+  if (pod.priority) return *pod.priority;
   if (pod.priorityClass.empty()) return defaultPriority_;
   if (pod.priorityClass == "system-cluster-critical") return kClusterCritical;
   if (pod.priorityClass == "system-node-critical") return kClusterCritical + 1000;
-  const Object* known = find({}, {"PriorityClass", pod.priorityClass});
-  return known != nullptr && known->as<PriorityClass>() != nullptr ? known->as<PriorityClass>()->value : 1;
+  const auto* known = find<PriorityClass>({}, {"PriorityClass", pod.priorityClass});
+  return known != nullptr ? known->value : 1;
 }
 
 }  // namespace podberth

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -14,17 +15,34 @@ namespace podberth {
 
 using Objects = std::vector<const Object*>;
 
+// What is known of how complete the objects are. Files say nothing of that; a live cluster does.
+struct Census {
+  std::set<std::string> complete;  // kinds of which every object is here
+  std::set<std::string> withheld;  // kinds that could not be listed, or not in every namespace
+};
+
 // An index of objects that are deployed together. It never changes, so threads can share it.
 class ClusterFacts {
  public:
   // The objects must outlive it.
-  explicit ClusterFacts(Objects objects = {});
+  explicit ClusterFacts(Objects objects = {}, Census census = {});
 
   const Objects& objects() const { return objects_; }
   // The Nodes that a cluster reported, each as a pool of one.
   const std::vector<const Pool*>& nodes() const { return nodes_; }
+  // Pod objects, whoever controls them.
+  const std::vector<const Workload*>& pods() const { return pods_; }
   // Null if it is absent. It does not find Pods. For a kind that has no namespace, pass none.
   const Object* find(std::string_view inNamespace, const Target& target) const;
+  template <class Kind>
+  const Kind* find(std::string_view inNamespace, const Target& target) const {
+    const Object* found = find(inNamespace, target);
+    return found != nullptr ? found->as<Kind>() : nullptr;
+  }
+  // Whether an object of this kind that is absent here is absent from the cluster. A dump is taken to hold all of a
+  // kind in a namespace, or none.
+  bool lists(const std::string& kind, std::string_view inNamespace = {}) const;
+  bool withholds(const std::string& kind) const { return census_.withheld.contains(kind); }
 
   // The topmost of its controllers that is here, which speaks for it; or else itself.
   const Object& spokesmanOf(const Object& object) const;
@@ -38,7 +56,9 @@ class ClusterFacts {
   const Object* scalerOf(const Object& object) const;
   const Object* verticalScalerOf(const Object& object) const;
   const Objects& limitRangesFor(const Object& object) const;
-  const RuntimeClass* runtimeClass(const std::string& name) const;
+  const StorageClass* defaultStorageClass() const { return defaultStorageClass_; }
+  const std::vector<const PersistentVolume*>& volumesOfClass(const std::string& name) const;
+  const Strings& volumesAttachedTo(const std::string& node) const;
   // A class that is not in the input is taken to rank just above none.
   std::int64_t priorityOf(const Pod& pod) const;
 
@@ -50,6 +70,9 @@ class ClusterFacts {
   using Index = std::unordered_map<std::string, Item>;
 
   Objects objects_;
+  Census census_;
+  std::unordered_set<std::string> dumped_;
+  std::vector<const Workload*> pods_;
   std::vector<const Pool*> nodes_;
   Objects budgets_;
   Index<const Object*> named_;
@@ -58,6 +81,9 @@ class ClusterFacts {
   Index<Objects> limitRanges_;
   Index<SelectorIndex> budgetSelectors_;
   std::unordered_set<std::string> placedByCallers_;
+  Index<std::vector<const PersistentVolume*>> volumesByClass_;
+  Index<Strings> attachments_;
+  const StorageClass* defaultStorageClass_ = nullptr;
   std::int64_t defaultPriority_ = 0;
 };
 using FactsPtr = std::shared_ptr<const ClusterFacts>;

@@ -20,9 +20,21 @@ Room& NodeState::roomFor(std::string_view resource) {
 
 void NodeState::add(const Tenant& tenant) {
   pods_.push_back(&tenant);
+  if (tenant.workload->isDaemon()) ++daemons_;
+  if (!tenant.demand->hostPorts.empty() || !tenant.mounts.empty()) holders_.push_back(&tenant);
   for (const auto& [resource, amount] : tenant.demand->requests) {
     Room& room = roomFor(resource);
     room.used = room.used + amount;
+  }
+}
+
+void NodeState::remove(const Tenant& tenant) {
+  std::erase(pods_, &tenant);
+  if (tenant.workload->isDaemon()) --daemons_;
+  std::erase(holders_, &tenant);
+  for (const auto& [resource, amount] : tenant.demand->requests) {
+    Room& room = roomFor(resource);
+    room.used = room.used - amount;
   }
 }
 

@@ -3,17 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "rules/schedule/demand.h"
-#include "rules/schedule/resolved.h"
+#include "rules/schedule/tenant.h"
 
 namespace podberth {
-
-// One pod, as the filters see it.
-struct Tenant {
-  const Workload* workload = nullptr;
-  const Pod* pod = nullptr;
-  const Demand* demand = nullptr;
-};
 
 // How much of one resource a node has, and how much its pods have asked for.
 struct Room {
@@ -29,9 +21,13 @@ class NodeState {
   explicit NodeState(const NodeShape& shape);
 
   void add(const Tenant& tenant);
+  void remove(const Tenant& tenant);
 
   const NodeShape& shape() const { return *shape_; }
   const std::vector<const Tenant*>& pods() const { return pods_; }
+  // Those that hold a host port or a claim.
+  const std::vector<const Tenant*>& holders() const { return holders_; }
+  bool holdsOnlyDaemons() const { return daemons_ == pods_.size(); }
   Room room(std::string_view resource) const;
 
  private:
@@ -40,6 +36,8 @@ class NodeState {
   const NodeShape* shape_;
   std::vector<Room> rooms_;
   std::vector<const Tenant*> pods_;
+  std::vector<const Tenant*> holders_;
+  std::size_t daemons_ = 0;
 };
 
 }  // namespace podberth

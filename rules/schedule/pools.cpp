@@ -30,10 +30,22 @@ std::vector<bool> bestScoring(const std::vector<std::size_t>& fitting, const Fit
 std::vector<std::size_t> Reach::preferred() const { return marked(fitting, isPreferred); }
 std::vector<std::size_t> Reach::onSpot() const { return marked(fitting, isOnSpot); }
 
-Pools::Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemonSets, Demands& demands)
+Reach Reach::keeping(const std::function<bool(std::size_t)>& passes) const {
+  Reach fewer{demand, alone};
+  for (std::size_t i = 0; i < fitting.size(); ++i) {
+    if (!passes(fitting[i])) continue;
+    fewer.fitting.push_back(fitting[i]);
+    fewer.isPreferred.push_back(isPreferred[i]);
+    fewer.isOnSpot.push_back(isOnSpot[i]);
+  }
+  return fewer;
+}
+
+Pools::Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemonSets, const ClusterFacts& facts,
+             Demands& demands)
     : pools_(&pools), demands_(&demands) {
   for (const Resolved& daemonSet : daemonSets)
-    daemons_.push_back({daemonSet.workload, daemonSet.pod, &demands.ofLasting(*daemonSet.pod)});
+    daemons_.push_back(tenantOf(daemonSet, daemonSet->object->name, facts, demands));
   std::set<Taint> seen;
   for (const Pool& pool : pools) {
     std::vector<NodeState>& states = withDaemons_.emplace_back();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <unordered_set>
@@ -24,13 +25,16 @@ struct Reach {
   std::vector<std::size_t> preferred() const;
   // The fitting pools in which it can get a spot node.
   std::vector<std::size_t> onSpot() const;
+  // With only those of the fitting pools that pass a further test.
+  Reach keeping(const std::function<bool(std::size_t)>& passes) const;
 };
 
 // Judges pods against a node of each pool that holds nothing but its DaemonSets. It remembers its answers.
 class Pools {
  public:
-  // The pools and the demands must outlive it.
-  Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemonSets, Demands& demands);
+  // The pools, the facts and the demands must outlive it.
+  Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemonSets, const ClusterFacts& facts,
+        Demands& demands);
 
   const std::vector<Pool>& all() const { return *pools_; }
   const Pool& at(std::size_t index) const { return (*pools_)[index]; }

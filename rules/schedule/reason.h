@@ -6,16 +6,6 @@
 
 namespace podberth {
 
-// Borrows a value, and compares as that value does.
-template <class Item>
-struct Ref {
-  const Item* item = nullptr;
-
-  const Item& operator*() const { return *item; }
-  const Item* operator->() const { return item; }
-  bool operator==(const Ref& other) const { return item == other.item || *item == *other.item; }
-};
-
 // What can keep a pod off a node. Each names its filter, and borrows from the pod and the node.
 namespace refusal {
 
@@ -54,13 +44,96 @@ struct Shortfall {
   Quantity size;
   Quantity used;  // zero if even an empty node is too small
   NodeShape::Size sizeKind;
+  const NodeState* crowded = nullptr;  // the node, if more than DaemonSets are in the way
   bool operator==(const Shortfall&) const = default;
+};
+
+struct PortTaken {
+  static constexpr std::string_view kFilter = "host-ports";
+  const HostPort* port;
+  const Tenant* holder;
+  bool operator==(const PortTaken&) const = default;
+};
+
+struct NoSpreadLabel {
+  static constexpr std::string_view kFilter = "topology-spread";
+  const Spread* spread;
+  bool operator==(const NoSpreadLabel&) const = default;
+};
+
+struct Skewed {
+  static constexpr std::string_view kFilter = "topology-spread";
+  const Spread* spread;
+  std::string_view domain;
+  std::int64_t pods;          // that would be there, with this one
+  std::string_view emptiest;  // unused if there are fewer domains than minDomains
+  std::int64_t fewest;
+  std::int64_t domains;
+  bool operator==(const Skewed&) const = default;
+};
+
+struct NoCompanion {
+  static constexpr std::string_view kFilter = "pod-affinity";
+  const PodTerm* term;
+  std::optional<std::string_view> domain;  // empty if the node lacks the label
+  bool noneAnywhere;
+  bool operator==(const NoCompanion&) const = default;
+};
+
+struct Repelled {
+  static constexpr std::string_view kFilter = "pod-anti-affinity";
+  const PodTerm* term;
+  bool byOwnTerm;  // or else by the other pod's
+  const Tenant* other;
+  std::string_view domain;
+  bool operator==(const Repelled&) const = default;
+};
+
+struct ClaimUnusable {
+  enum class Why : std::uint8_t { Missing, Unbound, Lost, Deleting, VolumeMissing, MeantForAnotherNode };
+  static constexpr std::string_view kFilter = "volume-binding";
+  const Mount* mount;
+  Why why;
+  bool operator==(const ClaimUnusable&) const = default;
+};
+
+// A bound volume's node affinity or zone labels, or where its class may make one.
+struct VolumeElsewhere {
+  static constexpr std::string_view kFilter = "volume-topology";
+  const Mount* mount;
+  const Requirement* unmet;  // null if no term has any condition
+  std::optional<std::string_view> nodeHas;
+  bool operator==(const VolumeElsewhere&) const = default;
+};
+
+struct NoFreeVolume {
+  static constexpr std::string_view kFilter = "volume-binding";
+  const Mount* mount;
+  bool operator==(const NoFreeVolume&) const = default;
+};
+
+struct ClaimInUse {
+  static constexpr std::string_view kFilter = "volume-in-use";
+  const Mount* mount;
+  const Tenant* user;
+  bool operator==(const ClaimInUse&) const = default;
+};
+
+struct TooManyVolumes {
+  static constexpr std::string_view kFilter = "volume-limit";
+  std::string_view driver;
+  std::int64_t attached;
+  std::int64_t most;
+  bool operator==(const TooManyVolumes&) const = default;
 };
 
 }  // namespace refusal
 
-using Reason = std::variant<refusal::NoNodesAllowed, refusal::Cordoned, refusal::Untolerated, refusal::Unselected,
-                            refusal::TooManyPods, refusal::Shortfall>;
+using Reason =
+    std::variant<refusal::NoNodesAllowed, refusal::Cordoned, refusal::Untolerated, refusal::Unselected,
+                 refusal::TooManyPods, refusal::Shortfall, refusal::PortTaken, refusal::NoSpreadLabel, refusal::Skewed,
+                 refusal::NoCompanion, refusal::Repelled, refusal::ClaimUnusable, refusal::VolumeElsewhere,
+                 refusal::NoFreeVolume, refusal::ClaimInUse, refusal::TooManyVolumes>;
 
 inline std::string_view filterOf(const Reason& reason) {
   return std::visit([](const auto& one) { return one.kFilter; }, reason);

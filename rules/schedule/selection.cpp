@@ -34,11 +34,13 @@ bool mayHaveLabel(const NodeShape& shape, std::string_view key) {
   return mayBeUnlisted(key, shape.provider);
 }
 
+bool varies(const NodeShape& shape, std::string_view key) {
+  return std::ranges::find(shape.possibleLabels, key, &Requirement::key) != shape.possibleLabels.end();
+}
+
 void selectUnlisted(const Requirement& requirement, const Requirements& labels, const NodeShape& shape,
                     Selection& selection) {
-  const bool varies =
-      std::ranges::find(shape.possibleLabels, requirement.key, &Requirement::key) != shape.possibleLabels.end();
-  if (varies) {
+  if (varies(shape, requirement.key)) {
     selection.everyNode = false;
     if (!satisfiable(requirement.key, labels, shape.possibleLabels)) selection.unmet.push_back(&requirement);
   } else if (mayHaveLabel(shape, requirement.key)) {
@@ -47,6 +49,27 @@ void selectUnlisted(const Requirement& requirement, const Requirements& labels, 
   } else if (!requirement.allows(nullptr)) {
     selection.unmet.push_back(&requirement);
   }
+}
+
+template <class Choice>
+Selection selectBest(const std::vector<Choice>& choices, const NodeShape& shape) {
+  std::optional<Selection> best;
+  Selection failed;
+  for (const Choice& choice : choices) {
+    if constexpr (std::is_same_v<Choice, Term>) {
+      if (choice.isEmpty()) continue;
+    }
+    Selection one = select(choice.labels, choice.fields, shape);
+    if (one.isCertain() && one.everyNode) return one;
+    for (const Requirement* requirement : one.unmet) {
+      if (std::ranges::none_of(failed.unmet, [&](const Requirement* known) { return *known == *requirement; }))
+        failed.unmet.push_back(requirement);
+    }
+    if (one.isMet() && (!best || one.isCertain())) best = std::move(one);
+  }
+  if (best) return *best;
+  if (failed.unmet.empty()) failed.unmet.push_back(nullptr);
+  return failed;
 }
 
 }  // namespace
@@ -103,20 +126,12 @@ Selection select(const Requirements& labels, const Requirements& fields, const N
 }
 
 Selection select(const std::vector<Alternative>& alternatives, const NodeShape& shape) {
-  std::optional<Selection> best;
-  Selection failed;
-  for (const Alternative& alternative : alternatives) {
-    Selection one = select(alternative.labels, alternative.fields, shape);
-    if (one.isCertain() && one.everyNode) return one;
-    for (const Requirement* requirement : one.unmet) {
-      if (std::ranges::none_of(failed.unmet, [&](const Requirement* known) { return *known == *requirement; }))
-        failed.unmet.push_back(requirement);
-    }
-    if (one.isMet() && (!best || one.isCertain())) best = std::move(one);
-  }
-  if (best) return *best;
-  if (alternatives.empty()) failed.unmet.push_back(nullptr);
-  return failed;
+  return selectBest(alternatives, shape);
+}
+Selection select(const std::vector<Term>& terms, const NodeShape& shape) { return selectBest(terms, shape); }
+
+bool mayHaveUnlistedLabel(const NodeShape& shape, std::string_view key) {
+  return varies(shape, key) || mayHaveLabel(shape, key);
 }
 
 }  // namespace podberth

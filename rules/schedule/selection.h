@@ -34,7 +34,12 @@ struct Selection {
   bool isCertain() const { return unmet.empty() && unchecked.empty(); }
 };
 
+// Whether nodes of the shape may have this label, although it has no one value for it.
+bool mayHaveUnlistedLabel(const NodeShape& shape, std::string_view key);
+
 Selection select(const Requirements& labels, const Requirements& fields, const NodeShape& shape);
+// Terms are ORed, as in a volume's node affinity.
+Selection select(const std::vector<Term>& terms, const NodeShape& shape);
 // The best of the alternatives. If none is met, what each of them lacks.
 Selection select(const std::vector<Alternative>& alternatives, const NodeShape& shape);
 

@@ -1,9 +1,31 @@
 #include "webhook/admission/review.h"
 
+#include "rules/document/limits.h"
+#include "rules/document/quick_json.h"
 #include "rules/document/text.h"
 
 namespace podberth {
 namespace {
+
+// Less the bulk that no rule reads, of which only the size is kept.
+Value parseReviewTree(const std::string& body) {
+  // An object can have 3 MiB, and a review holds two. Those have about half as many values as this.
+  constexpr std::size_t kMostValues = 600'000;
+  // Below this, managedFields cannot make an object too large.
+  constexpr std::size_t kWorthMeasuring = std::size_t{32} * 1024;
+  constexpr int kEnvelopeDepth = 3;
+  const auto isManagedFields = [](const Value& /*parent*/, std::string_view key, int depth) {
+    return depth == kEnvelopeDepth + 1 && key == "managedFields";
+  };
+  try {
+    return parseJsonQuickly(body, isManagedFields,
+                            {kMostValues, limits::kDepth + kEnvelopeDepth, body.size() >= kWorthMeasuring})
+        .value();
+  } catch (const SyntaxError& error) {
+    const bool tooLarge = error.cause == SyntaxError::Cause::OverLimit;
+    throw BadReview(std::string(tooLarge ? "the review is refused: " : "the body is not JSON: ") + error.what());
+  }
+}
 
 bool isControlPlane(const Value& user) {
   const std::string& name = user["username"].text;

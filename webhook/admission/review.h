@@ -1,10 +1,17 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 
-#include "webhook/admission/review_tree.h"
+#include "rules/document/value.h"
 
 namespace podberth {
+
+// Its message never quotes the review.
+class BadReview : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // The request of an admission.k8s.io/v1 AdmissionReview.
 struct Review {

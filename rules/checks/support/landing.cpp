@@ -37,14 +37,18 @@ std::optional<Strings> domainsOf(const NodeShape& shape, const std::string& key)
 }
 
 // Whether the rule is sure to set each of the workload's pods against all the others.
-bool repelsOwnReplicas(const AntiAffinity& rule, const Resolved& workload) {
+bool repelsOwnReplicas(const PodTerm& rule, const Resolved& workload) {
   const auto isShared = [&](const std::string& key) { return isRevisionLabel(key) || workload->labels.contains(key); };
   // An operator may add any label.
   const auto mayBeAdded = [&](const Requirement& one) {
     return !workload->labels.contains(one.key) && (isControllerLabel(one.key) || !workload->site->isBuiltIn());
   };
-  return rule.selector.matches(workload->labels) && std::ranges::all_of(rule.matchLabelKeys, isShared) &&
-         std::ranges::none_of(rule.selector.requirements, mayBeAdded);
+  static const ClusterFacts kNoNamespaces;
+  const PodTraits own{
+      .pod = workload.pod, .inNamespace = workload->object->effectiveNamespace(), .labels = {&workload->labels}};
+  return PodSelector(rule, own).selects(own, kNoNamespaces) == Truth::Yes && rule.mismatchLabelKeys.empty() &&
+         std::ranges::all_of(rule.matchLabelKeys, isShared) &&
+         std::ranges::none_of(rule.selector->requirements, mayBeAdded);
 }
 
 // How many nodes it names, if it is held to named nodes.
@@ -59,7 +63,7 @@ std::optional<std::int64_t> namedHosts(const Demand& demand) {
   return std::ssize(names);
 }
 
-std::optional<DomainLimit> countDomains(const AntiAffinity& rule, const Resolved& workload, Pools& pools) {
+std::optional<DomainLimit> countDomains(const PodTerm& rule, const Resolved& workload, Pools& pools) {
   DomainLimit limit{&rule};
   std::set<std::string> values;
   const Demand demand(*workload.pod);
@@ -126,7 +130,7 @@ std::string DomainLimit::text() const {
 
 std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools) {
   std::optional<DomainLimit> tightest;
-  for (const AntiAffinity& rule : workload.pod->antiAffinity) {
+  for (const PodTerm& rule : workload.pod->antiAffinity) {
     if (!repelsOwnReplicas(rule, workload) || pools.reach(workload).fitting.empty()) continue;
     auto limit = countDomains(rule, workload, pools);
     const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(Demand(*workload.pod)) : std::nullopt;

@@ -14,7 +14,7 @@ Details refusalsOf(Pools& pools, const Reach& reach);
 
 // How many pods a required anti-affinity to itself lets a workload have.
 struct DomainLimit {
-  const AntiAffinity* rule = nullptr;
+  const PodTerm* rule = nullptr;
   std::int64_t domains = 0;
   bool observed = false;  // counted from today's Nodes, which an autoscaler may add to
 

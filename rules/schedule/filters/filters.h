@@ -11,5 +11,6 @@ void filterTaints(const Demand& demand, const NodeShape& shape, Fit& fit);
 
 void filterResources(const Demand& demand, const NodeState& node, Fit& fit);
 void filterPodCount(const NodeState& node, Fit& fit);
+void filterHostPorts(const Demand& demand, const NodeState& node, Fit& fit);
 
 }  // namespace podberth

@@ -18,7 +18,8 @@ void filterResources(const Demand& demand, const NodeState& node, Fit& fit) {
     if (wanted > size) {
       fit.reasons.emplace_back(refusal::Shortfall{resource, wanted, size, Quantity(), kind});
     } else if (kind != Size::Capacity && wanted + room.used > size) {
-      fit.reasons.emplace_back(refusal::Shortfall{resource, wanted, size, room.used, kind});
+      fit.reasons.emplace_back(
+          refusal::Shortfall{resource, wanted, size, room.used, kind, node.holdsOnlyDaemons() ? nullptr : &node});
     } else if (kind == Size::Capacity && (wanted + room.used) * 4 > size * 3) {
       fit.unchecked.push_back(
           fmt::format("allocatable {}, which is less than the machine's {}", resource, showAmount(resource, size)));

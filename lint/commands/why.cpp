@@ -1,0 +1,103 @@
+#include "lint/commands/commands.h"
+#include "lint/input/environments.h"
+#include "lint/input/name_filter.h"
+#include "lint/verdict.h"
+#include "lint/why/reports.h"
+
+namespace podberth {
+namespace {
+
+// With no PATH, the live cluster.
+Options withDefaultInput(Options options) {
+  options.input.cluster = options.input.cluster || options.input.paths.empty();
+  return options;
+}
+
+class Inquiry {
+ public:
+  Inquiry(const Options& options, const WhyOptions& own)
+      : setup_(withDefaultInput(options)),
+        name_(own.name),
+        corpus_(readCorpus(setup_)),
+        environments_(corpus_, setup_) {}
+
+  Exit run() {
+    const Options& options = setup_.options;
+    tellNotices(setup_.loaded);
+    const bool trouble = reportUnseen(corpus_, options);
+    if (trouble && corpus_.objects.empty()) return Exit::Trouble;
+    std::vector<std::unique_ptr<Evaluation>> evaluations;
+    for (const FactsPtr& facts : environments_.all()) {
+      if (std::ranges::any_of(facts->pods(), [&](const Workload* pod) { return isAskedAbout(*pod, *facts); }))
+        evaluations.push_back(environments_.evaluate(facts));
+    }
+    requireSomethingToJudge(evaluations);
+
+    const Terminal out(stdout, options.output.colour);
+    const auto writer = options.output.format == "json" ? jsonWriter(out) : textWriter(out, options.output.verbose);
+    bool stuck = false;
+    for (const auto& evaluation : evaluations) stuck = writeCases(*evaluation, *writer) || stuck;
+    const auto withheld = corpus_.skipped.find(SkipReason::Withheld);
+    writer->finish(withheld != corpus_.skipped.end() ? withheld->second : Strings());
+    if (trouble) return Exit::Trouble;
+    return stuck ? Exit::Faults : Exit::Clean;
+  }
+
+ private:
+  bool isAskedAbout(const Workload& pod, const ClusterFacts& facts) const {
+    const std::string& only = setup_.options.input.inNamespace;
+    return corpus_.isReported(*pod.object) && (only.empty() || pod.object->inNamespace == only) &&
+           name_.picks(pod, facts);
+  }
+
+  // "No Pod is waiting" must mean that we looked.
+  void requireSomethingToJudge(const std::vector<std::unique_ptr<Evaluation>>& evaluations) const {
+    const Census& census = corpus_.census;
+    if (evaluations.empty()) {
+      if (name_.isSet()) throw name_.noMatch("Pod, and no controller of one,", environments_.all());
+      if (setup_.options.input.allowEmpty ||
+          (setup_.options.input.reportsOnCluster() && census.complete.contains("Pod")))
+        return;
+      if (census.withheld.contains("Pod"))
+        throw InputError({}, "the cluster shows no Pod to this user",
+                         "name a namespace that you may read with --namespace");
+      throw InputError({}, "the input holds no Pod",
+                       "give it a dump of Pods and Nodes; for Deployments and the like, use `podberth explain`");
+    }
+    for (const auto& evaluation : evaluations) {
+      const bool nodesKnown = evaluation->fleet().isKnown() || census.complete.contains("Node");
+      if (!nodesKnown || (evaluation->fleet().nodes().empty() && census.withheld.contains("Node")))
+        throw InputError({},
+                         census.withheld.contains("Node")
+                             ? "this user may not list Nodes, so there is nothing to judge a Pod against"
+                             : "the input holds no Node to judge a Pod against",
+                         "add the output of `kubectl get nodes -o json`, as a PATH or with --pools");
+    }
+  }
+
+  // Returns whether some pod fits no node.
+  bool writeCases(Evaluation& evaluation, CaseWriter& writer) const {
+    Diagnoser diagnoser(evaluation);
+    bool stuck = false;
+    for (const WaitingPods& group : diagnoser.queue().groups()) {
+      std::vector<const Workload*> pods = group.pods;
+      std::erase_if(pods, [&](const Workload* pod) { return !isAskedAbout(*pod, evaluation.facts()); });
+      if (pods.empty()) continue;
+      const Diagnosis diagnosis = diagnoser.diagnose(group.tenant, setup_.options.output.verbose);
+      writer.write({std::move(pods), group.tenant, diagnosis, evaluation.cluster()});
+      stuck = stuck || diagnosis.standing.fits.empty();
+    }
+    return stuck;
+  }
+
+  Setup setup_;
+  NameFilter name_;
+  Corpus corpus_;
+  Environments environments_;
+};
+
+}  // namespace
+
+Exit runWhy(const Options& options, const WhyOptions& own) { return Inquiry(options, own).run(); }
+
+}  // namespace podberth

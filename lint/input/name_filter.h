@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rules/model/pattern.h"
+#include "rules/schedule/facts.h"
+
+namespace podberth {
+
+// What --name picks: a workload by its own name, or by that of any of its controllers.
+class NameFilter {
+ public:
+  // Empty text picks everything. Throws InputError if it is no pattern.
+  explicit NameFilter(const std::string& text);
+
+  bool isSet() const { return pattern_.has_value(); }
+  bool picks(const Workload& workload, const ClusterFacts& facts) const;
+  // For when it has picked nothing.
+  InputError noMatch(const std::string& what, const std::vector<FactsPtr>& environments) const;
+
+ private:
+  std::optional<Pattern> pattern_;
+};
+
+}  // namespace podberth

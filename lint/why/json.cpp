@@ -1,0 +1,79 @@
+#include <optional>
+
+#include "lint/report/json_stream.h"
+#include "lint/why/reports.h"
+
+namespace podberth {
+namespace {
+
+class JsonCases final : public CaseWriter {
+ public:
+  explicit JsonCases(const Terminal& out) : out_(out) {
+    out_.write("{\"pods\": ");
+    items_.emplace(out_);
+  }
+
+  void write(const Case& one) override {
+    const std::string shared = sharedMembers(one);
+    for (const Workload* pod : one.pods) {
+      std::string own = toJson(Value::map({{"namespace", pod->object->effectiveNamespace()},
+                                           {"name", pod->object->name},
+                                           {"lostNode", pod->wait ? Value() : Value(pod->node())},
+                                           {"notes", Value::listOf(notesOn(*pod, one))}}));
+      own.back() = ',';
+      items_->addText(own + shared);
+    }
+  }
+
+  void finish(const Strings& unknown) override {
+    items_.reset();
+    out_.line(",\n\"unknown\": " + toJson(Value::listOf(unknown)) + "}");
+  }
+
+ private:
+  // Written straight to text: a tree of thousands of names for each of a thousand pods would take seconds.
+  static void appendNames(std::string& text, const std::vector<NodeIndex>& nodes, const Cluster& cluster) {
+    text += '[';
+    for (const NodeIndex& node : nodes) {
+      if (&node != nodes.data()) text += ',';
+      appendJsonString(text, cluster[node].name);
+    }
+    text += ']';
+  }
+
+  // Up to and with the closing brace.
+  static std::string sharedMembers(const Case& one) {
+    const Standing& standing = one.diagnosis.standing;
+    std::string text = "\"fits\":";
+    appendNames(text, standing.fits, one.cluster);
+    text += ",\"refusals\":[";
+    for (const Refusal& refusal : standing.refusals) {
+      text.append(&refusal == standing.refusals.data() ? "" : ",")
+          .append("{\"filter\":")
+          .append(inQuotes(filterOf(refusal.reason)))
+          .append(",\"nodes\":");
+      appendNames(text, refusal.nodes, one.cluster);
+      text.append(",\"detail\":").append(inQuotes(describe(refusal, one.cluster))).append("}");
+    }
+    Value scaleUps = Value::list();
+    for (const ScaleUp& scaleUp : one.diagnosis.scaleUps)
+      scaleUps.append(Value::map(
+          {{"pool", scaleUp.supply->pool->name}, {"helps", scaleUp.helps()}, {"detail", describe(scaleUp)}}));
+    Value remedies = Value::list();
+    for (const Remedy& remedy : one.diagnosis.remedies) remedies.append(describe(remedy));
+    return text + "]," +
+           toJson(
+               Value::map(
+                   {{"unchecked", Value::listOf(standing.unchecked)}, {"scaleUp", scaleUps}, {"remedies", remedies}}))
+               .substr(1);
+  }
+
+  const Terminal& out_;
+  std::optional<JsonItems> items_;
+};
+
+}  // namespace
+
+std::unique_ptr<CaseWriter> jsonWriter(const Terminal& out) { return std::make_unique<JsonCases>(out); }
+
+}  // namespace podberth

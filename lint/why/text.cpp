@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "lint/why/reports.h"
+
+namespace podberth {
+namespace {
+
+using Ink = Terminal::Ink;
+
+// " for 41 min", or nothing if that is no time.
+std::string ageOf(const std::string& since) {
+  std::tm parts{};
+  if (::strptime(since.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts) == nullptr) return "";
+  const std::int64_t minutes = (std::time(nullptr) - ::timegm(&parts)) / 60;
+  if (minutes < 1) return "";
+  if (minutes < 120) return fmt::format(" for {} min", minutes);
+  return minutes < std::int64_t{48} * 60 ? fmt::format(" for {} h", minutes / 60)
+                                         : fmt::format(" for {} days", minutes / 60 / 24);
+}
+
+std::string stateOf(const Workload& pod) {
+  if (!pod.wait) return fmt::format("would lose its node {}", pod.node());
+  if (!pod.object->stored) return "has no node yet";
+  const std::string age = ageOf(pod.wait->since);
+  return age.empty() ? "is Pending" : "has been Pending" + age;
+}
+
+std::string outcomeOf(const Standing& standing, std::size_t nodes) {
+  if (nodes == 0) return "there is no node";
+  if (nodes == 1) return standing.fits.empty() ? "does not fit the only node" : "fits the only node";
+  return fmt::format("fits {} of the {} nodes", standing.fits.empty() ? "none" : std::to_string(standing.fits.size()),
+                     nodes);
+}
+
+class TextCases final : public CaseWriter {
+ public:
+  TextCases(const Terminal& out, bool verbose)
+      : out_(out), mostNamed_(verbose ? std::numeric_limits<std::size_t>::max() : 3) {}
+
+  void write(const Case& one) override {
+    const Standing& standing = one.diagnosis.standing;
+    const Workload& first = *one.pods.front();
+    pods_ += one.pods.size();
+    if (standing.fits.empty()) stuck_ += one.pods.size();
+    const bool unsure = !standing.fits.empty() && !standing.unchecked.empty();
+    out_.line(out_.paint(
+        standing.fits.empty() ? Ink::Red : Ink::Bold,
+        fmt::format("Pod {}/{} {}, and {}{}", first.object->effectiveNamespace(), first.object->name, stateOf(first),
+                    outcomeOf(standing, one.cluster.size()), unsure ? ", as far as can be checked" : "")));
+    const std::vector<Row> rows = rowsOf(one);
+    constexpr std::size_t kWidest = 32;
+    std::size_t width = 0;
+    for (const auto& [heading, text] : rows) width = std::max(width, heading.size() <= kWidest ? heading.size() : 0);
+    // Long node names get a line to themselves.
+    for (const auto& [heading, text] : rows) {
+      if (heading.size() > width) out_.line("  " + printable(heading));
+      out_.line(fmt::format("  {:{}}   {}", heading.size() > width ? "" : printable(heading), width, printable(text)));
+    }
+    std::string lead = out_.paint(Ink::Green, "help:");
+    for (const Remedy& remedy : one.diagnosis.remedies)
+      out_.line(fmt::format("  {} {}", std::exchange(lead, "   or"), printable(describe(remedy))));
+    if (standing.fits.empty() && one.diagnosis.remedies.empty())
+      out_.line(fmt::format("  {} no small change to the pod or to one node would do", lead));
+    out_.line();
+  }
+
+  void finish(const Strings& /*unknown*/) override {
+    out_.line(pods_ == 0 ? "No Pod is waiting for a node."
+                         : fmt::format("{} with no node; {} {} nowhere.", counted(pods_, "Pod"), stuck_,
+                                       stuck_ == 1 ? "fits" : "fit"));
+  }
+
+ private:
+  using Row = std::pair<std::string, std::string>;
+
+  std::string named(const std::vector<NodeIndex>& nodes, const Cluster& cluster) const {
+    const std::size_t shown = std::min(nodes.size(), mostNamed_);
+    const std::string names =
+        join(namesOf({nodes.begin(), nodes.begin() + static_cast<std::ptrdiff_t>(shown)}, cluster));
+    return shown == nodes.size() ? names : fmt::format("{} and {} more", names, nodes.size() - shown);
+  }
+
+  std::vector<Row> rowsOf(const Case& one) const {
+    const Standing& standing = one.diagnosis.standing;
+    std::vector<Row> rows;
+    Strings others;
+    for (const Workload* pod : std::span(one.pods).subspan(1)) others.push_back(pod->object->name);
+    if (!others.empty()) rows.emplace_back("likewise", joinSome(others, mostNamed_));
+    if (!standing.fits.empty()) rows.emplace_back("fits", named(standing.fits, one.cluster));
+    for (const Refusal& refusal : standing.refusals) {
+      const bool all = refusal.nodes.size() == one.cluster.size() && refusal.nodes.size() > 1;
+      rows.emplace_back(all ? "every node" : named(refusal.nodes, one.cluster), describe(refusal, one.cluster));
+    }
+    if (!standing.unchecked.empty()) rows.emplace_back("unchecked", join(standing.unchecked, "; "));
+    std::string heading = "scale-up";
+    for (const ScaleUp& scaleUp : one.diagnosis.scaleUps)
+      rows.emplace_back(std::exchange(heading, ""),
+                        fmt::format("pool {}: {}", scaleUp.supply->pool->name, describe(scaleUp)));
+    if (standing.fits.empty() && one.diagnosis.scaleUps.empty())
+      rows.emplace_back(heading, "no node pool is known; give them with --pools");
+    for (std::string& note : notesOn(*one.pods.front(), one)) rows.emplace_back("note", std::move(note));
+    return rows;
+  }
+
+  const Terminal& out_;
+  std::size_t mostNamed_;
+  std::size_t pods_ = 0;
+  std::size_t stuck_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<CaseWriter> textWriter(const Terminal& out, bool verbose) {
+  return std::make_unique<TextCases>(out, verbose);
+}
+
+}  // namespace podberth

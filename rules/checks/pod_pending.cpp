@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include "rules/checks/catalog.h"
+#include "rules/plan/standing.h"
+
+namespace podberth {
+namespace {
+
+Details detailsOf(const Standing& standing, const Cluster& cluster) {
+  constexpr std::size_t kMostShown = 12;
+  Details details;
+  for (const Refusal& refusal : standing.refusals) {
+    if (details.size() < kMostShown) details.emplace_back(describe(refusal, cluster), namesOf(refusal.nodes, cluster));
+  }
+  if (standing.refusals.size() > kMostShown)
+    details.emplace_back(fmt::format("and {} more", standing.refusals.size() - kMostShown));
+  return details;
+}
+
+// The default scheduler's filters say nothing of a pod that it does not have in its queue.
+bool isQueued(const Workload& pod) {
+  return pod.object->stored && pod.declared->gates.empty() && pod.declared->scheduler.empty();
+}
+
+void reportWait(const Workload& pod, std::string statement, Details details, Context& context) {
+  Finding& finding = context.report(pod, {}, std::move(statement));
+  finding.withDetails(std::move(details)).advise("`podberth why` says what would help");
+  finding.causedBy = kUnschedulable.id;
+  finding.causeOn = &context.facts.spokesmanOf(*pod.object);
+}
+
+void checkWaitingPods(Context& context) {
+  Evaluation& evaluation = context.evaluation;
+  Queue queue(evaluation);
+  const std::size_t nodes = evaluation.fleet().nodes().size();
+  for (const auto& [tenant, pods] : queue.groups()) {
+    const bool judged = nodes > 0 && std::ranges::any_of(pods, [](const Workload* pod) { return isQueued(*pod); });
+    const Standing standing = judged ? queue.standingOf(tenant) : Standing();
+    const bool stuck = judged && standing.fits.empty();
+    const Details details = stuck ? detailsOf(standing, evaluation.cluster()) : Details();
+    const std::string nowhere =
+        nodes == 1 ? "does not fit the only node" : fmt::format("fits none of the {} nodes", nodes);
+    for (const Workload* pod : pods) {
+      if (stuck) {
+        reportWait(*pod, (pod->wait ? "is Pending, and " : "would lose its node, and ") + nowhere, details, context);
+      } else if (pod->wait && pod->wait->refused) {
+        reportWait(*pod, "is Pending: the scheduler found no node for it, for a reason that the input does not show",
+                   {Detail("it said: " + pod->wait->schedulerSaid)}, context);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Rule kPodPending{
+    .id = "pod-pending",
+    .severity = Severity::Warning,
+    .summary = "A Pod in a dump has no node, and none would take it.",
+    .explanation =
+        "The Pod is judged against each Node with the Pods that run there now, by all of the scheduler's filters. It "
+        "is also reported if the scheduler has marked it Unschedulable for a reason that the input lacks. With "
+        "`--without-node`, `--without-zone` or `--without-pool`, the Pods of the lost Nodes are judged too, each as if "
+        "it were the only one.",
+    .remedy = "Run `podberth why` on the same input. It says whether a pool could grow, and which changes would help.",
+    .basis = Rule::Basis::WholePod,
+    .onEnvironment = checkWaitingPods,
+};
+
+}  // namespace podberth

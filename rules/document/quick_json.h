@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "rules/document/parse.h"
+
+namespace podberth {
+
+struct QuickJsonLimits {
+  std::size_t values;
+  int depth;
+  bool measuresSkipped = true;  // whether what `skip` leaves out counts towards jsonSize
+};
+
+// Reads JSON many times as fast as parseJson, but gives no positions. It also leaves out environment variables and
+// mounts, in which no rule can find fault, and keeps their size. Throws SyntaxError, whose offset means nothing.
+// Empty in a build without simdjson.
+std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonLimits& limits);
+
+}  // namespace podberth

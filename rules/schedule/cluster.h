@@ -1,0 +1,96 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rules/schedule/node_state.h"
+#include "rules/schedule/tenant_index.h"
+
+namespace podberth {
+
+struct ClusterNode {
+  NodeState state;
+  std::string name;
+  std::size_t look = 0;  // the same for nodes that differ only in name and size
+  bool isNew = false;    // imagined, with a hostname of its own
+  bool isGone = false;
+  const CsiNode* drivers = nullptr;
+};
+
+// How one label divides the nodes into domains, which are numbered from 0.
+class Topology {
+ public:
+  static constexpr std::size_t kAbsent = std::numeric_limits<std::size_t>::max();  // the node lacks the label
+  static constexpr std::size_t kUnknown = kAbsent - 1;                             // its pool does not say
+
+  static bool isDomain(std::size_t domain) { return domain < kUnknown; }
+  std::size_t domainOf(NodeIndex node) const { return domains_[node]; }
+  std::string_view nameOf(std::size_t domain) const { return names_[domain]; }
+  std::size_t size() const { return names_.size(); }
+
+ private:
+  friend class Cluster;
+  std::size_t find(const ClusterNode& node, const std::string& key);
+
+  std::vector<std::size_t> domains_;
+  std::deque<std::string> names_;
+  std::unordered_map<std::string_view, std::size_t> numbers_;
+};
+
+// Nodes with pods on them. It can be changed, to ask what would happen, and changed back.
+class Cluster {
+ public:
+  // Undoes every change that is made while it lives.
+  class WhatIf {
+   public:
+    explicit WhatIf(Cluster& cluster);
+    ~WhatIf();
+    WhatIf(const WhatIf&) = delete;
+    WhatIf& operator=(const WhatIf&) = delete;
+
+   private:
+    Cluster& cluster_;
+    std::size_t mark_;
+  };
+
+  explicit Cluster(const ClusterFacts& facts) : facts_(&facts), tenants_(facts) {}
+
+  const ClusterFacts& facts() const { return *facts_; }
+  std::size_t size() const { return nodes_.size(); }
+  const ClusterNode& operator[](NodeIndex node) const { return nodes_[node]; }
+  // A real Node by its name, or kNoNode.
+  NodeIndex find(std::string_view name) const;
+  const Topology& topology(const std::string& key);
+  TenantIndex& tenants() { return tenants_; }
+
+  // In both, the shape must outlive the node. Real Nodes come first, before any what-if.
+  void addRealNode(const NodeShape& shape);
+  NodeIndex addNewNode(const NodeShape& shape, std::string name);
+  // Gives a node other labels or taints.
+  void reshape(NodeIndex node, NodeShape shape);
+  // The pod is on no node until it is moved to one.
+  const Tenant& enrol(Tenant tenant) { return tenants_.add(std::move(tenant)); }
+  // For a pod that was enrolled here. kNoNode takes it off its node.
+  void move(const Tenant& tenant, NodeIndex to);
+
+ private:
+  void append(ClusterNode node);
+  void setShape(NodeIndex node, const NodeShape& shape);
+  std::size_t lookOf(NodeShape shape);
+  void remember(std::function<void()> undo);
+
+  const ClusterFacts* facts_;
+  std::deque<ClusterNode> nodes_;
+  std::unordered_map<std::string_view, NodeIndex> realNodes_;
+  std::deque<NodeShape> reshaped_;
+  std::map<NodeShape, std::size_t> looks_;
+  std::map<std::string, Topology> topologies_;
+  TenantIndex tenants_;
+  std::vector<std::function<void()>> journal_;
+  int whatIfs_ = 0;
+};
+
+}  // namespace podberth

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "rules/schedule/cluster.h"
+#include "rules/schedule/fit.h"
+
+namespace podberth {
+
+// For each term, the node's domain must hold a pod that meets all the terms.
+class PodAffinityFilter {
+ public:
+  // Adds to `unchecked` whatever keeps it from being sure.
+  PodAffinityFilter(const PodTraits& pod, Cluster& cluster, Strings& unchecked);
+
+  void check(NodeIndex node, Fit& fit) const;
+
+ private:
+  struct Tally {
+    const PodTerm* term;
+    const Topology* topology;
+    std::vector<bool> hasCompanion;  // by domain
+  };
+
+  std::vector<Tally> tallies_;
+  bool noneAnywhere_ = true;
+  bool mayGoAnywhere_ = false;
+};
+
+}  // namespace podberth

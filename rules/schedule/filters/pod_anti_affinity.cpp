@@ -1,0 +1,51 @@
+#include "rules/schedule/filters/pod_anti_affinity.h"
+
+namespace podberth {
+
+PodAntiAffinityFilter::PodAntiAffinityFilter(const PodTraits& pod, Cluster& cluster, Strings& unchecked) {
+  const auto close = [&](const Tenant& other, const PodTerm& term, bool own, Truth truth) {
+    if (truth == Truth::Unknown) {
+      addUnique<std::string>(unchecked, std::string(kUnknownNamespaceLabels));
+      return;
+    }
+    Closures& closures = closuresFor(term, own, cluster);
+    const std::size_t domain = closures.topology->domainOf(other.node);
+    if (Topology::isDomain(domain) && closures.by[domain].first == nullptr) closures.by[domain] = {&other, &term};
+  };
+  for (const PodTerm& term : pod.pod->antiAffinity) {
+    cluster.tenants().forEachSelected(PodSelector(term, pod),
+                                      [&](const Tenant& other, Truth truth) { close(other, term, true, truth); });
+  }
+  cluster.tenants().forEachRepelling(
+      pod, [&](const Tenant& other, const PodTerm& term, Truth truth) { close(other, term, false, truth); });
+}
+
+PodAntiAffinityFilter::Closures& PodAntiAffinityFilter::closuresFor(const PodTerm& term, bool own, Cluster& cluster) {
+  const auto known = std::ranges::find_if(closures_, [&](const Closures& one) {
+    return one.own == own && (own ? one.term == &term : one.term->topologyKey == term.topologyKey);
+  });
+  if (known != closures_.end()) return *known;
+  Closures& made = closures_.emplace_back(Closures{&term, own, &cluster.topology(term.topologyKey)});
+  made.by.resize(made.topology->size());
+  return made;
+}
+
+void PodAntiAffinityFilter::check(NodeIndex node, Fit& fit) const {
+  const std::size_t first = fit.reasons.size();
+  for (const Closures& closures : closures_) {
+    const std::size_t domain = closures.topology->domainOf(node);
+    if (domain == Topology::kUnknown) addUnique(fit.unchecked, "label " + closures.term->topologyKey);
+    if (!Topology::isDomain(domain)) continue;
+    const auto& [other, term] = closures.by[domain];
+    if (other == nullptr) continue;
+    // Replicas repel each other both ways, which is one reason.
+    const auto isMirrorImage = [&, other = other, term = term](const Reason& reason) {
+      const auto& earlier = std::get<refusal::Repelled>(reason);
+      return !closures.own && earlier.other == other && *earlier.term == *term;
+    };
+    if (std::none_of(fit.reasons.begin() + static_cast<std::ptrdiff_t>(first), fit.reasons.end(), isMirrorImage))
+      fit.reasons.emplace_back(refusal::Repelled{term, closures.own, other, closures.topology->nameOf(domain)});
+  }
+}
+
+}  // namespace podberth

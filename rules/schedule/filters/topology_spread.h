@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "rules/schedule/filters/shape_verdicts.h"
+
+namespace podberth {
+
+// A pod may not leave its domain more than maxSkew pods above the emptiest one.
+class TopologySpreadFilter {
+ public:
+  TopologySpreadFilter(const PodTraits& pod, Cluster& cluster, ShapeVerdicts& verdicts);
+
+  void check(NodeIndex node, Fit& fit) const;
+
+ private:
+  static constexpr std::int64_t kNoEligibleNode = -1;
+
+  struct Tally {
+    const Spread* spread;
+    const Topology* topology;
+    std::vector<std::int64_t> pods;  // by domain
+    std::int64_t own = 0;            // 1 if the pod itself would count
+    std::int64_t domains = 0;
+    std::size_t emptiest = 0;
+  };
+
+  bool counts(const Spread& spread, NodeIndex node) const;
+  void count(Tally& tally, const PodTraits& pod) const;
+
+  Cluster& cluster_;
+  ShapeVerdicts& verdicts_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace podberth

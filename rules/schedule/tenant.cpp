@@ -1,0 +1,55 @@
+#include "rules/schedule/tenant.h"
+
+namespace podberth {
+namespace {
+
+std::string claimNameOf(const ClaimUse& use, std::string_view pod) {
+  if (use.source == ClaimUse::Source::Named) return use.name;
+  return use.source == ClaimUse::Source::Ephemeral ? std::string(pod) + "-" + use.name
+                                                   : use.name + "-" + std::string(pod);
+}
+
+Mount mountOf(const ClaimUse& use, const Tenant& tenant, const ClusterFacts& facts) {
+  Mount mount{&use, claimNameOf(use, tenant.name)};
+  mount.claim = facts.find<Claim>(tenant.inNamespace, {"PersistentVolumeClaim", mount.claimName});
+  if (mount.claim == nullptr && use.made && !tenant.pod->isAdmitted) mount.claim = &*use.made;
+  if (mount.claim == nullptr) return mount;
+  const Claim& claim = *mount.claim;
+  if (claim.storageClass) {
+    mount.storageClass = facts.find<StorageClass>({}, {"StorageClass", *claim.storageClass});
+  } else if (claim.state == Claim::State::Planned) {
+    mount.storageClass = facts.defaultStorageClass();
+  }
+  if (!claim.volume.empty()) mount.volume = facts.find<PersistentVolume>({}, {"PersistentVolume", claim.volume});
+  if (mount.volume != nullptr) {
+    mount.driver = mount.volume->driver;
+    mount.handle = mount.volume->handle;
+  } else if (mount.storageClass != nullptr) {
+    mount.driver = mount.storageClass->provisioner;
+    mount.handle = std::string(tenant.inNamespace) + "\n" + mount.claimName;
+  }
+  return mount;
+}
+
+}  // namespace
+
+Tenant tenantOf(const Resolved& workload, std::string_view name, const ClusterFacts& facts, Demands& demands) {
+  const Pod& pod = *workload.pod;
+  Tenant tenant{{&pod,
+                 &demands.ofLasting(pod),
+                 workload->object->effectiveNamespace(),
+                 {&workload->labels},
+                 facts.priorityOf(pod)},
+                workload.workload,
+                name};
+  for (const ClaimUse& use : pod.claims) tenant.mounts.push_back(mountOf(use, tenant, facts));
+  if (workload->wait && !workload->wait->pinnedNode.empty()) {
+    Demand pinned = *tenant.demand;
+    for (Alternative& one : pinned.alternatives)
+      one.fields.push_back({"metadata.name", Operator::In, {workload->wait->pinnedNode}});
+    tenant.demand = &demands.keep(std::move(pinned));
+  }
+  return tenant;
+}
+
+}  // namespace podberth

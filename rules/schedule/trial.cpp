@@ -1,0 +1,59 @@
+#include "rules/schedule/trial.h"
+
+#include "rules/schedule/filters/filters.h"
+
+namespace podberth {
+
+Trial::Trial(const PodTraits& pod, Cluster& cluster)
+    : pod_(pod),
+      cluster_(cluster),
+      unchecked_(pod.pod->unchecked),
+      shapes_(*pod.demand, cluster),
+      spread_(pod, cluster, shapes_),
+      affinity_(pod, cluster, unchecked_),
+      antiAffinity_(pod, cluster, unchecked_),
+      volumes_(pod, cluster.facts(), unchecked_),
+      volumeUse_(pod, cluster) {
+  if (!pod.pod->scheduler.empty()) unchecked_.push_back("the rules of scheduler " + pod.pod->scheduler);
+  if (cluster.facts().withholds("Pod")) unchecked_.emplace_back("the Pods that could not be listed");
+}
+
+void Trial::run(NodeIndex node, bool exhaustive) {
+  const NodeState& state = cluster_[node].state;
+  const auto goOn = [&] { return exhaustive || fit_.fits(); };
+  fit_ = shapes_.of(node);
+  if (goOn()) filterResources(*pod_.demand, state, fit_);
+  if (goOn()) filterPodCount(state, fit_);
+  if (goOn()) filterHostPorts(*pod_.demand, state, fit_);
+  if (goOn()) spread_.check(node, fit_);
+  if (goOn()) affinity_.check(node, fit_);
+  if (goOn()) antiAffinity_.check(node, fit_);
+  if (goOn()) volumes_.check(state.shape(), fit_);
+  if (goOn()) volumeUse_.check(node, fit_);
+}
+
+const Fit& Trial::on(NodeIndex node) {
+  run(node, true);
+  return fit_;
+}
+
+bool Trial::admits(NodeIndex node) {
+  if (cluster_[node].isGone || !shapes_.of(node).fits()) return false;
+  run(node, false);
+  return fit_.fits();
+}
+
+Strings uncheckedOnEmptyNode(const Pod& pod) {
+  Strings unchecked;
+  if (!pod.podAffinity.empty()) unchecked.emplace_back("required pod affinity");
+  if (!pod.antiAffinity.empty()) unchecked.emplace_back("required pod anti-affinity");
+  if (!pod.claims.empty()) unchecked.emplace_back("where its volumes can attach");
+  if (!pod.spreads.empty()) unchecked.emplace_back("topology spread constraints");
+  if (!pod.gates.empty()) unchecked.emplace_back("scheduling gates");
+  if (!pod.scheduler.empty()) unchecked.push_back("the rules of scheduler " + pod.scheduler);
+  if (!pod.hostPorts.empty()) unchecked.emplace_back("free host ports");
+  unchecked.insert(unchecked.end(), pod.unchecked.begin(), pod.unchecked.end());
+  return unchecked;
+}
+
+}  // namespace podberth

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "rules/schedule/filters/pod_affinity.h"
+#include "rules/schedule/filters/pod_anti_affinity.h"
+#include "rules/schedule/filters/topology_spread.h"
+#include "rules/schedule/filters/volume_binding.h"
+#include "rules/schedule/filters/volume_use.h"
+
+namespace podberth {
+
+// One pod against every filter, for any node of a cluster. It holds what the filters prepare once for each pod, so it
+// is good only until the cluster changes.
+class Trial {
+ public:
+  // The pod is not on a node. Both must outlive it, and the pod must outlive the reasons too.
+  Trial(const PodTraits& pod, Cluster& cluster);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() = default;
+
+  // Every reason. The result lasts until the next call.
+  const Fit& on(NodeIndex node);
+  // Stops at the first.
+  bool admits(NodeIndex node);
+  // What could not be settled for any node.
+  const Strings& unchecked() const { return unchecked_; }
+
+ private:
+  void run(NodeIndex node, bool exhaustive);
+
+  const PodTraits& pod_;
+  Cluster& cluster_;
+  Strings unchecked_;
+  ShapeVerdicts shapes_;
+  TopologySpreadFilter spread_;
+  PodAffinityFilter affinity_;
+  PodAntiAffinityFilter antiAffinity_;
+  VolumeBindingFilter volumes_;
+  VolumeUseFilter volumeUse_;
+  Fit fit_;
+};
+
+// What a Trial would weigh of this pod, and an empty node of a pool cannot settle.
+Strings uncheckedOnEmptyNode(const Pod& pod);
+
+}  // namespace podberth
