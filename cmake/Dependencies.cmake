@@ -22,8 +22,15 @@ podberth_library(yaml-0.1 yaml)
 podberth_library(yaml-cpp yaml-cpp)
 podberth_library(re2 re2)
 
-# The linter does without it, but then reads a large dump several times as slowly.
+# The linter does without these two, but then reads a large dump several times as slowly. The sanitizers bring an
+# allocator of their own.
 find_package(simdjson QUIET)
+find_library(JEMALLOC_ARCHIVE libjemalloc_pic.a)
+add_library(podberth::allocator INTERFACE IMPORTED GLOBAL)
+if(JEMALLOC_ARCHIVE AND PODBERTH_STATIC AND NOT PODBERTH_SANITIZE)
+  target_link_options(podberth::allocator INTERFACE -Wl,--undefined=malloc)
+  target_link_libraries(podberth::allocator INTERFACE "${JEMALLOC_ARCHIVE}" Threads::Threads ${CMAKE_DL_LIBS} m)
+endif()
 
 # The webhook's own. cpp-httplib before 0.43.2 does not hold to its body and header limits.
 if(NOT PODBERTH_WEBHOOK STREQUAL "OFF")

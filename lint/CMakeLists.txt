@@ -4,7 +4,7 @@ podberth_embed(podberth_lint embedded_map.inc "${CMAKE_CURRENT_SOURCE_DIR}/expla
 
 add_executable(podberth main.cpp)
 set_target_properties(podberth PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(podberth PRIVATE podberth_lint CLI11::CLI11)
+target_link_libraries(podberth PRIVATE podberth::allocator podberth_lint CLI11::CLI11)
 target_link_options(podberth PRIVATE ${PODBERTH_LINTER_LINK_OPTIONS})
 
 # kubectl finds its plugins by name.

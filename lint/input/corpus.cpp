@@ -8,8 +8,6 @@
 #include "lint/input/source_map.h"
 #include "lint/io/parallel.h"
 #include "rules/checks/catalog.h"
-#include "rules/document/limits.h"
-#include "rules/document/quick_json.h"
 #include "rules/document/split.h"
 #include "rules/engine/survey.h"
 
@@ -22,6 +20,7 @@ struct Harvest {
   std::vector<Finding> findings;
   std::vector<InputError> faults;
   std::vector<std::pair<SkipReason, std::string>> skipped;
+  bool isOneJsonObject = false;
 };
 
 class DocumentReader {
@@ -35,7 +34,9 @@ class DocumentReader {
       const bool hasComments = holds(chunk.text(), "podberth:");
       // Only a Pod that the scheduler has refused has conditions worth reading.
       const SkipFilter& skip = hasComments || holds(chunk.text(), "Unschedulable") ? skipNothing_ : skip_;
-      const Value document = parse(chunk, skip);
+      std::optional<Value> quick = hasComments ? std::nullopt : readDumpedPod(chunk, skip, setup_.policy());
+      harvest.isOneJsonObject = quick.has_value();
+      const Value document = quick ? std::move(*quick) : parseDocument(chunk.text(), skip);
       Contents contents = contentsOf(document, chunk, setup_.policy());
       harvest.faults = std::move(contents.faults);
       if (contents.foreign && contents.objects.empty())
@@ -58,27 +59,6 @@ class DocumentReader {
     return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
   }
 
-  // The Pods of a dump are most of its text, and need positions only if they turn out to have findings.
-  static Value parse(const Chunk& chunk, const SkipFilter& skip) {
-    if (!chunk.list || !chunk.text().starts_with('{') || chunk.text().size() > limits::kDocumentBytes)
-      return parseDocument(chunk.text(), skip);
-    try {
-      auto item = parseJsonQuickly(chunk.text(), skip, {limits::kValues, limits::kDepth});
-      if (item && needsNoPositions(*item, *chunk.list)) return std::move(*item);
-    } catch (const SyntaxError&) {
-      return parseDocument(chunk.text(), skip);  // which says where
-    }
-    return parseDocument(chunk.text(), skip);
-  }
-
-  // A Node is located as it is read, and so is an object that is malformed.
-  static bool needsNoPositions(const Value& item, const Value& list) {
-    static const StringViews kNumerous{
-        "Pod", "ReplicaSet", "Deployment", "Job", "PersistentVolumeClaim", "PersistentVolume"};
-    return item.has("kind") ? contains(kNumerous, item["kind"].text) && !item["apiVersion"].text.empty()
-                            : list["kind"].text == "PodList" && list.has("apiVersion");
-  }
-
   void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
                      const Input& input, Harvest& harvest) {
     const Policy& policy = setup_.policy();
@@ -99,7 +79,9 @@ class DocumentReader {
     Findings findings;
     checkTree(tree, policy, catalog(), findings);
     std::ranges::move(findings, std::back_inserter(harvest.findings));
-    for (Workload& workload : tree.object->workloads) workload.declared = pods_.intern(workload.declared);
+    thread_local PodPtr previous;
+    for (Workload& workload : tree.object->workloads)
+      previous = workload.declared = pods_.intern(workload.declared, previous);
     tree.object->ignores.insert(tree.object->ignores.end(), ignores.begin(), ignores.end());
     harvest.objects.emplace_back(std::move(tree.object), candidate.field.path());
   }
@@ -131,6 +113,7 @@ void loadInputs(const Setup& setup, Corpus& corpus) {
 
 void store(Harvest harvest, std::size_t document, SourceMap& sources, Corpus& corpus) {
   const Input& input = corpus.inputs[corpus.documents[document].input];
+  corpus.documents[document].isOneJsonObject = harvest.isOneJsonObject;
   for (auto& [object, path] : harvest.objects) {
     std::ranges::move(sources.ignoresOf(input, *object), std::back_inserter(object->ignores));
     object->origin = corpus.origins.size();

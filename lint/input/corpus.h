@@ -16,6 +16,7 @@ struct Corpus {
   struct Document {
     Chunk chunk;
     std::size_t input;
+    bool isOneJsonObject = false;  // and known to be valid
   };
   struct Origin {
     std::size_t document;

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
+#include "rules/document/limits.h"
+#include "rules/document/quick_json.h"
 #include "rules/document/write.h"
 
 namespace podberth {
@@ -127,6 +131,26 @@ std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& inpu
   if (tree.object->kind == "Pod" && (phase == "Succeeded" || phase == "Failed")) return SkipReason::Finished;
   if (!input.isRendered() && isPatchFragment(tree, input)) return SkipReason::Fragment;
   return std::nullopt;
+}
+
+std::optional<Value> readDumpedPod(const Chunk& chunk, const SkipFilter& skip, const Policy& policy) {
+  // The API server has checked these, so they hide no misplaced field.
+  static constexpr auto kUnread = std::to_array<std::string_view>(
+      {"env", "volumeMounts", "securityContext", "args", "command", "livenessProbe", "readinessProbe", "startupProbe",
+       "lifecycle", "envFrom", "projected", "configMap", "secret"});
+  if (!chunk.list || !chunk.text().starts_with('{') || chunk.text().size() > limits::kDocumentBytes)
+    return std::nullopt;
+  try {
+    auto item = parseJsonQuickly(
+        chunk.text(), skip, {limits::kValues, limits::kDepth, chunk.text().size() > policy.maxObjectBytes, kUnread});
+    if (!item) return std::nullopt;
+    const bool isPod = !(*item)["kind"].text.empty()
+                           ? (*item)["kind"].text == "Pod" && (*item)["apiVersion"].text == "v1"
+                           : (*chunk.list)["kind"].text == "PodList" && (*chunk.list)["apiVersion"].text == "v1";
+    return isPod && wasValidated(*item) ? std::move(item) : std::nullopt;
+  } catch (const SyntaxError&) {
+    return std::nullopt;  // the other reader says where
+  }
 }
 
 SkipFilter unreadParts(const Policy& policy) {

@@ -28,6 +28,9 @@ Contents contentsOf(const Value& document, const Chunk& chunk, const Policy& pol
 std::optional<SkipReason> excuseFor(const SyntaxError& error, const Chunk& chunk, const Input& input);
 // Why an object is not to be judged, if it is not.
 std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& input);
+// Empty unless the chunk is a stored Pod in a large JSON List. Those are most of a dump, so they are read by a quicker
+// way that gives no positions.
+std::optional<Value> readDumpedPod(const Chunk& chunk, const SkipFilter& skip, const Policy& policy);
 // Leaves out what no rule reads.
 SkipFilter unreadParts(const Policy& policy);
 

@@ -7,6 +7,7 @@
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
 #include "lint/io/paths.h"
+#include "rules/document/json_scan.h"
 #include "rules/document/split.h"
 
 namespace podberth {
@@ -44,6 +45,17 @@ std::optional<Location> inChart(const Input& input, const Chunk& chunk, const Pa
     found = {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(at + step.size())};
   }
   return source.locate(found, {found.begin, found.end + 1});
+}
+
+// An item of a large JSON List has been read once without fault, so the way to each field is enough.
+Value treeToLocate(const std::vector<Finding*>& findings, const Corpus::Document& document, const SkipFilter& skip) {
+  const Chunk& chunk = document.chunk;
+  if (document.isOneJsonObject) {
+    std::vector<Path> paths{Path() / "metadata" / "name"};
+    for (const Finding* finding : findings) paths.push_back(finding->path);
+    if (auto outline = outlineJson(chunk.text(), paths)) return std::move(*outline);
+  }
+  return parseDocument(chunk.text(), skip);
 }
 
 }  // namespace
@@ -155,7 +167,7 @@ void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findin
     const Object& any = *groups[i]->front()->object;
     const Chunk& chunk = corpus.documentOf(any).chunk;
     const Input& input = corpus.inputOf(any);
-    const Value document = parseDocument(chunk.text(), skip);
+    const Value document = treeToLocate(*groups[i], corpus.documentOf(any), skip);
     for (Finding* finding : *groups[i]) {
       const Value& object = valueAt(document, corpus.origins[finding->object->origin].path);
       finding->path = nearestField(object, finding->path).path();

@@ -48,7 +48,11 @@ void forEachInParallel(std::size_t count, std::string_view verb, std::string_vie
   std::once_flag failed;
   const auto worker = [&] {
     try {
-      for (std::size_t index = next++; index < count; index = next++, ++done) work(index);
+      // Neighbours in a dump are often alike, and share pages.
+      const std::size_t batch = std::clamp<std::size_t>(count / 1024, 1, 64);
+      for (std::size_t first = next.fetch_add(batch); first < count; first = next.fetch_add(batch)) {
+        for (std::size_t index = first; index < std::min(count, first + batch); ++index, ++done) work(index);
+      }
     } catch (...) {
       next = count;
       std::call_once(failed, [&] { failure = std::current_exception(); });

@@ -50,7 +50,7 @@ class TextCases final : public CaseWriter {
         fmt::format("Pod {}/{} {}, and {}{}", first.object->effectiveNamespace(), first.object->name, stateOf(first),
                     outcomeOf(standing, one.cluster.size()), unsure ? ", as far as can be checked" : "")));
     const std::vector<Row> rows = rowsOf(one);
-    constexpr std::size_t kWidest = 32;
+    constexpr std::size_t kWidest = 44;
     std::size_t width = 0;
     for (const auto& [heading, text] : rows) width = std::max(width, heading.size() <= kWidest ? heading.size() : 0);
     // Long node names get a line to themselves.

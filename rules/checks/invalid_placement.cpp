@@ -46,6 +46,7 @@ void reportFaults(Validator& validator, const Object& object, const Workload* wo
 }
 
 void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
+  if (tree.validated) return;
   Validator validator(tree.placeholders);
   const Field root(*tree.root);
   validator.metadata(root["metadata"]);

@@ -202,6 +202,7 @@ void checkTemplatePosition(const ObjectTree& tree, Reporter& reporter) {
 }
 
 void checkFieldPositions(const ObjectTree& tree, Reporter& reporter) {
+  if (tree.validated) return;
   if (tree.layers.empty()) checkTemplatePosition(tree, reporter);
   for (std::size_t i = 0; i < tree.layers.size(); ++i) {
     const PodLayers& layers = tree.layers[i];

@@ -59,11 +59,11 @@ std::size_t sizeOf(element value) {
 // simdjson's tree, as ours.
 class TreeBuilder {
  public:
-  TreeBuilder(const SkipFilter& skip, const QuickJsonLimits& limits) : skip_(skip), limits_(limits) {}
+  TreeBuilder(const SkipFilter& skip, const QuickJsonOptions& options) : skip_(skip), options_(options) {}
 
   void build(element from, Value& value, int depth) {
-    if (++values_ > limits_.values)
-      throw SyntaxError(0, fmt::format("it holds more than {} values", limits_.values), SyntaxError::Cause::OverLimit);
+    if (++values_ > options_.values)
+      throw SyntaxError(0, fmt::format("it holds more than {} values", options_.values), SyntaxError::Cause::OverLimit);
     switch (from.type()) {
       case Type::OBJECT: members(from.get_object().value_unsafe(), value, depth); break;
       case Type::ARRAY: items(from.get_array().value_unsafe(), value, depth); break;
@@ -82,7 +82,7 @@ class TreeBuilder {
  private:
   void items(simdjson::dom::array from, Value& value, int depth) {
     value.kind = Value::Kind::List;
-    value.children.reserve(std::min(from.size(), limits_.values - values_));
+    value.children.reserve(std::min(from.size(), options_.values - values_));
     for (const element item : from) build(item, value.children.emplace_back(), depth + 1);
   }
 
@@ -102,14 +102,15 @@ class TreeBuilder {
 
   void members(simdjson::dom::object from, Value& value, int depth) {
     value.kind = Value::Kind::Map;
-    value.children.reserve(std::min(from.size(), limits_.values - values_));
+    value.children.reserve(std::min(from.size(), options_.values - values_));
     for (const auto [key, child] : from) {
       const bool skips =
-          depth < kSkipDepth && (child.is_object() || child.is_array()) && skip_ && skip_(value, key, depth + 1);
+          (child.is_object() || child.is_array()) &&
+          (contains(options_.unread, key) || (depth < kSkipDepth && skip_ && skip_(value, key, depth + 1)));
       Value& member = value.children.emplace_back();
       if (skips) {
         member.kind = child.is_object() ? Value::Kind::Map : Value::Kind::List;
-        if (limits_.measuresSkipped) member.skippedBytes = static_cast<std::uint32_t>(sizeOf(child) - 2);
+        if (options_.measuresSkipped) member.skippedBytes = static_cast<std::uint32_t>(sizeOf(child) - 2);
       } else if ((key != "env" && key != "volumeMounts") || !child.is_array() || !skipsOrdinary(child, member)) {
         build(child, member, depth + 1);
       }
@@ -119,7 +120,7 @@ class TreeBuilder {
   }
 
   const SkipFilter& skip_;
-  const QuickJsonLimits& limits_;
+  const QuickJsonOptions& options_;
   std::size_t values_ = 0;
 };
 
@@ -150,10 +151,10 @@ class SpareParsers {
 
 }  // namespace
 
-std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonLimits& limits) {
+std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonOptions& options) {
   static SpareParsers spare;
   SpareParsers::Parser parser = spare.take();
-  const auto depth = static_cast<std::size_t>(limits.depth);
+  const auto depth = static_cast<std::size_t>(options.depth);
   element root;
   simdjson::error_code error = simdjson::SUCCESS;
   if (parser->capacity() <= text.size() || parser->max_depth() != depth)
@@ -163,13 +164,13 @@ std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& s
   if (error == simdjson::DEPTH_ERROR) throw SyntaxError::tooDeep(0);
   if (error != simdjson::SUCCESS) throw SyntaxError(0, simdjson::error_message(error));
   Value tree;
-  TreeBuilder(skip, limits).build(root, tree, 0);
+  TreeBuilder(skip, options).build(root, tree, 0);
   spare.giveBack(std::move(parser));
   return tree;
 }
 #else
 std::optional<Value> parseJsonQuickly(std::string_view /*text*/, const SkipFilter& /*skip*/,
-                                      const QuickJsonLimits& /*limits*/) {
+                                      const QuickJsonOptions& /*options*/) {
   return std::nullopt;
 }
 #endif

@@ -8,15 +8,16 @@
 
 namespace podberth {
 
-struct QuickJsonLimits {
+struct QuickJsonOptions {
   std::size_t values;
   int depth;
-  bool measuresSkipped = true;  // whether what `skip` leaves out counts towards jsonSize
+  bool measuresSkipped = true;               // whether what `skip` leaves out counts towards jsonSize
+  std::span<const std::string_view> unread;  // keys whose collections are left out too, at any depth
 };
 
 // Reads JSON many times as fast as parseJson, but gives no positions. It also leaves out environment variables and
 // mounts, in which no rule can find fault, and keeps their size. Throws SyntaxError, whose offset means nothing.
 // Empty in a build without simdjson.
-std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonLimits& limits);
+std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonOptions& options);
 
 }  // namespace podberth

@@ -75,11 +75,14 @@ Location Chunk::locate(Span span, Span within) const {
   const std::string_view all = text();
   const std::size_t at = std::min<std::size_t>(span.begin, all.size());
   const std::string_view before = all.substr(0, at);
-  const std::size_t lineStart = before.rfind('\n') + 1;
-  const std::size_t lineEnd = std::min(all.find_first_of("\r\n", at), all.size());
+  const std::size_t lines = countLines(before);
+  const std::size_t lineStart = lines == 0 ? 0 : before.rfind('\n') + 1;
+  // The excerpt is cut short long before this.
+  const std::string_view near = all.substr(0, at + (2 * kExcerptAfter));
+  const std::size_t lineEnd = std::min(near.find_first_of("\r\n", at), near.size());
 
   Location location{.source = source};
-  location.line = line + static_cast<std::uint32_t>(std::ranges::count(before, '\n'));
+  location.line = line + static_cast<std::uint32_t>(lines);
   location.column = (lineStart == 0 ? column : 1) + static_cast<std::uint32_t>(codePoints(before.substr(lineStart)));
 
   // An alias can lead outside the object; then only the field itself is known to be harmless.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rules/document/json_scan.h"
 #include "rules/document/limits.h"
 #include "rules/document/parse.h"
 #include "rules/document/text.h"
@@ -30,6 +31,9 @@ class Splitter {
   Splitter(const SourcePtr& source, LargeLists lists) : text_(source->text), lists_(lists), last_{.source = source} {}
 
   std::vector<Chunk> run() {
+    // A dump is one List, and is worth going through only once.
+    if (const Range all{0, text_.size()}; shouldSplit(all) && looksLikeJson(text_) && emitJsonItems(all))
+      return std::move(chunks_);
     std::size_t begin = 0;
     bool inDirectives = false;
     for (std::size_t at = 0; at < text_.size();) {
@@ -73,16 +77,15 @@ class Splitter {
     return slice({begin, end});
   }
 
-  void emit(Range range, const std::shared_ptr<const Value>& list = nullptr) {
+  void emit(Range range) {
     const std::string_view passed = slice({last_.begin, range.begin});
     scanned(passed.size());
     const std::size_t lastBreak = passed.rfind('\n');
-    last_.line += static_cast<std::uint32_t>(std::ranges::count(passed, '\n'));
+    last_.line += static_cast<std::uint32_t>(countLines(passed));
     if (lastBreak != kNowhere) last_.column = 1;
     last_.column += static_cast<std::uint32_t>(codePoints(passed.substr(lastBreak + 1)));
     last_.begin = range.begin;
     last_.end = range.end;
-    last_.list = list;
     chunks_.push_back(last_);
   }
 
@@ -93,33 +96,51 @@ class Splitter {
   void document(Range range) {
     if (trim(slice(range)).empty()) return;
     if (!looksLikeJson(slice(range))) {
-      if (!shouldSplit(range) || !emitItems(range, yamlItems(range))) emit(range);
+      if (!shouldSplit(range) || !emitYamlItems(range)) emit(range);
       return;
     }
     while (range.begin < range.end) {
       const std::size_t end = jsonValueEnd(skipSpace(range.begin, range.end), range.end);
+      scanned(end - range.begin);
       const std::size_t next = skipSpace(end, range.end);
       const bool more = next < range.end && (text_[next] == '{' || text_[next] == '[');
       const Range value{range.begin, more ? next : range.end};
-      if (!shouldSplit(value) || !emitItems(value, jsonItems(value))) emit(value);
+      if (!shouldSplit(value) || !emitJsonItems(value)) emit(value);
       range.begin = value.end;
     }
   }
 
-  // Emits the items if what surrounds them is a List.
-  bool emitItems(Range whole, const std::vector<Range>& items) {
-    if (items.empty()) return false;
-    const std::string_view head = slice({whole.begin, items.front().begin});
-    const std::string_view tail = slice({items.back().end, whole.end});
-    if (head.size() + tail.size() > limits::kWholeListBytes) return false;
-    try {
-      const auto list = std::make_shared<const Value>(parseDocument(std::string(head).append(tail)));
-      if (!(*list)["kind"].text.ends_with("List")) return false;
-      for (const Range item : items) emit(item, list);
-      return true;
-    } catch (const SyntaxError&) {
-      return false;  // reading it whole reports the fault
+  // Keeps the chunks emitted since `before` if they are whole and what surrounds them is a List, and else takes them
+  // back.
+  bool keepAsItems(Range whole, bool complete, const Chunk& before, std::size_t first) {
+    if (complete && chunks_.size() > first) {
+      const std::string_view head = slice({whole.begin, chunks_[first].begin});
+      const std::string_view tail = slice({chunks_.back().end, whole.end});
+      if (const auto list = listAround(head, tail)) {
+        for (std::size_t i = first; i < chunks_.size(); ++i) chunks_[i].list = list;
+        return true;
+      }
     }
+    chunks_.resize(first);
+    last_ = before;
+    return false;
+  }
+
+  static std::shared_ptr<const Value> listAround(std::string_view head, std::string_view tail) {
+    if (head.size() + tail.size() > limits::kWholeListBytes) return nullptr;
+    try {
+      auto list = std::make_shared<const Value>(parseDocument(std::string(head).append(tail)));
+      return (*list)["kind"].text.ends_with("List") ? list : nullptr;
+    } catch (const SyntaxError&) {
+      return nullptr;  // reading it whole reports the fault
+    }
+  }
+
+  bool emitYamlItems(Range range) {
+    const Chunk before = last_;
+    const std::size_t first = chunks_.size();
+    for (const Range item : yamlItems(range)) emit(item);
+    return keepAsItems(range, true, before, first);
   }
 
   // Each range is a one-item block list.
@@ -147,40 +168,26 @@ class Splitter {
     return std::min(text_.substr(0, limit).find_first_not_of(space, at), limit);
   }
 
-  // Where the string, object or array that starts at `at` ends; `limit` if it never does.
-  std::size_t jsonValueEnd(std::size_t at, std::size_t limit) {
-    std::size_t depth = 0;
-    for (; at < limit; ++at) {
-      const char c = text_[at];
-      if (c == '"') {
-        const std::size_t begin = at++;
-        while (at < limit && text_[at] != '"') at += text_[at] == '\\' ? 2U : 1U;
-        scanned(2 * (at - begin));
-      } else if (c == '{' || c == '[') {
-        ++depth;
-      } else if (c == '}' || c == ']') {
-        --depth;
-      }
-      if (depth == 0) return std::min(at + 1, limit);
-    }
-    return limit;
+  std::size_t jsonValueEnd(std::size_t at, std::size_t limit) const {
+    return podberth::jsonValueEnd(text_.substr(0, limit), at, last_.source->relieve);
   }
 
-  std::vector<Range> jsonItems(Range range) {
+  bool emitJsonItems(Range range) {
     std::size_t at = skipSpace(range.begin, range.end) + 1;
     for (bool found = false; !found && at < range.end;) {
+      if (at - range.begin > limits::kWholeListBytes) return false;
       const std::size_t end = jsonValueEnd(at, range.end);
       found = slice({at, end}) == "\"items\"";
       at = skipSpace(end, range.end, " \t\r\n:");
     }
-    std::vector<Range> items;
-    if (at == range.end || text_[at] != '[') return items;
+    if (at >= range.end || text_[at] != '[') return false;
+    const Chunk before = last_;
+    const std::size_t first = chunks_.size();
     for (at = skipSpace(at + 1, range.end); at < range.end && text_[at] == '{';) {
-      items.push_back({at, jsonValueEnd(at, range.end)});
-      at = skipSpace(items.back().end, range.end, " \t\r\n,");
+      emit({at, jsonValueEnd(at, range.end)});
+      at = skipSpace(last_.end, range.end, " \t\r\n,");
     }
-    if (at == range.end || text_[at] != ']') items.clear();
-    return items;
+    return keepAsItems(range, at < range.end && text_[at] == ']', before, first);
   }
 
   static constexpr std::size_t kStride = 16 * limits::kMebibyte;

@@ -13,6 +13,20 @@ namespace {
 
 bool isContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
+// In runs of a fixed length, which the compiler can take many bytes at a time.
+template <class Test>
+std::size_t countBytes(std::string_view text, Test test) {
+  constexpr std::size_t kRun = 128;
+  std::size_t count = 0;
+  for (; text.size() >= kRun; text.remove_prefix(kRun)) {
+    const char* run = text.data();
+    std::uint8_t found = 0;
+    for (std::size_t i = 0; i < kRun; ++i) found = static_cast<std::uint8_t>(found + (test(run[i]) ? 1 : 0));
+    count += found;
+  }
+  return count + static_cast<std::size_t>(std::ranges::count_if(text, test));
+}
+
 // Edit distance, ignoring case, in which swapping two neighbours is one step.
 std::size_t typingDistance(std::string_view from, std::string_view to) {
   const std::string left = lowercase(from);
@@ -76,9 +90,10 @@ StringViews split(std::string_view text, char separator) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+  const auto isSpace = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string lowercase(std::string_view text) {
@@ -132,8 +147,12 @@ std::size_t utf8Length(std::string_view text) {
   return overlong || outOfRange ? 0 : length;
 }
 
+std::size_t countLines(std::string_view text) {
+  return countBytes(text, [](char c) { return c == '\n'; });
+}
+
 std::size_t codePoints(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, isContinuation));
+  return text.size() - countBytes(text, [](char c) { return isContinuation(c); });
 }
 
 std::string_view prefix(std::string_view text, std::size_t bytes) {
@@ -161,7 +180,7 @@ std::string printable(std::string_view text) {
 
 bool isPlaceholder(std::string_view text) {
   if (text.size() > 4 && text.starts_with("__") && text.ends_with("__")) return true;
-  if (text.find_first_of("{$") == std::string_view::npos) return false;
+  if (std::ranges::none_of(text, [](char c) { return c == '{' || c == '$'; })) return false;
   const auto startsVariable = [](char sign, char next) { return sign == '$' && next >= 'A' && next <= 'Z'; };
   return std::ranges::adjacent_find(text, startsVariable) != text.end() ||
          (mentions(text, "#{") && mentions(text, "}#")) || (mentions(text, "{{") && mentions(text, "}}")) ||

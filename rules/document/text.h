@@ -54,6 +54,8 @@ std::string suggestion(std::string_view written, const StringViews& candidates);
 
 // The length of the valid UTF-8 sequence that starts `text`, or 0.
 std::size_t utf8Length(std::string_view text);
+// The number of line feeds.
+std::size_t countLines(std::string_view text);
 std::size_t codePoints(std::string_view text);
 // At most `bytes` long, cut between characters.
 std::string_view prefix(std::string_view text, std::size_t bytes);

@@ -52,7 +52,9 @@ const Value& Value::first() const { return items().empty() ? null() : children.f
 
 const Value* Value::find(std::string_view name) const {
   for (const Value& member : members()) {
-    if (member.key == name) return &member;
+    // Most keys of one length differ in their first letter, which saves a call.
+    if (member.key.size() == name.size() && (name.empty() || member.key[0] == name[0]) && member.key == name)
+      return &member;
   }
   return nullptr;
 }

@@ -135,7 +135,8 @@ using PodPtr = std::shared_ptr<const Pod>;
 // Hands out one shared copy of equal pods, which keeps a cluster dump small. Safe across threads.
 class PodTable {
  public:
-  PodPtr intern(PodPtr pod);
+  // `likely` is tried first, since a dump lists replicas one after another.
+  PodPtr intern(PodPtr pod, const PodPtr& likely);
 
  private:
   struct ByValue {
@@ -144,7 +145,6 @@ class PodTable {
 
   std::mutex mutex_;
   std::set<PodPtr, ByValue> pods_;
-  PodPtr last_;
 };
 
 }  // namespace podberth

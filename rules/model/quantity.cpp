@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <charconv>
 #include <limits>
 
 #include "rules/document/text.h"
@@ -60,6 +61,17 @@ Wide scaled(std::string_view digits, std::int64_t exponent) {
   return value + (digits.find_first_not_of('0', kept.size()) != std::string_view::npos ? 1 : 0);
 }
 
+// A few digits and one of the everyday suffixes, as nearly every amount is written.
+std::optional<Wide> parseCommon(std::string_view text) {
+  static constexpr auto kUnits = std::to_array<std::pair<std::string_view, Wide>>(
+      {{"", kNano}, {"m", kMilli}, {"Mi", kNano << 20}, {"Gi", kNano << 30}, {"Ki", kNano << 10}});
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const auto* const unit =
+      std::ranges::find(kUnits, std::string_view(end, text.end()), &std::pair<std::string_view, Wide>::first);
+  return error == std::errc() && unit != kUnits.end() ? std::optional(number * unit->second) : std::nullopt;
+}
+
 }  // namespace
 
 Quantity::Quantity(Wide nanos) : nanos_(std::clamp(nanos, -kLargest, kLargest)) {}
@@ -68,6 +80,7 @@ Quantity Quantity::ofMilli(std::int64_t milli) { return Quantity(milli * kMilli)
 
 std::optional<Quantity> Quantity::parse(std::string_view text) {
   if (text.empty()) return std::nullopt;
+  if (const auto nanos = parseCommon(text)) return Quantity(*nanos);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   std::string digits(takeDigits(text));

@@ -206,7 +206,8 @@ ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext
   }
   const std::vector<const TemplateSite*> sites = sitesFor(policy.sites, object.apiVersion, object.kind);
   // Operators such as Argo's fill placeholders in after admission.
-  tree.placeholders = !reading.rendered || (!sites.empty() && !sites.front()->isBuiltIn());
+  tree.validated = reading.chunk.list && object.kind == "Pod" && wasValidated(root);
+  tree.placeholders = (!reading.rendered && !tree.validated) || (!sites.empty() && !sites.front()->isBuiltIn());
   for (const TemplateSite* site : sites) {
     if (!tree.expanded) tree.expanded = openEmbedded(root, site->embedded);
   }
@@ -223,6 +224,8 @@ ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext
   }
   return tree;
 }
+
+bool wasValidated(const Value& pod) { return pod["metadata"].has("resourceVersion") && pod["status"].has("phase"); }
 
 bool isReadInFull(std::string_view kind, const Policy& policy) {
   return isNeighbourKind(kind) ||

@@ -29,11 +29,14 @@ struct ObjectTree {
   const Value* root = nullptr;
   std::vector<PodLayers> layers;    // one for each workload
   bool placeholders = true;         // whether `{{ x }}` may still be filled in
+  bool validated = false;           // a Pod of a large dump, whose fields the API server has checked already
   std::unique_ptr<Value> expanded;  // the root, if a JSON string in it had to be opened
 };
 
 // `root` must outlive the result, and `policy` the object.
 ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext& reading = {});
+// Whether a Pod has the marks of one that an API server has stored.
+bool wasValidated(const Value& pod);
 // Whether any rule reads more of this kind than its metadata and its size.
 bool isReadInFull(std::string_view kind, const Policy& policy);
 

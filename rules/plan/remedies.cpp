@@ -59,7 +59,7 @@ auto sizeOf(const Remedy& remedy) {
   std::size_t worst = 0;
   for (const Step& step : remedy.steps) {
     const auto* displace = std::get_if<step::Displace>(&step);
-    strands += displace != nullptr && displace->refuge.empty() ? 1 : 0;
+    strands += displace != nullptr && displace->refuge.empty() ? 1U : 0U;
     // A node that belongs to no pool has to be made by hand.
     const auto* add = std::get_if<step::AddNode>(&step);
     worst = std::max(worst, add != nullptr && add->supply->isLoneNode() ? std::variant_size_v<Step> : step.index());

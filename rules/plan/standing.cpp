@@ -181,7 +181,7 @@ std::string describe(const Refusal& refusal, const Cluster& cluster) {
   const std::string text = describe(refusal.reason);
   return refusal.example == kNoNode
              ? text
-             : fmt::format("on {}, and no better on the others: {}", cluster[refusal.example].name, text);
+             : fmt::format("{} [on {}; the others are no better]", text, cluster[refusal.example].name);
 }
 
 Strings namesOf(const std::vector<NodeIndex>& nodes, const Cluster& cluster) {

@@ -11,6 +11,7 @@ Object = dict[str, Any]
 
 CLASS = "workload.sas.com/class"
 CLASSES = ("stateless", "stateless", "stateless", "stateful", "compute")
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 # One workload in this many lacks its toleration, so that there is something to find.
 FAULTY_EVERY = 20
 
@@ -39,7 +40,7 @@ def pod_template(name: str, number: int) -> Object:
         else [],
         "affinity": {
             "nodeAffinity": {
-                "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [keep_off]},
+                REQUIRED: {"nodeSelectorTerms": [keep_off]},
                 "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": draw}],
             }
         },
@@ -177,7 +178,38 @@ def write_yaml(path: Path, objects: Iterator[Object]) -> Path:
     return path
 
 
-def write_dump(path: Path, pods: int, nodes: int) -> Path:
+def pending_pod(number: int) -> Object:
+    """Each is unlike the others, and fits no node: a third each for its size, its spread and its pod affinity."""
+    obj = pod(number, f"pending-{number}")
+    obj["metadata"]["resourceVersion"] = "1"
+    obj["status"] = {"phase": "Pending"}
+    own = {"labelSelector": {"matchLabels": {"app": f"service-{number}"}}}
+    zone = {**own, "topologyKey": "topology.kubernetes.io/zone"}
+    spec = obj["spec"]
+    spec["affinity"]["podAntiAffinity"] = {REQUIRED: [{**own, "topologyKey": "kubernetes.io/hostname"}]}
+    if number % 3 == 0:
+        spec["containers"][0]["resources"] = {"requests": {"cpu": f"{15300 + number // 3}m"}}
+    elif number % 3 == 1:
+        spec["topologySpreadConstraints"] = [{**zone, "maxSkew": 1, "minDomains": 4, "whenUnsatisfiable": "DoNotSchedule"}]
+    else:
+        spec["affinity"]["podAffinity"] = {REQUIRED: [{**zone, "labelSelector": {"matchLabels": {"app": "absent"}}}]}
+    return obj
+
+
+def ungrouped() -> Iterator[Object]:
+    """5,000 Nodes, no two alike and none with a pool label, and 1,000 workloads, no two placed alike."""
+    for number in range(5000):
+        one = node(number)
+        del one["metadata"]["labels"]["agentpool"], one["status"]["images"]
+        one["metadata"]["labels"]["example.com/serial"] = str(number)
+        yield one
+    for number in range(1000):
+        one = deployment(number)
+        one["spec"]["template"]["spec"]["tolerations"].append({"key": f"team-{number}", "operator": "Exists"})
+        yield one
+
+
+def write_dump(path: Path, pods: int, nodes: int, pending: int = 0) -> Path:
     """One List, as `kubectl get` prints it. Every tenth Pod starts another workload."""
     conditions = [
         {"type": kind, "status": "True", "lastTransitionTime": "2030-01-01T00:00:00Z"}
@@ -191,6 +223,7 @@ def write_dump(path: Path, pods: int, nodes: int) -> Path:
             obj["spec"]["nodeName"] = f"node-{number % nodes}"
             obj["status"] = {"phase": "Running", "conditions": conditions}
             out.write(json.dumps(obj) + ",\n")
+        out.writelines(json.dumps(pending_pod(number)) + ",\n" for number in range(pending))
         out.write(",\n".join(json.dumps(node(number)) for number in range(nodes)))
         out.write('\n], "kind": "List"}\n')
     return path

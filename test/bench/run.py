@@ -18,6 +18,7 @@ from measure import Command, Service, free_port, median_seconds, once, output_of
 ROOT = Path(__file__).resolve().parents[2]
 LINT: Command = [ROOT / "build/podberth", "lint", "--profile=sas-viya"]
 WEBHOOK = ROOT / "build/podberth-webhook"
+RELEASE = "b0f5848"
 REGO = ROOT / "test/bench/placement.rego"
 POOLS = ROOT / "deploy/examples/connect-pool/pools.yaml"
 
@@ -118,17 +119,46 @@ def scale(work: Path) -> None:
     row("Peak memory", once(commands[0], work)[1], once(commands[1], work)[1], "MiB")
 
 
+def released_linter() -> Path:
+    """Builds the first release's linter, once."""
+    folder = ROOT / "build" / RELEASE
+    if not (folder / "podberth").exists():
+        (folder / "source").mkdir(parents=True, exist_ok=True)
+        archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", folder / "source"], input=archive, check=True)
+        for step in (["-S", folder / "source", "-B", folder, "-DPODBERTH_WEBHOOK=OFF"], ["--build", folder, "-j2"]):
+            subprocess.run(["cmake", *map(str, step)], capture_output=True, check=True)
+    return folder / "podberth"
+
+
+def best_of_three(command: Command, work: Path) -> tuple[float, float]:
+    return min(once(command, work) for _ in range(3))
+
+
 def ceiling(work: Path) -> None:
-    heading("Dump of 150,000 Pods and 5,000 Nodes", "Time", "Peak memory")
+    released = released_linter()
+    heading("Measure", "Now", f"At {RELEASE}", "Ratio")
     dump = inputs.write_dump(work / "dump.json", 150_000, 5000)
-    seconds, mebibytes = once([*LINT, "--format=json", dump], work)
-    summary = json.loads((work / "output").read_text())["summary"]
-    require(
-        (summary["workloads"], summary["objects"], summary["skippedRules"]) == (150_000, 155_000, []),
-        "the dump was not read",
-    )
-    what = f"{dump.stat().st_size / 1e6:,.0f} MB of JSON, {summary['errors']:,} errors"
-    print(f"| {what} | {seconds:.1f} s | {mebibytes:.0f} MiB |")
+    figures = []
+    for program in (LINT[0], released):
+        figures.append(best_of_three([program, *LINT[1:], "--format=json", dump], work))
+        summary = json.loads((work / "output").read_text())["summary"]
+        require((summary["workloads"], summary["errors"], summary["skippedRules"]) == (150_000, 7500, []), "the dump was not read")
+    (seconds, mebibytes), (old_seconds, old_mebibytes) = figures
+    row(f"Time, 150,000 Pods and 5,000 Nodes ({dump.stat().st_size / 1e6:,.0f} MB)", seconds, old_seconds, "s")
+    row("Peak memory, the same", mebibytes, old_mebibytes, "MiB")
+
+    ungrouped = inputs.write_yaml(work / "ungrouped.yaml", inputs.ungrouped())
+    for command in ("lint", "explain"):
+        now, then = (once([program, command, "--profile=sas-viya", ungrouped], work) for program in (LINT[0], released))
+        row(f"Peak memory, `{command}` of 1,000 placements on 5,000 unlike Nodes", now[1], then[1], "MiB")
+
+    heading("`why` for 1,000 Pending Pods in that dump", "Time", "Against the lint", "Peak memory")
+    inputs.write_dump(dump, 150_000, 5000, pending=1000)
+    for form in ("json", "text"):
+        taken, mebibytes = best_of_three([LINT[0], "why", "--profile=sas-viya", f"--format={form}", dump], work)
+        print(f"| As {form} | {taken:.1f} s | {taken / seconds:.2f} | {mebibytes:.0f} MiB |")
+    require("1000 Pods with no node; 1000 fit nowhere" in (work / "output").read_text(), "why missed some pods")
     dump.unlink()
 
 
