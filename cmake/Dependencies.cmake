@@ -4,7 +4,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
-# Defines podberth::MODULE. Linked statically, the linter starts faster and its tarball needs only the C library.
+# Defines podberth::MODULE. Linked statically, the linter starts faster and its tarball needs no other package.
 function(podberth_library module library)
   pkg_check_modules(FOUND_${library} REQUIRED ${module})
   add_library(podberth::${library} INTERFACE IMPORTED GLOBAL)

@@ -10,4 +10,12 @@ target_link_options(podberth PRIVATE ${PODBERTH_LINTER_LINK_OPTIONS})
 # kubectl finds its plugins by name.
 file(CREATE_LINK podberth "${PROJECT_BINARY_DIR}/kubectl-podberth" SYMBOLIC)
 install(TARGETS podberth COMPONENT linter)
+# Debian has no static simdjson, so a copy goes along and the tarball runs where it is not installed.
+if(simdjson_FOUND)
+  get_target_property(simdjson_kind simdjson::simdjson TYPE)
+endif()
+if(simdjson_kind STREQUAL "SHARED_LIBRARY" AND PODBERTH_STATIC)
+  install(IMPORTED_RUNTIME_ARTIFACTS simdjson::simdjson LIBRARY DESTINATION lib/podberth COMPONENT linter)
+  set_target_properties(podberth PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/podberth")
+endif()
 install(FILES "${PROJECT_BINARY_DIR}/kubectl-podberth" TYPE BIN COMPONENT linter)

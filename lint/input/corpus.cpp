@@ -32,8 +32,8 @@ class DocumentReader {
     Harvest harvest;
     try {
       const bool hasComments = holds(chunk.text(), "podberth:");
-      // Only a Pod that the scheduler has refused has conditions worth reading.
-      const SkipFilter& skip = hasComments || holds(chunk.text(), "Unschedulable") ? skipNothing_ : skip_;
+      // Only a Pod that waits has conditions worth reading.
+      const SkipFilter& skip = hasComments || holds(chunk.text(), "Pending") ? skipNothing_ : skip_;
       std::optional<Value> quick = hasComments ? std::nullopt : readDumpedPod(chunk, skip, setup_.policy());
       harvest.isOneJsonObject = quick.has_value();
       const Value document = quick ? std::move(*quick) : parseDocument(chunk.text(), skip);

@@ -86,7 +86,8 @@ Wait readWait(const Value& root) {
   Wait wait{.since = root["metadata"]["creationTimestamp"].text,
             .nominatedNode = root["status"]["nominatedNodeName"].text};
   for (const Value& condition : root["status"]["conditions"].items()) {
-    if (condition["type"].text != "PodScheduled" || condition["reason"].text != "Unschedulable") continue;
+    const std::string& reason = condition["reason"].text;
+    if (condition["type"].text != "PodScheduled" || (reason != "Unschedulable" && reason != "SchedulerError")) continue;
     wait.refused = true;
     wait.schedulerSaid = condition["message"].text;
   }

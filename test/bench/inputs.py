@@ -190,7 +190,9 @@ def pending_pod(number: int) -> Object:
     if number % 3 == 0:
         spec["containers"][0]["resources"] = {"requests": {"cpu": f"{15300 + number // 3}m"}}
     elif number % 3 == 1:
-        spec["topologySpreadConstraints"] = [{**zone, "maxSkew": 1, "minDomains": 4, "whenUnsatisfiable": "DoNotSchedule"}]
+        spec["topologySpreadConstraints"] = [
+            {**zone, "maxSkew": 1, "minDomains": 4, "whenUnsatisfiable": "DoNotSchedule"}
+        ]
     else:
         spec["affinity"]["podAffinity"] = {REQUIRED: [{**zone, "labelSelector": {"matchLabels": {"app": "absent"}}}]}
     return obj

@@ -143,7 +143,10 @@ def ceiling(work: Path) -> None:
     for program in (LINT[0], released):
         figures.append(best_of_three([program, *LINT[1:], "--format=json", dump], work))
         summary = json.loads((work / "output").read_text())["summary"]
-        require((summary["workloads"], summary["errors"], summary["skippedRules"]) == (150_000, 7500, []), "the dump was not read")
+        require(
+            (summary["workloads"], summary["errors"], summary["skippedRules"]) == (150_000, 7500, []),
+            "the dump was not read",
+        )
     (seconds, mebibytes), (old_seconds, old_mebibytes) = figures
     row(f"Time, 150,000 Pods and 5,000 Nodes ({dump.stat().st_size / 1e6:,.0f} MB)", seconds, old_seconds, "s")
     row("Peak memory, the same", mebibytes, old_mebibytes, "MiB")

@@ -63,6 +63,7 @@ def test_only_the_pods_that_were_rejected_are_invalid_and_at_the_same_fields():
 @pytest.mark.parametrize(
     ("example", "expected"),
     {
+        "pending-pod": ["pod-pending"],
         "connect-pool": ["class-has-no-pool", "unschedulable"],
         "queue-workers": ["grace-period-too-short", "protected-on-spot"],
         "autopilot-collector": ["autopilot-rewrites-resources", "vpa-on-daemonset"],

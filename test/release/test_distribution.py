@@ -39,6 +39,7 @@ def test_the_deb_and_the_tarball_lint_with_the_built_in_profiles():
     assert "libssl3" in run("dpkg-deb", "--field", deb, "Depends").stdout
     run("dpkg-deb", "--extract", deb, "root", check=True)
     run("tar", "-xf", tarball, "--strip-components=1", check=True)
+    assert "/lib/podberth/libsimdjson" in run("ldd", "bin/podberth").stdout
     for program in ("root/usr/bin/podberth", "root/usr/bin/kubectl-podberth", "bin/podberth"):
         assert "toleration-missing" in run(program, "lint", *VIYA, write("app.yaml", BAD)).stdout
 

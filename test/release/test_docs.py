@@ -63,7 +63,11 @@ def test_each_symptoms_commands_find_the_rules_that_it_names():
         assert set(re.findall(r"rules\.md#([\w-]+)", section)) <= set(re.findall(r"^\w+\[([\w-]+)\]", output, re.M))
 
 
-def test_the_readmes_finding_is_what_podberth_prints():
-    (example,) = blocks(PAGES[0].read_text(), "console")
-    command, shown = example.split("\n", 1)
-    assert shown in podberth(*shlex.split(command)[2:], cwd=ROOT / "deploy/examples/connect-pool").stdout
+@each_page
+def test_shown_output_is_what_podberth_prints(page):
+    """Each such example follows a link to the folder in which it runs."""
+    text = page.read_text()
+    for example in blocks(text, "console"):
+        folder = re.findall(r"deploy/examples/[\w-]+", text[: text.index(example)])[-1]
+        command, shown = example.split("\n", 1)
+        assert shown in podberth(*shlex.split(command)[2:], cwd=ROOT / folder).stdout

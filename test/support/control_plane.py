@@ -14,7 +14,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-from support.cli import run, to_yaml, wait_for, write
+from support.cli import LINTER, run, to_yaml, wait_for, write
 
 CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,disruption,garbagecollector"
 
@@ -30,7 +30,9 @@ def free_ports(count):
 def path_of(obj, namespace="default"):
     prefix = "/apis/" if "/" in obj["apiVersion"] else "/api/"
     kind = obj["kind"].lower()
-    global_kind = kind in ("node", "namespace", "runtimeclass") or kind.endswith("webhookconfiguration")
+    global_kind = kind in ("node", "namespace", "persistentvolume", "csinode") or kind.endswith(
+        ("class", "webhookconfiguration")
+    )
     scope = "" if global_kind else f"/namespaces/{obj['metadata'].get('namespace', namespace)}"
     return f"{prefix}{obj['apiVersion']}{scope}/{kind}{'es' if kind.endswith('s') else 's'}"
 
@@ -77,7 +79,7 @@ class ControlPlane:
 
     def launch(self, program, **flags):
         arguments = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
-        with open(self.folder / f"{program}.log", "w") as log:
+        with open(self.folder / f"{program}.log", "a") as log:
             self.processes.append(subprocess.Popen([self.bin / program, *arguments], stdout=log, stderr=log))
 
     def start(self):
@@ -163,6 +165,18 @@ class ControlPlane:
     def patch(self, path, body):
         return self.call("PATCH", path, body, "application/merge-patch+json")
 
+    def set_status(self, obj, **status):
+        code, stored, _ = self.patch(f"{path_of(obj)}/{obj['metadata']['name']}/status", {"status": status})
+        assert code == 200, stored
+        return stored
+
+    def remove(self, obj, grace=0):
+        """No controller runs here that would lift a volume's or a claim's finalizer."""
+        path = f"{path_of(obj)}/{obj['metadata']['name']}"
+        if obj["kind"].startswith("PersistentVolume"):
+            self.patch(path, {"metadata": {"finalizers": None}})
+        return self.call("DELETE", f"{path}?gracePeriodSeconds={grace}")[1]
+
     def pods(self, namespace, selector=""):
         return self.get(f"/api/v1/namespaces/{namespace}/pods?labelSelector={selector}")["items"]
 
@@ -170,9 +184,13 @@ class ControlPlane:
         self.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}})
         return name
 
-    def tool(self, program, *arguments, check=True, **options):
-        environment = {**os.environ, "KUBECONFIG": str(self.kubeconfig), "KUBECACHEDIR": str(self.folder / "cache")}
+    def tool(self, program, *arguments, check=True, kubeconfig=None, path=None, **options):
+        environment = {**os.environ, "KUBECONFIG": str(kubeconfig or self.kubeconfig)}
+        environment |= {"KUBECACHEDIR": str(self.folder / "cache"), "PATH": f"{path or self.bin}:{os.environ['PATH']}"}
         return run(self.bin / program, *arguments, env=environment, check=check, **options)
+
+    def podberth(self, *arguments, **options):
+        return self.tool(LINTER, *arguments, check=False, **options)
 
     def apply(self, *objects):
         return self.tool("kubectl", "apply", "-f", "-", stdin=to_yaml(*objects))

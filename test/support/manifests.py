@@ -4,10 +4,21 @@ import copy
 
 CLASS = "workload.sas.com/class"
 MODE = "kubernetes.azure.com/mode"
+HOST = "kubernetes.io/hostname"
+ZONE = "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 NOT_SYSTEM = {"key": MODE, "operator": "NotIn", "values": ["system"]}
+
+
+def thing(kind, name, version="v1", namespace=None, labels=None, **body):
+    metadata = {
+        "name": name,
+        **({"namespace": namespace} if namespace else {}),
+        **({"labels": labels} if labels else {}),
+    }
+    return {"apiVersion": version, "kind": kind, "metadata": metadata, **body}
 
 
 def placed(name):
