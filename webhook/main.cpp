@@ -27,7 +27,7 @@ void addDuration(CLI::App& to, const std::string& flag, Duration& target, const 
   const auto set = [flag, &target](const std::string& text) {
     target = std::chrono::duration_cast<Duration>(parseDuration(flag, text));
   };
-  to.add_option_function<std::string>(flag, set, help)->type_name("DURATION");
+  to.add_option(flag)->description(help)->type_name("DURATION")->each(set);
 }
 
 void addIssuerOptions(CLI::App& to, IssuerSettings& issuer) {

@@ -23,7 +23,7 @@ class ClassSection {
     bool hasLabels = false;
     bool hasTaints = false;
   };
-  static void readPlacement(const StrictReader& reader, const Value& value, Entry& entry);
+  static void readPlacement(const StrictReader& reader, const Value& written, Entry& entry);
   Strings references(const StrictReader& reader, const Value& names);
 
   std::vector<Entry> entries_;

@@ -20,12 +20,12 @@ class StrictReader {
   // A list, or one value that stands for a list of one.
   static std::span<const Value> oneOrMore(const Value& value);
   void onlyKeys(const Value& value, const StringViews& allowed) const;
-  const Value& required(const Value& value, std::string_view key) const;
+  const Value& required(const Value& entry, std::string_view key) const;
 
   const std::string& text(const Value& value) const;
   Strings texts(const Value& value) const;
   bool boolean(const Value& value) const;
-  std::int64_t count(const Value& value) const;
+  std::int64_t count(const Value& entry) const;
   Quantity quantity(const Value& value) const;
   Resources resources(const Value& value) const;
   Labels labels(const Value& value) const;

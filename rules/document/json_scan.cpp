@@ -136,7 +136,8 @@ class Outliner {
 std::size_t jsonValueEnd(std::string_view text, std::size_t at, const std::function<void()>& relieve) {
   constexpr std::size_t kBlocksBetweenReliefs = 1U << 18U;
   Scan scan;
-  if (at >= text.size() || scan.step(text[at++])) return std::min(at, text.size());
+  if (at >= text.size()) return text.size();
+  if (scan.step(text[at++])) return at;
   for (std::size_t blocks = 1; at < text.size(); ++blocks) {
     if (blocks % kBlocksBetweenReliefs == 0 && relieve) relieve();
     if (text.size() - at >= kBlock && skipBlock(&text[at], scan)) {

@@ -65,7 +65,7 @@ struct IntOrPercent {
   std::int64_t value = 0;
   bool percent = false;
 
-  static std::optional<IntOrPercent> read(const Value& value);
+  static std::optional<IntOrPercent> read(const Value& entry);
   std::int64_t roundedUp(std::int64_t total) const { return percent ? ((value * total) + 99) / 100 : value; }
   std::int64_t roundedDown(std::int64_t total) const { return percent ? value * total / 100 : value; }
   std::string text() const { return std::to_string(value) + (percent ? "%" : ""); }
@@ -73,6 +73,6 @@ struct IntOrPercent {
 
 // A replica or node count, held to Kubernetes' 32 bits so that sums and products cannot overflow.
 std::int64_t asCount(std::int64_t value);
-std::optional<std::int64_t> readCount(const Value& value);
+std::optional<std::int64_t> readCount(const Value& entry);
 
 }  // namespace podberth
