@@ -13,5 +13,5 @@ podberth_layer(rules/profiles USES rules/document)
 podberth_layer(rules/importers USES rules/model rules/profiles)
 podberth_layer(rules/config USES rules/checks rules/importers)
 
-file(GLOB profiles CONFIGURE_DEPENDS profiles/*.yaml)
+file(GLOB profiles CONFIGURE_DEPENDS profiles/*.yaml profiles/*.txt)
 podberth_embed(podberth_rules_profiles embedded_profiles.inc ${profiles})

@@ -10,20 +10,51 @@
 namespace podberth {
 namespace {
 
+bool isRaw(const Pool& pool) { return pool.shapes.front().sizeKind == NodeShape::Size::Estimated; }
+
 // What the largest of the pool's nodes has.
-Resources sizeOf(const Pool& pool) {
+template <class Part>
+Resources largest(const Pool& pool, Part part) {
   Resources size;
-  for (const NodeShape& shape : pool.shapes) raiseTo(size, shape.size);
+  for (const NodeShape& shape : pool.shapes) raiseTo(size, part(shape));
+  return size;
+}
+
+Resources sizeOf(const Pool& pool) {
+  Resources size = largest(pool, [&](const NodeShape& one) { return isRaw(pool) ? one.estimate.capacity : one.size; });
   if (pool.isObserved()) std::erase_if(size, [](const auto& entry) { return !entry.second.isPositive(); });
   return size;
 }
 
-bool isRaw(const Pool& pool) { return pool.shapes.front().sizeKind == NodeShape::Size::Capacity; }
+std::pair<Resources, Resources> allocatableRangeOf(const Pool& pool) {
+  return {largest(pool, [](const NodeShape& one) { return one.estimate.least; }),
+          largest(pool, [](const NodeShape& one) { return one.size; })};
+}
+
+// "cpu 3860m, memory 12.4Gi to 13.5Gi".
+std::string describeRange(const Pool& pool) {
+  const auto [least, most] = allocatableRangeOf(pool);
+  Strings parts;
+  for (const auto& [name, amount] : most) {
+    const Quantity low = amountOf(least, name);
+    if (amount.isPositive())
+      parts.push_back(
+          fmt::format("{} {}{}", name, low < amount ? showAmount(name, low) + " to " : "", showAmount(name, amount)));
+  }
+  return join(parts);
+}
 
 // Labels whose value is one of several, on different nodes.
 Requirements choicesOf(const Pool& pool) {
   const Labels common = pool.commonLabels();
   Requirements choices = pool.shapes.front().possibleLabels;
+  // Left out: what holds for only some of its machines, and all that they are not.
+  std::erase_if(choices, [&](const Requirement& choice) {
+    const auto lacksIt = [&](const NodeShape& shape) { return !contains(shape.possibleLabels, choice); };
+    return std::ranges::any_of(pool.shapes, lacksIt) ||
+           (choice.op == Operator::DoesNotExist && mentions(choice.key, "/instance-gpu-")) ||
+           (pool.machines && choice.key == kInstanceTypeLabel && choice.op == Operator::NotIn);
+  });
   for (const auto& [key, value] : pool.shapes.front().labels) {
     const auto hasIt = [&, &name = key](const NodeShape& shape) { return shape.labels.contains(name); };
     if (common.contains(key) || !std::ranges::all_of(pool.shapes, hasIt)) continue;
@@ -53,9 +84,17 @@ Value poolValue(const Pool& pool) {
                             {"maxNodes", pool.maxNodes},
                             {"spot", pool.hasSpot()},
                             {"provider", kProviders.at(static_cast<std::size_t>(pool.shapes.front().provider))}});
-  Value size = Value::map();
-  for (const auto& [name, amount] : sizeOf(pool)) size.set(name, amount.text());
-  if (!size.isEmpty()) entry.set(isRaw(pool) ? "capacity" : "allocatable", size);
+  const NodeShape& first = pool.shapes.front();
+  const bool isStated = !isRaw(pool) && first.sizeKind != NodeShape::Size::Unknown;
+  if (const Resources size = sizeOf(pool); !size.empty())
+    entry.set(isStated ? "allocatable" : "capacity", toValue(size));
+  if (isRaw(pool)) {
+    const auto [least, most] = allocatableRangeOf(pool);
+    entry.set("allocatableRange", Value::map({{"least", toValue(least)}, {"most", toValue(most)}}));
+  }
+  if (!first.estimate.reserved.empty()) entry.set("reserved", toValue(first.estimate.reserved));
+  if (!first.zoneNumbers.empty()) entry.set("zones", Value::listOf(first.zoneNumbers));
+  if (first.hourlyPrice) entry.set("hourlyPrice", Value::number(first.hourlyPrice->approximately()));
   Value choices = Value::list();
   for (const Requirement& choice : choicesOf(pool)) choices.append(choice.toValue()).style = Value::Style::Flow;
   if (!choices.isEmpty()) entry.set("requirements", choices);
@@ -82,6 +121,8 @@ void writePool(const Pool& pool, const Terminal& out) {
   Resources size = sizeOf(pool);
   std::erase_if(size, [](const auto& entry) { return !entry.second.isPositive(); });
   row("size", size.empty() ? "unknown" : describe(size) + (isRaw(pool) ? " (raw capacity)" : " (allocatable)"));
+  if (isRaw(pool)) row("", describeRange(pool) + " (allocatable)");
+  if (const Strings& zones = pool.shapes.front().zoneNumbers; !zones.empty()) row("zones", join(zones));
   const std::vector<Taint> taints = pool.commonTaints();
   row("taints", taints.empty() ? "none" : describe(taints));
   std::string_view heading = "labels";

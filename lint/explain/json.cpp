@@ -7,12 +7,6 @@
 namespace podberth {
 namespace {
 
-Value amountsValue(const Resources& amounts) {
-  Value value = Value::map();
-  for (const auto& [name, amount] : amounts) value.set(name, amount.text());
-  return value;
-}
-
 Value poolsValue(const Landing& landing, const Pod& pod) {
   Value pools = Value::list();
   const auto fits = landing.fits();
@@ -45,8 +39,8 @@ Value answerValue(const Answer& answer) {
                             {"file", answer.file},
                             {"class", workload.className.empty() ? Value() : Value(workload.className)},
                             {"qosClass", nameOf(qosOf(*answer.workload.pod))},
-                            {"requests", amountsValue(effectiveRequests(*answer.workload.pod))},
-                            {"limits", amountsValue(effectiveLimits(*answer.workload.pod))},
+                            {"requests", toValue(effectiveRequests(*answer.workload.pod))},
+                            {"limits", toValue(effectiveLimits(*answer.workload.pod))},
                             {"replicas", countable ? Value::map({{"min", answer.workload.replicas.least},
                                                                  {"max", answer.workload.replicas.most}})
                                                    : Value()},

@@ -37,6 +37,14 @@ bool canPreemptDaemonSets(const Resolved& workload, const Context& context) {
          std::ranges::any_of(context.evaluation.daemonSets(), ranksLower);
 }
 
+Path largestRequestOf(const Pod& pod) {
+  const auto size = [](const Container& one) {
+    return std::tuple(one.requests.size(), amountOf(one.requests, kMemory), amountOf(one.requests, kCpu));
+  };
+  const bool podLevel = !pod.requests.empty() || pod.containers.empty();
+  return podLevel ? pod.specPath / "resources" : std::ranges::max_element(pod.containers, {}, size)->resourcesPath;
+}
+
 struct WayOut {
   Path path;
   std::string advice;
@@ -44,14 +52,8 @@ struct WayOut {
 
 WayOut wayOut(const Resolved& workload, const Fits& fits, const Context& context) {
   const Pod& pod = *workload.pod;
-  if (std::ranges::any_of(fits, &Fit::onlyForRoom)) {
-    const auto memory = [](const Container& one) {
-      return std::tuple(one.requests.size(), amountOf(one.requests, kMemory), amountOf(one.requests, kCpu));
-    };
-    const bool podLevel = !pod.requests.empty() || pod.containers.empty();
-    return {podLevel ? pod.specPath / "resources" : std::ranges::max_element(pod.containers, {}, memory)->resourcesPath,
-            "request less, or add a pool with nodes that have room"};
-  }
+  if (std::ranges::any_of(fits, &Fit::onlyForRoom))
+    return {largestRequestOf(pod), "request less, or add a pool with nodes that have room"};
   if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::NoNodesAllowed>))
     return {pod.tolerationsPath, "let its pool have nodes, or let it share another pool"};
   const std::string addPool =
@@ -67,10 +69,36 @@ WayOut wayOut(const Resolved& workload, const Fits& fits, const Context& context
           addPool + ", or loosen its node selection"};
 }
 
+std::string doubtOf(const Reason& tight) {
+  if (const auto* pods = std::get_if<refusal::TooManyPods>(&tight))
+    return fmt::format("DaemonSets may fill all of a node's {} places for pods", pods->most);
+  const auto& room = std::get<refusal::Shortfall>(tight);
+  return fmt::format("needs {} {}, and a node may have as little as {} left", showAmount(room.resource, room.wanted),
+                     room.resource, showAmount(room.resource, std::max(room.size - room.used, Quantity())));
+}
+
+void checkTightFit(const Resolved& workload, const Reach& reach, Context& context) {
+  const auto fits = context.pools->fits(reach);
+  Details details;
+  for (const std::size_t pool : reach.fitting)
+    details.emplace_back(doubtOf(*(*fits)[pool].tight), Strings{context.pools->at(pool).name});
+  context
+      .report(workload, largestRequestOf(*workload.pod),
+              "may fit no node: it needs nearly all that its machines can have")
+      .withDetails(std::move(details))
+      .advise("request less, or give the pool the `allocatable` that `kubectl describe node` shows")
+      .atMost(Severity::Warning);
+}
+
+bool restsOnDefaultPodLimit(const Fit& fit) {
+  return fit.onlyFor<refusal::TooManyPods>() && std::get<refusal::TooManyPods>(fit.reasons.front()).assumed;
+}
+
 void checkSchedulable(const Resolved& workload, Context& context) {
   Pools& pools = *context.pools;
   if (!workload->boundNode.empty() && (workload->isDaemon() || pools.hasNode(workload->boundNode))) return;
   const Reach& reach = pools.reach(workload);
+  if (reach.isTight && workload->boundNode.empty()) checkTightFit(workload, reach, context);
   if (!reach.fitting.empty() || isSwitchedOff(workload, context.policy)) return;
   const auto kept = pools.fits(reach);
   const Fits& fits = *kept;
@@ -96,6 +124,8 @@ void checkSchedulable(const Resolved& workload, Context& context) {
     finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
   } else if (std::ranges::any_of(fits, isClosedForNow)) {
     finding.atMost(Severity::Warning).statement += " for now, while a node carries a passing taint";
+  } else if (std::ranges::any_of(fits, restsOnDefaultPodLimit)) {
+    finding.atMost(Severity::Warning).statement += ", unless its nodes are set up for more pods than the default";
   } else if (canPreemptDaemonSets(workload, context)) {
     finding.atMost(Severity::Warning).statement += ", unless it preempts DaemonSet pods, which then stay Pending";
   } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(fits, onlyTainted)) {
@@ -117,7 +147,8 @@ const Rule kUnschedulable{
         "cordons, selectors, affinity, and size less the DaemonSets in the input. What cannot be known offline never "
         "causes it. It is a warning for a workload that is suspended or has no replicas, whose RuntimeClass is not "
         "in the input, that can preempt the DaemonSets in its way, or that only a passing taint such as `not-ready` "
-        "keeps out.",
+        "keeps out. Where a pool gives only a machine type, its size is a range: a pod beyond it is an error, and one "
+        "inside it a warning.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,

@@ -120,13 +120,17 @@ class Loader {
     const Value& root = document.root;
     if (root.has("version") && root["version"].text != "1")
       reader.fail(root["version"], "this podberth reads policy version 1", "upgrade podberth, or set version: 1");
-    reader.onlyKeys(root, {"version", "extends", "classLabel", "offValue", "systemNodes", "autoscaler", "provider",
-                           "autopilot", "maxObjectSize", "classes", "pools", "budgets", "rules", "waivers",
-                           "selfWaivers", "podTemplates", "exclude", "charts"});
+    reader.onlyKeys(
+        root, {"version",     "extends",       "classLabel", "offValue", "systemNodes",       "autoscaler", "provider",
+               "autopilot",   "maxObjectSize", "classes",    "pools",    "budgets",           "rules",      "waivers",
+               "selfWaivers", "podTemplates",  "exclude",    "charts",   "kubernetesVersion", "addresses",  "prices",
+               "atRunTime"});
     for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
     readScaleLimits(reader, root["budgets"], policy_.scaleLimits);
+    for (const Value& entry : reader.list(root["atRunTime"]))
+      policy_.runTimePlacements.push_back(readRunTimePlacement(reader, entry));
     readRuleSettings(reader, root["rules"], policy_);
     readTemplateSites(reader, root["podTemplates"], policy_.sites);
     for (const Value& entry : reader.list(root["waivers"]))
@@ -148,6 +152,13 @@ class Loader {
                                                          {"karpenter", Autoscaler::Karpenter},
                                                          {"none", Autoscaler::None}});
     if (root.has("provider")) policy_.provider = readProvider(reader, root["provider"]);
+    if (root.has("kubernetesVersion")) {
+      policy_.minorVersion = minorVersionOf(root["kubernetesVersion"].isString() ? root["kubernetesVersion"].text : "");
+      if (!policy_.minorVersion)
+        reader.fail(root["kubernetesVersion"], "this is no Kubernetes version", "write it in quotes, as \"1.34\"");
+    }
+    if (root.has("addresses")) policy_.addresses = reader.count(root["addresses"]);
+    for (const Value& price : reader.map(root["prices"])) policy_.prices[price.key] = readPrice(reader, price);
     if (root.has("maxObjectSize"))
       policy_.maxObjectBytes = static_cast<std::size_t>(reader.quantity(root["maxObjectSize"]).units());
     if (root.has("autopilot")) {
@@ -199,7 +210,7 @@ class Loader {
         continue;
       }
       ImportedPools own;
-      readOwnPool(reader, entry, policy_.provider, own);
+      readOwnPool(reader, entry, policy_, own);
       if (contains(names, own.pools.front().name)) reader.fail(entry["name"], "this file has two pools of that name");
       names.push_back(own.pools.front().name);
       layOver(pools_, std::move(own));

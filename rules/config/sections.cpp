@@ -15,7 +15,7 @@ bool isDate(const std::string& text) {
 TemplateSite readSiteTraits(const StrictReader& reader, const Value& entry) {
   reader.onlyKeys(entry, {"apiGroup", "kind", "paths", "shape", "lifetime", "sizing", "defaults", "overlays",
                           "replicas", "maxReplicas", "onlyWithReplicas", "onlyWith", "patchedBy", "metadata",
-                          "containers", "lacks", "embedded", "podLabels"});
+                          "containers", "lacks", "embedded", "podLabels", "unbounded"});
   using Shape = TemplateSite::Shape;
   using Sizing = TemplateSite::Sizing;
   TemplateSite site;
@@ -36,6 +36,7 @@ TemplateSite readSiteTraits(const StrictReader& reader, const Value& entry) {
                                                 {"first-container-at-run-time", Sizing::FirstContainerAtRunTime},
                                                 {"spark", Sizing::Spark}});
   if (entry.has("onlyWithReplicas")) site.onlyWithReplicas = reader.boolean(entry["onlyWithReplicas"]);
+  if (entry.has("unbounded")) site.unbounded = reader.boolean(entry["unbounded"]);
   if (entry.has("embedded")) site.embedded = reader.text(entry["embedded"]);
   site.defaults = reader.texts(entry["defaults"]);
   site.overlays = reader.texts(entry["overlays"]);
@@ -48,6 +49,26 @@ TemplateSite readSiteTraits(const StrictReader& reader, const Value& entry) {
   site.lacks = reader.texts(entry["lacks"]);
   site.podLabels = reader.labels(entry["podLabels"]);
   return site;
+}
+
+void readSize(const StrictReader& reader, const Value& entry, PoolDraft& draft) {
+  Hardware& hardware = draft.hardware;
+  draft.readMachineType(entry["machineType"]);
+  hardware.capacity = reader.resources(entry["capacity"]);
+  // `podberth pools` lists the machine type as a label.
+  const std::string* labelled = valueOf(draft.shape.labels, kInstanceTypeLabel);
+  if (const auto machine = labelled != nullptr ? machineOf(*labelled) : std::nullopt;
+      machine && hardware.machines.empty() && amountOf(hardware.capacity, kCpu) == Quantity::ofUnits(machine->cpus))
+    hardware.machines = {*machine};
+  if (const auto pods = hardware.capacity.extract(std::string(kPods)))
+    hardware.kubelet.maxPods = asCount(pods.mapped().units());
+  if (entry.has("maxPods")) hardware.kubelet.maxPods = reader.count(entry["maxPods"]);
+  reader.onlyKeys(entry["reserved"], {kCpu, kMemory});
+  hardware.kubelet.kubeReserved = reader.resources(entry["reserved"]);
+  if (reader.map(entry["allocatable"]).empty()) return;
+  hardware = {.kubelet = hardware.kubelet};
+  draft.shape.size = reader.resources(entry["allocatable"]);
+  draft.shape.sizeKind = NodeShape::Size::Declared;
 }
 
 template <class Item, class Same>
@@ -110,6 +131,21 @@ void readRuleSettings(const StrictReader& reader, const Value& settings, Policy&
   }
 }
 
+RunTimePlacement readRunTimePlacement(const StrictReader& reader, const Value& entry) {
+  reader.onlyKeys(entry, {"match", "nodeSelector", "tolerates", "onEveryNode", "autoSizedTakesNode"});
+  const auto isSet = [&](const char* key) { return entry.has(key) && reader.boolean(entry[key]); };
+  RunTimePlacement placement{reader.match(reader.required(entry, "match")),
+                             reader.labels(entry["nodeSelector"]),
+                             {},
+                             isSet("onEveryNode"),
+                             isSet("autoSizedTakesNode")};
+  for (const Value& taint : StrictReader::oneOrMore(entry["tolerates"])) {
+    if (const auto fault = placement.tolerates.emplace_back(Taint::parse(reader.text(taint))).fault())
+      reader.fail(taint, "this is no taint: " + *fault);
+  }
+  return placement;
+}
+
 Waiver readWaiver(const StrictReader& reader, const Value& entry) {
   reader.onlyKeys(entry, {"rule", "match", "reason", "until"});
   const Value& rule = reader.required(entry, "rule");
@@ -122,17 +158,25 @@ Waiver readWaiver(const StrictReader& reader, const Value& entry) {
   return waiver;
 }
 
+Quantity readPrice(const StrictReader& reader, const Value& value) {
+  const auto price = value.kind == Value::Kind::Number ? Quantity::parse(value.text) : std::nullopt;
+  if (!price || *price < Quantity())
+    reader.fail(value, "a price is a number of 0 or more", "write what one node costs for an hour, such as 0.19");
+  return *price;
+}
+
 Provider readProvider(const StrictReader& reader, const Value& value) {
   return reader.choice<Provider>(
       value, {{"none", Provider::None}, {"aks", Provider::Aks}, {"eks", Provider::Eks}, {"gke", Provider::Gke}});
 }
 
-void readOwnPool(const StrictReader& reader, const Value& entry, Provider provider, ImportedPools& into) {
+void readOwnPool(const StrictReader& reader, const Value& entry, const Policy& policy, ImportedPools& into) {
   reader.onlyKeys(entry, {"name", "from", "labels", "taints", "allocatable", "capacity", "machineType", "requirements",
-                          "minNodes", "maxNodes", "spot", "provider", "source"});
+                          "minNodes", "maxNodes", "spot", "provider", "source", "zones", "maxPods", "reserved",
+                          "hourlyPrice", "allocatableRange"});
   const Value& name = reader.required(entry, "name");
   PoolDraft draft(reader.chunk, into, reader.text(name), name,
-                  entry.has("provider") ? readProvider(reader, entry["provider"]) : provider);
+                  entry.has("provider") ? readProvider(reader, entry["provider"]) : policy.provider);
   draft.shape.labels = reader.labels(entry["labels"]);
   draft.readTaints(entry["taints"]);
   draft.readBounds(entry["minNodes"], entry["maxNodes"]);
@@ -147,13 +191,10 @@ void readOwnPool(const StrictReader& reader, const Value& entry, Provider provid
                                                                            {"Gt", Operator::Gt},
                                                                            {"Lt", Operator::Lt}});
   }
-  draft.readMachineType(entry["machineType"]);
-  for (const auto& [key, kind] :
-       {std::pair("capacity", NodeShape::Size::Capacity), std::pair("allocatable", NodeShape::Size::Declared)}) {
-    if (reader.map(entry[key]).empty()) continue;
-    draft.shape.size = reader.resources(entry[key]);
-    draft.shape.sizeKind = kind;
-  }
+  draft.setZones(reader.texts(entry["zones"]));
+  if (entry.has("hourlyPrice")) draft.shape.hourlyPrice = readPrice(reader, entry["hourlyPrice"]);
+  draft.hardware.kubelet.minorVersion = policy.minorVersion;
+  readSize(reader, entry, draft);
   draft.finish();
 }
 

@@ -33,9 +33,11 @@ class ClassSection {
 void readTemplateSites(const StrictReader& reader, const Value& entries, std::vector<TemplateSite>& sites);
 void readScaleLimits(const StrictReader& reader, const Value& entries, std::vector<ScaleLimit>& budgets);
 void readRuleSettings(const StrictReader& reader, const Value& settings, Policy& policy);
+RunTimePlacement readRunTimePlacement(const StrictReader& reader, const Value& entry);
 Waiver readWaiver(const StrictReader& reader, const Value& entry);
 // One entry of `pools` that is written out, not a `from`.
-void readOwnPool(const StrictReader& reader, const Value& entry, Provider provider, ImportedPools& into);
+void readOwnPool(const StrictReader& reader, const Value& entry, const Policy& policy, ImportedPools& into);
+Quantity readPrice(const StrictReader& reader, const Value& value);
 Provider readProvider(const StrictReader& reader, const Value& value);
 
 }  // namespace podberth

@@ -13,7 +13,10 @@ bool importAksPool(const Value& document, const Chunk& chunk, ImportedPools& int
   const bool scales = pool["enableAutoScaling"].isTrue();
   draft.readBounds(pool[scales ? "minCount" : "count"], pool[scales ? "maxCount" : "count"]);
   draft.readMachineType(pool["vmSize"]);
-  draft.setRawSize("pods", pool["maxPods"]);
+  draft.readMaxPods(pool["maxPods"]);
+  draft.setZones(pool["availabilityZones"].strings());
+  draft.hardware.kubelet.minorVersion = minorVersionOf(pool["orchestratorVersion"].text);
+  draft.hardware.sharesGpus = !pool["gpuInstanceProfile"].text.empty();
   if (pool["osType"].isString()) draft.setChoice(kOsLabel, {lowercase(pool["osType"].text)});
   if (pool["scaleSetPriority"].text == "Spot") draft.capacity = PoolDraft::Capacity::Spot;
   draft.finish();

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "rules/importers/hcl.h"
-#include "rules/importers/machine_types.h"
 
 namespace podberth {
 namespace {
@@ -78,7 +77,11 @@ void PoolDraft::readBounds(const Value& least, const Value& most, std::int64_t z
     pool.minNodes = asCount(*nodes * zones);
     if (least.span.end > 0) pool.minNodesLocation = chunk_.locate(least);
   }
-  if (const auto nodes = count(most)) pool.maxNodes = asCount(*nodes * zones);
+  if (const auto nodes = count(most)) {
+    pool.maxNodes = asCount(*nodes * zones);
+    if (zones > 1) pool.maxNodesPerZone = nodes;
+    if (most.span.end > 0) pool.maxNodesLocation = chunk_.locate(most);
+  }
 }
 
 void PoolDraft::setChoice(std::string_view key, Strings values) { addChoice(shape, key, std::move(values)); }
@@ -93,9 +96,8 @@ void PoolDraft::readMachineType(const Value& type) {
 }
 
 void PoolDraft::setMachineTypes(const Strings& types, const Value& where) {
-  Resources largest;
+  std::vector<Machine> machines;
   Strings architectures;
-  bool gpus = false;
   for (const std::string& type : types) {
     const auto machine = machineOf(type);
     if (!machine) {
@@ -103,30 +105,37 @@ void PoolDraft::setMachineTypes(const Strings& types, const Value& where) {
              fmt::format("the size of machine type {} is not known, so requests are not checked against it", type));
       return;
     }
-    raiseTo(largest, {{std::string(kCpu), Quantity::ofUnits(machine->cpus)},
-                      {std::string(kMemory), Quantity::ofMebibytes(machine->mebibytes)}});
+    machines.push_back(*machine);
     addUnique<std::string>(architectures, machine->arm ? "arm64" : "amd64");
-    gpus = gpus || machine->hasGpus;
   }
-  if (types.empty()) return;
-  // How many GPUs a GPU machine offers depends on how its device plugin shares them.
-  if (!gpus) largest.emplace(kNvidiaGpu, Quantity());
-  shape.size.insert(largest.begin(), largest.end());
-  shape.sizeKind = NodeShape::Size::Capacity;
+  if (machines.empty()) return;
+  hardware.machines = std::move(machines);
   setChoice(kArchLabel, std::move(architectures));
 }
 
 void PoolDraft::setRawSize(std::string_view resource, const Value& amount, std::int64_t unit) {
-  const auto number = count(amount);
-  if (!number || *number == 0) return;
-  shape.size[std::string(resource)] = Quantity::ofUnits(*number) * unit;
-  shape.sizeKind = NodeShape::Size::Capacity;
+  if (const auto number = count(amount); number > 0)
+    hardware.capacity[std::string(resource)] = Quantity::ofUnits(*number) * unit;
+}
+
+void PoolDraft::readMaxPods(const Value& pods) {
+  if (const auto number = count(pods); number > 0) hardware.kubelet.maxPods = number;
+}
+
+void PoolDraft::setZones(Strings zones) {
+  const auto isNumber = [](const std::string& zone) { return parseInteger(zone).has_value(); };
+  std::erase(zones, "");
+  if (shape.provider == Provider::Aks && std::ranges::all_of(zones, isNumber)) {
+    shape.zoneNumbers = std::move(zones);
+  } else {
+    setChoice(kZoneLabel, std::move(zones));
+  }
 }
 
 void PoolDraft::attachGpus(const std::string& model, std::optional<std::int64_t> count) {
   shape.labels.emplace(kGkeAcceleratorLabel, model);
-  shape.size.erase(std::string(kNvidiaGpu));
-  if (count) shape.size.emplace(kNvidiaGpu, Quantity::ofUnits(*count));
+  hardware.sharesGpus = !count;
+  if (count) hardware.capacity[std::string(kNvidiaGpu)] = Quantity::ofUnits(*count);
 }
 
 NodeShape PoolDraft::shapeFor(bool spot) const {
@@ -157,6 +166,11 @@ NodeShape PoolDraft::shapeFor(bool spot) const {
 }
 
 void PoolDraft::finish() {
+  // NVIDIA's operator goes by these labels to slice or partition a node's GPUs.
+  const auto slicesGpus = [this](const char* label) { return shape.labels.contains(label); };
+  hardware.sharesGpus =
+      hardware.sharesGpus || slicesGpus("nvidia.com/device-plugin.config") || slicesGpus("nvidia.com/mig.config");
+  estimateSize(hardware, shape);
   if (capacity != Capacity::Spot) pool.shapes.push_back(shapeFor(false));
   if (capacity != Capacity::OnDemand) pool.shapes.push_back(shapeFor(true));
   const std::string effect(kNoSchedule);

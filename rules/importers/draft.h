@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/importers/allocatable.h"
 #include "rules/model/pool.h"
 
 namespace podberth {
@@ -32,6 +33,8 @@ class PoolDraft {
   void readMachineType(const Value& type);
   void setMachineTypes(const Strings& types, const Value& where);
   void setRawSize(std::string_view resource, const Value& amount, std::int64_t unit = 1);
+  void readMaxPods(const Value& pods);
+  void setZones(Strings zones);
   // A label whose value is one of these on each node.
   void setChoice(std::string_view key, Strings values);
   void attachGpus(const std::string& model, std::optional<std::int64_t> count);
@@ -44,6 +47,7 @@ class PoolDraft {
 
   Pool pool;
   NodeShape shape;
+  Hardware hardware;  // which gives the shape its size, unless it has one
   Capacity capacity = Capacity::OnDemand;
   Management management = Management::Full;
   std::string_view capacityLabel;            // one more label that says "spot" on spot nodes

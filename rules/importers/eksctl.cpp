@@ -37,6 +37,11 @@ void importNodeGroup(const Value& cluster, const Value& group, bool managed, con
   readGroupBounds(group, managed, draft);
   draft.capacity = capacityOf(group);
   draft.setChoice(kZoneLabel, (group.has("availabilityZones") ? group : cluster)["availabilityZones"].strings());
+  KubeletSettings& kubelet = draft.hardware.kubelet;
+  kubelet.read(group["kubeletExtraConfig"]);
+  draft.readMaxPods(group["maxPodsPerNode"]);
+  kubelet.setElsewhere =
+      group.has("launchTemplate") || group.has("overrideBootstrapCommand") || group.has("bottlerocket");
   if (group["amiFamily"].text.starts_with("Windows")) draft.setChoice(kOsLabel, {"windows"});
 
   const Value& alternatives = (group.has("instanceTypes") ? group : group["instancesDistribution"])["instanceTypes"];

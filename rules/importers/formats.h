@@ -8,10 +8,12 @@ namespace podberth {
 bool importIacVariables(const Value& document, const Chunk& chunk, ImportedPools& into);
 bool importTerraformJson(const Value& document, const Chunk& chunk, ImportedPools& into);
 bool importEksctl(const Value& document, const Chunk& chunk, ImportedPools& into);
-bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& into);
 bool importAksPool(const Value& document, const Chunk& chunk, ImportedPools& into);
 bool importGkePool(const Value& document, const Chunk& chunk, ImportedPools& into);
 bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& into);
+// A NodePool, with the node classes of its file.
+void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Chunk& chunk,
+                     ImportedPools& into);
 // Sets the bounds of a MachineSet that has been imported already.
 void applyMachineAutoscaler(const Value& document, const Chunk& chunk, ImportedPools& into);
 

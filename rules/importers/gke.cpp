@@ -48,8 +48,7 @@ void readGkePool(const Value& pool, std::int64_t clusterZones, PoolDraft& draft)
   draft.setChoice(kZoneLabel, zones);
   readGkeBounds(pool, zones.empty() ? clusterZones : std::ssize(zones), draft);
   draft.readMachineType(gkeSetting(config, "machineType"));
-  draft.setRawSize("pods",
-                   gkeSetting(pool.has("maxPodsConstraint") ? pool["maxPodsConstraint"] : pool, "maxPodsPerNode"));
+  draft.readMaxPods(gkeSetting(pool.has("maxPodsConstraint") ? pool["maxPodsConstraint"] : pool, "maxPodsPerNode"));
   for (const Value& gpu : config[config.has("accelerators") ? "accelerators" : "guest_accelerator"].items()) {
     const bool divided =
         !gkeSetting(gpu, "gpuSharingConfig").isEmpty() || !gkeSetting(gpu, "gpuPartitionSize").text.empty();

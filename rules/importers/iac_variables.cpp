@@ -78,12 +78,26 @@ class IacImport {
     constexpr std::array kProviders{Provider::Aks, Provider::Eks, Provider::Gke, Provider::None};
     PoolDraft draft(chunk_, into_, std::move(name), where, kProviders.at(static_cast<std::size_t>(flavour_)));
     if (flavour_ == Flavour::Aws) draft.management = PoolDraft::Management::GeneratedName;
+    draft.hardware.kubelet.minorVersion = minorVersionOf(variable("kubernetes_version").text);
     return draft;
   }
 
+  // The first of these that is set: a list, or one string with commas.
+  static Strings zonesIn(std::initializer_list<const Value*> settings) {
+    for (const Value* setting : settings) {
+      if (setting->isList()) return setting->strings();
+      if (isExpression(*setting)) return {};
+      Strings zones;
+      for (const std::string_view zone : split(setting->text, ',')) zones.emplace_back(trim(zone));
+      if (!setting->text.empty()) return zones;
+    }
+    return {};
+  }
+
   // On GCP the bounds hold for each zone.
-  std::int64_t zonesIn(const std::string& name) const {
-    return flavour_ == Flavour::Gcp ? std::ssize(split(variable(name).text, ',')) : 1;
+  void readExtent(const Value& least, const Value& most, const Strings& zones, PoolDraft& draft) const {
+    draft.readBounds(least, most, flavour_ == Flavour::Gcp ? std::max<std::int64_t>(std::ssize(zones), 1) : 1);
+    draft.setZones(zones);
   }
 
   void importDefaultPool() const {
@@ -95,7 +109,9 @@ class IacImport {
     // AKS marks its first pool by itself, and the GCP project merges the same label in.
     if (flavour_ != Flavour::Aws) draft.shape.labels[std::string(kAksModeLabel)] = "system";
     draft.readTaints(setting("taints"));
-    draft.readBounds(setting("min_nodes"), setting("max_nodes"), zonesIn("default_nodepool_locations"));
+    readExtent(setting("min_nodes"), setting("max_nodes"),
+               zonesIn({&setting("locations"), &setting("availability_zones")}), draft);
+    draft.readMaxPods(setting("max_pods"));
     draft.readMachineType(setting("vm_type"));
     draft.finish();
   }
@@ -104,9 +120,12 @@ class IacImport {
     PoolDraft draft = draftFor(pool.key, pool);
     draft.readLabels(pool["node_labels"]);
     draft.readTaints(pool["node_taints"]);
-    draft.readBounds(pool["min_nodes"], pool["max_nodes"], zonesIn("nodepools_locations"));
+    readExtent(pool["min_nodes"], pool["max_nodes"],
+               zonesIn({&pool["node_locations"], &variable("nodepools_locations"), &pool["availability_zones"],
+                        &variable("node_pools_availability_zones"), &variable("node_pools_availability_zone")}),
+               draft);
     draft.readMachineType(pool[pool.has("machine_type") ? "machine_type" : "vm_type"]);
-    draft.setRawSize("pods", pool["max_pods"]);
+    draft.readMaxPods(pool["max_pods"]);
     if (lowercase(pool["community_priority"].text) == "spot") draft.capacity = PoolDraft::Capacity::Spot;
     if (const auto gpus = draft.count(pool["accelerator_count"]); gpus > 0)
       draft.attachGpus(draft.text(pool["accelerator_type"]), gpus);

@@ -11,6 +11,8 @@ namespace {
 struct PoolFile {
   ImportedPools result;
   std::vector<std::pair<Value, Chunk>> machineAutoscalers;
+  std::vector<std::pair<Value, Chunk>> nodePools;
+  std::vector<Value> nodeClasses;
 
   void importDocument(const Value& document, const Chunk& chunk, std::string_view listKind) {
     const std::string& kind = document["kind"].text;
@@ -18,9 +20,12 @@ struct PoolFile {
       result.nodes.push_back(readNode(document, chunk));
       return;
     }
+    if (kind == "NodePool" && document["apiVersion"].text.starts_with("karpenter.sh/"))
+      nodePools.emplace_back(document, chunk);
+    if (kind.ends_with("NodeClass")) nodeClasses.push_back(document);
     if (kind == "MachineAutoscaler") machineAutoscalers.emplace_back(document, chunk);
-    for (const auto import : {importKarpenter, importMachineSet, importEksctl, importTerraformJson, importAksPool,
-                              importGkePool, importIacVariables}) {
+    for (const auto import :
+         {importMachineSet, importEksctl, importTerraformJson, importAksPool, importGkePool, importIacVariables}) {
       if (import(document, chunk, result)) return;
     }
     // A List, an array, or a whole cluster as the cloud's CLI describes it.
@@ -53,6 +58,7 @@ ImportedPools importPools(const SourcePtr& source) {
     }
   }
   ImportedPools& result = file.result;
+  for (const auto& [document, chunk] : file.nodePools) importKarpenter(document, file.nodeClasses, chunk, result);
   for (const auto& [document, chunk] : file.machineAutoscalers) applyMachineAutoscaler(document, chunk, result);
   std::vector<const Pool*> nodes;
   nodes.reserve(result.nodes.size());

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "rules/importers/formats.h"
+#include "rules/importers/launchable.h"
 
 namespace podberth {
 namespace {
@@ -45,10 +48,21 @@ Provider providerOfNodeClass(const Value& reference) {
   return kind == "EC2NodeClass" || reference["group"].text == "eks.amazonaws.com" ? Provider::Eks : Provider::None;
 }
 
+// Its settings moved from the NodePool to the node class in version 1.
+void readKubelet(const Value& spec, const std::vector<Value>& nodeClasses, KubeletSettings& kubelet) {
+  const auto own = std::ranges::find_if(
+      nodeClasses, [&](const Value& one) { return one["metadata"]["name"].text == spec["nodeClassRef"]["name"].text; });
+  kubelet.read(spec["kubelet"]);
+  kubelet.setElsewhere = own == nodeClasses.end() || (*own)["spec"].has("userData");
+  if (own == nodeClasses.end()) return;
+  kubelet.read((*own)["spec"]);
+  kubelet.read((*own)["spec"]["kubelet"]);
+}
+
 }  // namespace
 
-bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& into) {
-  if (!document["apiVersion"].text.starts_with("karpenter.sh/") || document["kind"].text != "NodePool") return false;
+void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Chunk& chunk,
+                     ImportedPools& into) {
   const Value& name = document["metadata"]["name"];
   const Value& spec = document["spec"];
   const Value& value = spec["template"]["spec"];
@@ -62,6 +76,7 @@ bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& i
   draft.readTaints(value["taints"]);
 
   bool capacityStated = false;
+  bool namesTypes = false;
   for (const Value& entry : value["requirements"].items()) {
     Requirement requirement = readKarpenterRequirement(entry, chunk);
     if (requirement.key == kKarpenterCapacityLabel) {
@@ -69,8 +84,10 @@ bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& i
       capacityStated = true;
       continue;
     }
-    if (requirement.key == kInstanceTypeLabel && requirement.op == Operator::In)
+    if (requirement.key == kInstanceTypeLabel && requirement.op == Operator::In) {
       draft.setMachineTypes(requirement.values, entry);
+      namesTypes = true;
+    }
     if (requirement.key.ends_with("/instance-cpu") || requirement.key.ends_with("/sku-cpu"))
       applyCpuBound(requirement, draft);
     if (requirement.op == Operator::In) {
@@ -89,8 +106,18 @@ bool importKarpenter(const Value& document, const Chunk& chunk, ImportedPools& i
                    spec["limits"].has("nodes") ? spec["limits"]["nodes"] : spec["replicas"]);
   draft.pool.ceiling = readResources(spec["limits"]);
   draft.pool.ceiling.erase("nodes");
+  readKubelet(value, nodeClasses, draft.hardware.kubelet);
   draft.finish();
-  return true;
+  const bool autoMode = value["nodeClassRef"]["group"].text == "eks.amazonaws.com";
+  Pool& pool = into.pools.back();
+  // The bound on CPUs stands in only for machines that the table lacks.
+  draft.hardware.capacity.clear();
+  if (!resolveMachines(pool, draft.hardware, autoMode) && !namesTypes)
+    into.notices.emplace_back(
+        pool.location,
+        fmt::format(
+            "pool {}: the machine types that it can launch are not known, so requests are not checked against them",
+            pool.name));
 }
 
 }  // namespace podberth

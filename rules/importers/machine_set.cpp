@@ -22,7 +22,7 @@ bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& 
   for (const char* key : {"instanceType", "vmSize", "machineType"}) draft.readMachineType(cloud[key]);
   draft.setRawSize(kCpu, cloud["numCPUs"]);
   draft.setRawSize(kMemory, cloud["memoryMiB"], std::int64_t{1} << 20);
-  if (!cloud["gpus"].isEmpty()) draft.shape.size.erase(std::string(kNvidiaGpu));
+  draft.hardware.sharesGpus = !cloud["gpus"].isEmpty();
   const Value& zone = cloud.has("machineType") ? cloud["zone"] : cloud["placement"]["availabilityZone"];
   if (!zone.text.empty()) draft.setChoice(kZoneLabel, {zone.text});
   if (cloud["spotMarketOptions"].isMap() || cloud["spotVMOptions"].isMap() || cloud["preemptible"].isTrue() ||
@@ -40,6 +40,7 @@ void applyMachineAutoscaler(const Value& document, const Chunk& chunk, ImportedP
   if (pool == into.pools.end()) return;
   pool->minNodes = readCount(spec["minReplicas"]);
   pool->maxNodes = readCount(spec["maxReplicas"]);
+  pool->maxNodesLocation = chunk.locate(spec["maxReplicas"]);
   pool->minNodesLocation = chunk.locate(spec["minReplicas"]);
 }
 

@@ -97,7 +97,7 @@ class TerraformImport {
       draft.shape.taints.clear();
       draft.pool.declaredTaints.clear();
     }
-    if (!draft.shape.labels.contains(kInstanceTypeLabel) && !draft.shape.size.contains(kCpu)) say("machine type is");
+    if (!draft.shape.labels.contains(kInstanceTypeLabel) && !draft.hardware.isKnown()) say("machine type is");
     draft.finish();
   }
 
@@ -112,7 +112,10 @@ class TerraformImport {
                         values["max_count"].integer() > 0;
     draft.readBounds(values[scales ? "min_count" : "node_count"], values[scales ? "max_count" : "node_count"]);
     draft.readMachineType(values["vm_size"]);
-    draft.setRawSize("pods", values["max_pods"]);
+    draft.readMaxPods(values["max_pods"]);
+    draft.setZones(values["zones"].strings());
+    draft.hardware.kubelet.minorVersion = minorVersionOf(values["orchestrator_version"].text);
+    draft.hardware.sharesGpus = !values["gpu_instance"].text.empty();
     if (values["os_type"].isString()) draft.setChoice(kOsLabel, {lowercase(values["os_type"].text)});
     if (values["priority"].text == "Spot") draft.capacity = PoolDraft::Capacity::Spot;
     finish(resource, draft);
@@ -126,6 +129,7 @@ class TerraformImport {
     const Value& scaling = values["scaling_config"].first();
     draft.readBounds(scaling["min_size"], scaling["max_size"]);
     draft.readMachineType(values["instance_types"]);
+    draft.hardware.kubelet.setElsewhere = !values["launch_template"].isEmpty();
     if (values["capacity_type"].text == "SPOT") draft.capacity = PoolDraft::Capacity::Spot;
     finish(resource, draft);
   }

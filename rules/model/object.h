@@ -18,6 +18,7 @@ struct Replicas {
   std::int64_t least = 1;
   std::int64_t most = 1;
   const Object* scaler = nullptr;
+  bool unbounded = false;  // it has no maximum, and `most` is only what is written
 
   bool operator==(const Replicas&) const = default;
 };

@@ -120,7 +120,8 @@ struct Pod {
   std::string priorityClass;
   std::optional<std::int64_t> priority;  // admission writes it
   bool preempts = true;
-  std::string scheduler;  // empty for the default one
+  bool takesNode = false;  // its operator will size it to fill one
+  std::string scheduler;   // empty for the default one
   Strings gates;
   bool isAdmitted = false;  // it is a stored Pod, to which the API server will add nothing more
   std::int64_t graceSeconds = kDefaultGraceSeconds;

@@ -54,6 +54,15 @@ struct ScaleLimit {
   Resources most;  // of pods, cpu and memory
 };
 
+// What an operator or a launcher does to pods, although no manifest shows it.
+struct RunTimePlacement {
+  Match match;
+  Labels nodeSelector;
+  std::vector<Taint> tolerates;
+  bool onEveryNode = false;
+  bool autoSizedTakesNode = false;
+};
+
 struct Waiver {
   std::string rule;
   Match match;
@@ -88,6 +97,10 @@ struct Policy {
   std::vector<Waiver> waivers;
   Strings selfWaivers;  // rules that an object may waive with an annotation
   std::vector<TemplateSite> sites;
+  std::vector<RunTimePlacement> runTimePlacements;
+  std::optional<std::int64_t> minorVersion;  // of Kubernetes
+  std::optional<std::int64_t> addresses;
+  std::map<std::string, Quantity, std::less<>> prices;  // for an hour of one node, by pool or machine type
 
   const WorkloadClass* findClass(std::string_view name) const;
   StringViews classNames() const;

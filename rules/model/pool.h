@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,13 +21,26 @@ struct NodeName {
   auto operator<=>(const NodeName&) const = default;
 };
 
+// What is known of a size that was worked out from the machine, since no file states it.
+struct Estimate {
+  Resources capacity;           // the machine's nominal size
+  Resources least;              // allocatable at the low end of the range
+  Resources agents;             // what the provider's own DaemonSets may take of that
+  Resources reserved;           // the least that the kubelet keeps back, if a file has a say in it
+  Strings assumed;              // resources that a setting elsewhere can raise, so that no error may rest on their sum
+  std::int64_t interfaces = 0;  // of an AWS machine, as is the next
+  std::int64_t addressesPerInterface = 0;
+
+  auto operator<=>(const Estimate&) const = default;
+};
+
 // Nodes that look alike to the scheduler.
 struct NodeShape {
   enum class Size : std::uint8_t {
     Unknown,
-    Capacity,  // of the machine type: the kubelet keeps back a share that no file states
-    Declared,  // allocatable, with perhaps some standard resources left out
-    Complete,  // allocatable, from a real Node
+    Estimated,  // the most that can be allocatable on its machine
+    Declared,   // allocatable, with perhaps some standard resources left out
+    Complete,   // allocatable, from a real Node
   };
 
   Labels labels;
@@ -34,6 +48,9 @@ struct NodeShape {
   std::vector<Taint> taints;
   Resources size;
   Size sizeKind = Size::Unknown;
+  Estimate estimate;
+  Strings zoneNumbers;  // Azure's, which become labels such as eastus-1
+  std::optional<Quantity> hourlyPrice;
   Provider provider = Provider::None;
   bool labelsUnknown = false;  // it may have any label besides those listed
   bool cordoned = false;
@@ -59,10 +76,14 @@ struct Pool {
   std::vector<NodeShape> shapes;   // never empty
   std::optional<std::int64_t> minNodes;
   std::optional<std::int64_t> maxNodes;
+  std::optional<std::int64_t> maxNodesPerZone;
   Resources ceiling;  // a limit on the whole pool, as Karpenter has
   Location location;
   Location minNodesLocation;
+  Location maxNodesLocation;
   std::vector<DeclaredTaint> declaredTaints;
+  // Set where it may launch so many machine types that `shapes` only sums them up. It gives a shape for each.
+  std::function<std::vector<NodeShape>()> machines;
 
   // Node dumps show today's size, not how far an autoscaler may go.
   bool isObserved() const { return shapes.front().isObserved(); }

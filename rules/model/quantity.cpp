@@ -147,6 +147,12 @@ Resources readResources(const Value& list) {
   return resources;
 }
 
+Value toValue(const Resources& resources) {
+  Value value = Value::map();
+  for (const auto& [name, amount] : resources) value.set(name, amount.text());
+  return value;
+}
+
 Quantity amountOf(const Resources& resources, std::string_view name) {
   const auto found = resources.find(name);
   return found != resources.end() ? found->second : Quantity();
@@ -154,6 +160,10 @@ Quantity amountOf(const Resources& resources, std::string_view name) {
 
 void addTo(Resources& total, const Resources& more) {
   for (const auto& [name, amount] : more) total[name] = total[name] + amount;
+}
+
+void lowerTo(Resources& total, const Resources& ceiling) {
+  for (auto& [name, amount] : total) amount = std::min(amount, amountOf(ceiling, name));
 }
 
 void raiseTo(Resources& total, const Resources& floor) {

@@ -25,6 +25,7 @@ class Quantity {
   // Both round up.
   std::int64_t milli() const;
   std::int64_t units() const;
+  double approximately() const { return static_cast<double>(nanos_) / 1e9; }
   bool isPositive() const { return nanos_ > 0; }
   // The shortest exact spelling: 1500m, 2Gi, 200M.
   std::string text() const;
@@ -50,9 +51,11 @@ using Resources = std::map<std::string, Quantity, std::less<>>;
 
 // Entries that are no quantity are left out; invalid-placement reports them.
 Resources readResources(const Value& list);
+Value toValue(const Resources& resources);
 Quantity amountOf(const Resources& resources, std::string_view name);
 void addTo(Resources& total, const Resources& more);
 void raiseTo(Resources& total, const Resources& floor);
+void lowerTo(Resources& total, const Resources& ceiling);
 // For people: bytes may be rounded, as in 14.6Gi.
 std::string showAmount(std::string_view resource, Quantity amount);
 // "cpu 500m, memory 2Gi".

@@ -70,8 +70,11 @@ void readScale(const Value& root, Workload& workload) {
     replicas.least = asCount(replicas.least * count);
   }
   replicas.most = replicas.least;
+  replicas.unbounded = workload.site->unbounded;
   for (const std::string& name : workload.site->maxReplicas) {
-    replicas.most = std::max(replicas.most, readCount(nearestSetting(root, workload.path, name)).value_or(0));
+    const std::int64_t most = readCount(nearestSetting(root, workload.path, name)).value_or(0);
+    replicas.most = std::max(replicas.most, most);
+    replicas.unbounded = replicas.unbounded && most == 0;
   }
   const Value& spec = root["spec"];
   workload.suspended = spec["suspend"].isTrue();
@@ -132,6 +135,14 @@ void readClaimTemplates(const Value& root, Pod& pod) {
   }
 }
 
+void applyRunTimePlacement(const RunTimePlacement& placement, Workload& workload, Pod& pod) {
+  if (workload.object->isStoredPod() || !matches(placement.match, *workload.object, &workload)) return;
+  pod.nodeSelector.insert(placement.nodeSelector.begin(), placement.nodeSelector.end());
+  for (const Taint& taint : placement.tolerates) pod.tolerations.push_back(Toleration::of(taint));
+  if (placement.onEveryNode) workload.lifetime = Lifetime::Daemon;
+  if (placement.autoSizedTakesNode) pod.takesNode = std::ranges::any_of(pod.containers, &Container::sizedAtRunTime);
+}
+
 Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Policy& policy) {
   Workload workload{.object = tree.object.get(), .site = layers.site, .path = layers.own.path()};
   workload.lifetime = layers.site->lifetime;
@@ -142,6 +153,7 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
   Pod pod = readPod(layers);
   if (workload.lifetime == Lifetime::Pod) readPodHistory(*tree.root, workload, pod);
   readClaimTemplates(*tree.root, pod);
+  for (const RunTimePlacement& placement : policy.runTimePlacements) applyRunTimePlacement(placement, workload, pod);
   pod.resizedLater = isPatchedAtRunTime(layers, {"resources", "containers"});
   if (pod.resizedLater) pod.unchecked.emplace_back("the size that a patch gives it at run time");
   workload.placedLater =

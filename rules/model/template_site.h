@@ -32,6 +32,7 @@ struct TemplateSite {
   Strings overlays;
   Strings replicas;
   Strings maxReplicas;
+  bool unbounded = false;
   bool onlyWithReplicas = false;
   Strings onlyWith;
   Strings patchedBy;

@@ -48,6 +48,7 @@ class WayFinder {
     return ways;
   }
 
+  WaysOut operator()(const refusal::NodeTaken& reason) const { return {.byCluster = displacing(reason.other)}; }
   WaysOut operator()(const refusal::PortTaken& reason) const {
     return {step::DropHostPort{*reason.port}, displacing(reason.holder)};
   }

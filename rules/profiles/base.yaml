@@ -15,6 +15,7 @@ podTemplates:
     paths: [spec.template]
     replicas: [metadata.annotations.autoscaling.knative.dev/min-scale, metadata.annotations.autoscaling.knative.dev/minScale]
     maxReplicas: [metadata.annotations.autoscaling.knative.dev/max-scale, metadata.annotations.autoscaling.knative.dev/maxScale]
+    unbounded: true
   - {apiGroup: opendistro.sas.com, kind: OpenDistroCluster, paths: [spec.template]}
   - {apiGroup: actions.summerwind.dev, kind: RunnerSet, paths: [spec.template], lifetime: job, replicas: [replicas]}
   - apiGroup: actions.github.com
@@ -23,6 +24,7 @@ podTemplates:
     lifetime: job
     replicas: [minRunners]
     maxReplicas: [maxRunners]
+    unbounded: true
   - {apiGroup: actions.github.com, kind: AutoscalingRunnerSet, paths: [spec.listenerTemplate]}
   - {apiGroup: keda.sh, kind: ScaledJob, paths: [spec.jobTargetRef.template], lifetime: job, replicas: [parallelism]}
   - apiGroup: jobset.x-k8s.io

@@ -5,15 +5,20 @@
 
 namespace podberth {
 
-SourcePtr embeddedFile(std::string_view name) {
+std::string_view embeddedText(std::string_view name) {
   static constexpr auto kFiles = std::to_array<std::pair<std::string_view, std::string_view>>({
 #include "embedded_profiles.inc"
   });
   for (const auto& [file, text] : kFiles) {
-    if (file == name)
-      return std::make_shared<const Source>(Source{.name = "<" + std::string(name) + ">", .text = text});
+    if (file == name) return text;
   }
-  return nullptr;
+  return {};
+}
+
+SourcePtr embeddedFile(std::string_view name) {
+  const std::string_view text = embeddedText(name);
+  if (text.empty()) return nullptr;
+  return std::make_shared<const Source>(Source{.name = "<" + std::string(name) + ">", .text = text});
 }
 
 }  // namespace podberth

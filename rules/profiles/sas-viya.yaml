@@ -17,6 +17,14 @@ classes:
 podTemplates:
   # The launcher adds this label to the pods that it starts, and the session budgets select it.
   - {kind: PodTemplate, paths: [template], lifetime: template, podLabels: {sas.com/deployment: sas-viya}}
+atRunTime:
+  # With auto-resources, the operator sizes each CAS pod to its node.
+  - {match: {kind: CASDeployment}, autoSizedTakesNode: true}
+  # The pre-pull service starts this template on each compute node.
+  - match: {kind: PodTemplate, name: sas-prepull}
+    nodeSelector: {workload.sas.com/class: compute}
+    tolerates: ["workload.sas.com/class=compute:NoSchedule"]
+    onEveryNode: true
 waivers:
   - rule: qos-not-guaranteed
     match: {kind: PodTemplate, labels: {launcher.sas.com/job-type: cas-batch-server}}

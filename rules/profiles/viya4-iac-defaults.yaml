@@ -13,14 +13,17 @@ classes:
     node_labels: {workload.sas.com/class: stateful}
     node_taints: ["workload.sas.com/class=stateful:NoSchedule"]
 azure:
+  default_nodepool_max_pods: 110
+  default_nodepool_availability_zones: ["1"]
+  node_pools_availability_zone: "1"
   default_nodepool_vm_type: Standard_E8s_v5
   default_nodepool_min_nodes: 1
   default_nodepool_max_nodes: 5
   node_pools:
-    cas: {<<: *cas, machine_type: Standard_E16ds_v5, min_nodes: 0, max_nodes: 5}
-    compute: {<<: *compute, machine_type: Standard_D4ds_v5, min_nodes: 1, max_nodes: 5}
-    stateless: {<<: *stateless, machine_type: Standard_D4s_v5, min_nodes: 0, max_nodes: 5}
-    stateful: {<<: *stateful, machine_type: Standard_D4s_v5, min_nodes: 0, max_nodes: 3}
+    cas: {<<: *cas, machine_type: Standard_E16ds_v5, max_pods: 110, min_nodes: 0, max_nodes: 5}
+    compute: {<<: *compute, machine_type: Standard_D4ds_v5, max_pods: 110, min_nodes: 1, max_nodes: 5}
+    stateless: {<<: *stateless, machine_type: Standard_D4s_v5, max_pods: 110, min_nodes: 0, max_nodes: 5}
+    stateful: {<<: *stateful, machine_type: Standard_D4s_v5, max_pods: 110, min_nodes: 0, max_nodes: 3}
 aws:
   default_nodepool_vm_type: r6in.2xlarge
   default_nodepool_min_nodes: 1

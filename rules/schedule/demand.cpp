@@ -10,7 +10,8 @@ Demand::Demand(const Pod& pod)
       preferred(pod.preferred),
       hostPorts(pod.hostPorts),
       skipsScheduler(!pod.nodeName.empty()),
-      isAdmitted(pod.isAdmitted) {
+      isAdmitted(pod.isAdmitted),
+      takesNode(pod.takesNode) {
   for (const auto& [resource, amount] : effectiveRequests(pod)) {
     if (amount.isPositive()) requests.emplace(resource, asScheduled(resource, amount));
   }

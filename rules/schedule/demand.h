@@ -20,6 +20,7 @@ struct Demand {
   std::vector<HostPort> hostPorts;
   bool skipsScheduler = false;  // by nodeName
   bool isAdmitted = false;
+  bool takesNode = false;
 
   auto operator<=>(const Demand&) const = default;
   // Whether nodes that differ only in name can get different answers.

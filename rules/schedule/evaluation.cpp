@@ -10,7 +10,7 @@ Replicas replicasUnder(const Object* scalerObject, const Replicas& declared) {
   const Scaler& scaler = *scalerObject->as<Scaler>();
   const std::int64_t podsEach = scaler.type == Scaler::Type::KedaJob ? declared.most : 1;
   const std::int64_t most = scaler.most.value_or(std::max(scaler.least, declared.most));
-  return {asCount(std::min(scaler.least, most) * podsEach), asCount(most * podsEach), scalerObject};
+  return {asCount(std::min(scaler.least, most) * podsEach), asCount(most * podsEach), scalerObject, !scaler.most};
 }
 
 }  // namespace

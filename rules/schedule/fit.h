@@ -12,6 +12,7 @@ struct Fit {
   std::vector<Reason> reasons;
   Strings unchecked;            // what the input does not settle; never a reason
   std::int64_t preference = 0;  // the weights of the preferred terms that the node meets
+  std::optional<Reason> tight;  // it fits, but would not at the low end of the node's estimated size
   bool avoided = false;         // a PreferNoSchedule taint that it does not tolerate
 
   bool fits() const { return reasons.empty(); }

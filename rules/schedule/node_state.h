@@ -12,6 +12,13 @@ struct Room {
   std::string_view resource;
   std::optional<Quantity> size;  // empty if the node does not list it
   Quantity used;
+  std::optional<Quantity> least;  // where the size is an estimate, the low end of its range
+  Quantity agents;                // of that, what the provider's DaemonSets may take beyond those that are here
+
+  // What it has for certain.
+  std::optional<Quantity> sure() const {
+    return least ? std::max(*least - std::max(agents, Quantity()), Quantity()) : size;
+  }
 };
 
 // A node and the pods on it. An empty node of a pool is the simplest.
@@ -25,13 +32,14 @@ class NodeState {
 
   const NodeShape& shape() const { return *shape_; }
   const std::vector<const Tenant*>& pods() const { return pods_; }
-  // Those that hold a host port or a claim.
+  // Those that hold a host port, a claim or the whole node.
   const std::vector<const Tenant*>& holders() const { return holders_; }
   bool holdsOnlyDaemons() const { return daemons_ == pods_.size(); }
   Room room(std::string_view resource) const;
 
  private:
   Room& roomFor(std::string_view resource);
+  void account(const Tenant& tenant, std::int64_t sign);
 
   const NodeShape* shape_;
   std::vector<Room> rooms_;

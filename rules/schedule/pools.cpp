@@ -67,7 +67,7 @@ Pools::Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemon
 
 Fit Pools::bestFit(const Reach& reach, std::size_t pool, bool& onSpot) const {
   const auto rank = [](const Fit& one) {
-    return std::tuple(one.reasons.size(), one.unchecked.size(), one.avoided, -one.preference);
+    return std::tuple(one.reasons.size(), one.tight.has_value(), one.unchecked.size(), one.avoided, -one.preference);
   };
   std::optional<Fit> best;
   for (const NodeState& node : withDaemons_[pool]) {
@@ -96,6 +96,8 @@ const Reach& Pools::reach(const Demand& demand, bool alone) {
     found.isOnSpot.push_back(onSpot);
   }
   found.fitting.shrink_to_fit();
+  found.isTight = !found.fitting.empty() &&
+                  std::ranges::all_of(found.fitting, [&](std::size_t pool) { return fits[pool].tight.has_value(); });
   found.isPreferred = bestScoring(found.fitting, fits);
   keep(found, std::make_shared<const Fits>(std::move(fits)));
   return found;

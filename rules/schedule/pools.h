@@ -20,6 +20,7 @@ struct Reach {
   std::vector<std::size_t> fitting;
   std::vector<bool> isPreferred;  // these two run beside `fitting`
   std::vector<bool> isOnSpot;
+  bool isTight = false;  // it fits, but nowhere at the low end of an estimated size
 
   // The fitting pools that score best, if they are not simply all of them.
   std::vector<std::size_t> preferred() const;

@@ -34,6 +34,7 @@ struct Unselected {
 struct TooManyPods {
   static constexpr std::string_view kFilter = "pod-count";
   std::int64_t most;
+  bool assumed = false;  // it is the provider's default
   bool operator==(const TooManyPods&) const = default;
 };
 
@@ -48,6 +49,12 @@ struct Shortfall {
   bool operator==(const Shortfall&) const = default;
 };
 
+// One of the two pods will be sized to fill its node.
+struct NodeTaken {
+  static constexpr std::string_view kFilter = "resources";
+  const Tenant* other;
+  bool operator==(const NodeTaken&) const = default;
+};
 struct PortTaken {
   static constexpr std::string_view kFilter = "host-ports";
   const HostPort* port;
@@ -129,11 +136,11 @@ struct TooManyVolumes {
 
 }  // namespace refusal
 
-using Reason =
-    std::variant<refusal::NoNodesAllowed, refusal::Cordoned, refusal::Untolerated, refusal::Unselected,
-                 refusal::TooManyPods, refusal::Shortfall, refusal::PortTaken, refusal::NoSpreadLabel, refusal::Skewed,
-                 refusal::NoCompanion, refusal::Repelled, refusal::ClaimUnusable, refusal::VolumeElsewhere,
-                 refusal::NoFreeVolume, refusal::ClaimInUse, refusal::TooManyVolumes>;
+using Reason = std::variant<refusal::NoNodesAllowed, refusal::Cordoned, refusal::Untolerated, refusal::Unselected,
+                            refusal::TooManyPods, refusal::Shortfall, refusal::NodeTaken, refusal::PortTaken,
+                            refusal::NoSpreadLabel, refusal::Skewed, refusal::NoCompanion, refusal::Repelled,
+                            refusal::ClaimUnusable, refusal::VolumeElsewhere, refusal::NoFreeVolume,
+                            refusal::ClaimInUse, refusal::TooManyVolumes>;
 
 inline std::string_view filterOf(const Reason& reason) {
   return std::visit([](const auto& one) { return one.kFilter; }, reason);

@@ -29,7 +29,7 @@ bool mayHaveLabel(const NodeShape& shape, std::string_view key) {
   // GKE names the model of whatever GPUs a pool has. A GPU machine type leaves their number open.
   if (key == kGkeAcceleratorLabel) {
     return shape.size.contains(kNvidiaGpu) ? amountOf(shape.size, kNvidiaGpu).isPositive()
-                                           : shape.sizeKind == NodeShape::Size::Capacity;
+                                           : shape.sizeKind == NodeShape::Size::Estimated;
   }
   return mayBeUnlisted(key, shape.provider);
 }

@@ -24,6 +24,7 @@ void Trial::run(NodeIndex node, bool exhaustive) {
   fit_ = shapes_.of(node);
   if (goOn()) filterResources(*pod_.demand, state, fit_);
   if (goOn()) filterPodCount(state, fit_);
+  if (goOn()) filterWholeNode(*pod_.demand, state, fit_);
   if (goOn()) filterHostPorts(*pod_.demand, state, fit_);
   if (goOn()) spread_.check(node, fit_);
   if (goOn()) affinity_.check(node, fit_);

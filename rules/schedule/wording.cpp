@@ -24,21 +24,26 @@ std::string words(const refusal::TooManyPods& reason) {
 std::string words(const refusal::Shortfall& reason) {
   const auto show = [&](Quantity amount) { return showAmount(reason.resource, amount); };
   const std::string need = fmt::format("needs {} {}", show(reason.wanted), reason.resource);
+  const char* atMost = reason.sizeKind == NodeShape::Size::Estimated ? "at most " : "";
   if (!reason.size.isPositive()) return need + ", and a node has none";
   if (!reason.used.isPositive())
-    return fmt::format("{}, and a node has {} {}", need, show(reason.size),
-                       reason.sizeKind == NodeShape::Size::Capacity ? "in all" : "allocatable");
+    return fmt::format("{}, and a node has {}{} allocatable", need, atMost, show(reason.size));
   const std::string free = show(std::max(reason.size - reason.used, Quantity()));
   if (reason.crowded != nullptr && reason.crowded->pods().empty())
     return fmt::format("{}; {} is free once the pods nominated for it have come", need, free);
   if (reason.crowded == nullptr)
-    return fmt::format("{}, and DaemonSets leave {} of a node's {}", need, free, show(reason.size));
+    return fmt::format("{}, and DaemonSets leave {}{} of a node's {}", need, atMost, free, show(reason.size));
   const auto share = [&](const Tenant* pod) {
     return std::tuple(amountOf(pod->demand->requests, reason.resource), pod->name);
   };
   const Tenant* largest = std::ranges::max(reason.crowded->pods(), {}, share);
   return fmt::format("{}; {} is free (the largest there: {}, {})", need, free, largest->title(),
                      show(std::get<0>(share(largest))));
+}
+
+std::string words(const refusal::NodeTaken& reason) {
+  return reason.other->demand->takesNode ? reason.other->title() + " takes the whole node"
+                                         : fmt::format("it takes a whole node, and {} is there", reason.other->title());
 }
 
 std::string words(const refusal::PortTaken& reason) {

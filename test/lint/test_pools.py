@@ -176,7 +176,10 @@ def test_explain_gives_every_reason_and_what_it_could_not_check():
     )
     (answer,) = explain(*VIYA, "--pools", POOLS / "azure.tfvars", write("app.yaml", app))
     system, cas, _ = answer["pools"]
-    assert system["reasons"] == [f"excluded by {MODE} NotIn [system]", "needs 9 cpu, and a node has 8 in all"]
+    assert system["reasons"] == [
+        f"excluded by {MODE} NotIn [system]",
+        "needs 9 cpu, and a node has at most 7820m allocatable",
+    ]
     assert cas == {
         "name": "cas",
         "fits": True,

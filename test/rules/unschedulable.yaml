@@ -47,11 +47,11 @@
     - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: vm}, handler: vm, overhead: {podFixed: {cpu: 250m}}}
     - Job: {resources: {limits: {cpu: 2}}, pod: {runtimeClassName: vm}}
   fires: [{says: needs 2250m cpu}]
-- case: all of a machine type's raw capacity is no error
+- case: with no provider, all of a machine is only a warning
   policy: {}
   pools: [{name: d4, machineType: Standard_D4s_v5}]
   objects: [{Job: {name: all, resources: {limits: {cpu: 4}}}}, {Job: {name: more, resources: {limits: {cpu: 4100m}}}}]
-  fires: [{name: more}]
+  fires: [{name: all, severity: warning, says: as little as 3860m}, {name: more, severity: error}]
 - case: GKE tolerates its own GPU taint for a pod that asks for a GPU
   policy: {extends: [gke]}
   pools: [{name: gpu, allocatable: {nvidia.com/gpu: 1}}, {name: rest, allocatable: {cpu: 4}}]

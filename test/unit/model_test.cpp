@@ -61,8 +61,16 @@ TEST(MachineTypes, GiveTheirPublishedSize) {
               size)
         << type;
   }
-  for (const char* type : {"Standard_M128s", "x2iedn.xlarge", "m5.metal", "m3-ultramem-32", ""})
+  for (const char* type : {"Standard_Q128s", "q2iedn.xlarge", "m9z.metal", "q3-ultramem-32", "", "~"})
     EXPECT_FALSE(machineOf(type)) << type;
+}
+
+TEST(MachineTable, FindsEveryRow) {
+  for (const Provider cloud : {Provider::Aks, Provider::Eks, Provider::Gke}) {
+    const std::vector<Machine> machines = machinesOf(cloud);
+    EXPECT_GT(machines.size(), 500U);
+    for (const Machine& machine : machines) EXPECT_EQ(machineOf(machine.name).value_or(Machine()).name, machine.name);
+  }
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ void filterTaints(const Demand& demand, const NodeShape& shape, Fit& fit);
 
 void filterResources(const Demand& demand, const NodeState& node, Fit& fit);
 void filterPodCount(const NodeState& node, Fit& fit);
+// Not the scheduler's own: it stands for the requests that an operator will write.
+void filterWholeNode(const Demand& demand, const NodeState& node, Fit& fit);
 void filterHostPorts(const Demand& demand, const NodeState& node, Fit& fit);
 
 }  // namespace podberth

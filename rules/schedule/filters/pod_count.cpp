@@ -3,9 +3,13 @@
 namespace podberth {
 
 void filterPodCount(const NodeState& node, Fit& fit) {
-  const std::optional<Quantity> most = node.room(kPods).size;
-  if (most && Quantity::ofUnits(std::ssize(node.pods())) >= *most)
-    fit.reasons.emplace_back(refusal::TooManyPods{most->units()});
+  const Room room = node.room(kPods);
+  if (!room.size) return;
+  if (room.used >= *room.size) {
+    fit.reasons.emplace_back(refusal::TooManyPods{room.size->units(), contains(node.shape().estimate.assumed, kPods)});
+  } else if (room.used >= *room.sure() && !fit.tight) {
+    fit.tight = refusal::TooManyPods{room.sure()->units()};
+  }
 }
 
 }  // namespace podberth

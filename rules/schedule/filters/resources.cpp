@@ -17,12 +17,13 @@ void filterResources(const Demand& demand, const NodeState& node, Fit& fit) {
     const Quantity size = room.size.value_or(Quantity());
     if (wanted > size) {
       fit.reasons.emplace_back(refusal::Shortfall{resource, wanted, size, Quantity(), kind});
-    } else if (kind != Size::Capacity && wanted + room.used > size) {
+    } else if (wanted + room.used > size) {
       fit.reasons.emplace_back(
           refusal::Shortfall{resource, wanted, size, room.used, kind, node.holdsOnlyDaemons() ? nullptr : &node});
-    } else if (kind == Size::Capacity && (wanted + room.used) * 4 > size * 3) {
-      fit.unchecked.push_back(
-          fmt::format("allocatable {}, which is less than the machine's {}", resource, showAmount(resource, size)));
+    } else if (room.least && wanted + room.used > *room.sure()) {
+      fit.tight = refusal::Shortfall{resource, wanted, *room.sure(), room.used, kind};
+      fit.unchecked.push_back(fmt::format("allocatable {}, which lies between {} and {}", resource,
+                                          showAmount(resource, *room.sure()), showAmount(resource, size)));
     }
   }
 }
