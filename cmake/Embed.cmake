@@ -1,10 +1,10 @@
 # podberth_embed(TARGET OUTPUT FILE...)
 #
-# Writes OUTPUT for TARGET to #include: a {"name", "text"} pair for each file, named without its extension.
+# Writes OUTPUT for TARGET to #include: a {"name", "text"} pair for each file.
 function(podberth_embed target output)
   set(pairs "")
   foreach(file IN LISTS ARGN)
-    get_filename_component(name "${file}" NAME_WE)
+    get_filename_component(name "${file}" NAME)
     file(READ "${file}" text)
     string(LENGTH "${text}" bytes)
     string(APPEND pairs "{\"${name}\", {R\"embedded(${text})embedded\", ${bytes}}},\n")

@@ -1,6 +1,6 @@
 podberth_layer(lint USES rules/config)
-podberth_embed(podberth_lint embedded_map.inc "${CMAKE_CURRENT_SOURCE_DIR}/explain/map.html"
-               "${CMAKE_CURRENT_SOURCE_DIR}/explain/map.js")
+file(GLOB pages CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
+podberth_embed(podberth_lint embedded_pages.inc ${pages})
 
 add_executable(podberth main.cpp)
 set_target_properties(podberth PROPERTIES UNITY_BUILD OFF)

@@ -21,6 +21,7 @@ class CommandLine {
     addFix();
     addExplain();
     addWhy();
+    addPlan();
 
     CLI::App& pools = command("pools", "Show the node pools as podberth understands them",
                               [this] { return runPools(options_); }, {"text", "json", "yaml"});
@@ -170,12 +171,28 @@ class CommandLine {
         ->type_name("REGEX");
   }
 
+  void addPlan() {
+    CLI::App& plan = command("plan", "Say whether everything fits, on how many nodes, and what the cluster survives",
+                             [this] { return runPlan(options_, plan_); }, {"text", "json", "html", "manifests"});
+    addChecking(plan);
+    plan.add_option("--replicas", plan_.replicas, "Where in its range each scaler is")
+        ->check(CLI::IsMember(Strings{"declared", "min", "max"}));
+    addRepeatable(plan, "--scale", plan_.scale, "NAME=COUNT", "Plan this many pods of one workload or template");
+    plan.add_option("--how-many", plan_.howMany, "Say how many more pods of this workload would fit")
+        ->type_name("NAME");
+    plan.add_option("--survive", plan_.survive, "Exit with 1 if one of these drills fails; separate them with commas")
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(CLI::IsMember(Strings{"node", "zone", "upgrade", "rollout"}));
+  }
+
   CLI::App app_;
   Options options_;
   LintOptions lint_;
   FixOptions fix_;
   ExplainOptions explain_;
   WhyOptions why_;
+  PlanOptions plan_;
   InitOptions init_;
   std::string ruleId_;
   Action action_;

@@ -27,6 +27,13 @@ struct WhyOptions {
   std::string name;
 };
 
+struct PlanOptions {
+  std::string replicas = "declared";
+  Strings scale;
+  std::string howMany;
+  Strings survive;
+};
+
 struct InitOptions {
   std::string output = kPolicyName;
   bool force = false;
@@ -36,6 +43,7 @@ Exit runLint(const Options& options, const LintOptions& own);
 Exit runFix(const Options& options, const FixOptions& own);
 Exit runExplain(const Options& options, const ExplainOptions& own);
 Exit runWhy(const Options& options, const WhyOptions& own);
+Exit runPlan(const Options& options, const PlanOptions& own);
 Exit runPools(const Options& given);
 Exit runRules(const Options& options, const std::string& id);
 Exit runInit(const Options& options, const InitOptions& own);

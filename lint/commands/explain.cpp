@@ -18,12 +18,11 @@ Exit runExplain(const Options& options, const ExplainOptions& own) {
   }
   const Corpus corpus = readCorpus(setup);
   const Explanation explanation = explain(corpus, setup, old ? old->fleet.get() : nullptr, name);
-  const std::vector<Answer>& answers = explanation.answers;
 
   const Terminal out(stdout, options.output.colour);
-  if (options.output.format == "text") writeAnswersText(answers, old.has_value(), options.output.verbose, out);
-  if (options.output.format == "json") writeAnswersJson(answers, out);
-  if (options.output.format == "html") writeAnswersHtml(answers, out);
+  if (options.output.format == "text") writeAnswersText(explanation, options.output.verbose, out);
+  if (options.output.format == "json") writeAnswersJson(explanation, out);
+  if (options.output.format == "html") writeAnswersHtml(explanation.answers, out);
 
   return reportUnseen(corpus, options) ? Exit::Trouble : Exit::Clean;
 }

@@ -73,12 +73,10 @@ Requirements choicesOf(const Pool& pool) {
 // In the policy's own form, so that the listing can be given back to --pools.
 Value poolValue(const Pool& pool) {
   constexpr std::array kProviders{"none", "aks", "eks", "gke"};
-  Value labels = Value::map();
-  for (const auto& [key, value] : pool.commonLabels()) labels.set(key, value);
   Value taints = Value::list();
   for (const Taint& taint : pool.commonTaints()) taints.append(taint.text());
   Value entry = Value::map({{"name", pool.name},
-                            {"labels", labels},
+                            {"labels", toValue(pool.commonLabels())},
                             {"taints", taints},
                             {"minNodes", pool.minNodes},
                             {"maxNodes", pool.maxNodes},

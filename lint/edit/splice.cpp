@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "lint/edit/layout.h"
+#include "lint/edit/text_layout.h"
 #include "rules/document/comments.h"
 #include "rules/document/parse.h"
 #include "rules/document/text.h"
@@ -20,7 +20,7 @@ struct Membership {
 
 class Splicer {
  public:
-  Splicer(std::string_view text, const Value& root) : text_(text), root_(root), layout_(Layout::of(text, root)) {
+  Splicer(std::string_view text, const Value& root) : text_(text), root_(root), layout_(TextLayout::of(text, root)) {
     noteParents(root);
   }
 
@@ -252,7 +252,7 @@ class Splicer {
 
   std::string_view text_;
   const Value& root_;
-  Layout layout_;
+  TextLayout layout_;
   std::vector<const Value*> emptyUnderBlockKey_;
   std::optional<std::vector<Span>> comments_;
   std::vector<Splice> splices_;

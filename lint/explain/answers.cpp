@@ -7,6 +7,7 @@
 #include "lint/input/environments.h"
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
+#include "rules/plan/capacity.h"
 #include "rules/schedule/trial.h"
 
 namespace podberth {
@@ -65,6 +66,29 @@ Landing amongRunningPods(const Resolved& pod, const Landing& onEmptyNodes, Evalu
           asItStands};
 }
 
+std::map<const Workload*, std::int64_t> pendingIn(Evaluation& evaluation) {
+  std::map<const Workload*, std::int64_t> counts;
+  for (const Pending& one : evaluation.derived<CapacityCheck>().pending) counts[one.workload.workload] = one.pods;
+  return counts;
+}
+
+std::vector<CapacityChange> capacityChanges(const Fleet& before, const Fleet& now) {
+  std::vector<CapacityChange> changes;
+  std::map<std::string_view, std::size_t> known;
+  for (const auto& [fleet, side] :
+       {std::pair(&now, &CapacityChange::now), std::pair(&before, &CapacityChange::before)}) {
+    for (const Pool& pool : fleet->pools()) {
+      const std::size_t at = known.try_emplace(pool.name, changes.size()).first->second;
+      CapacityChange::Extent& extent = (at == changes.size() ? changes.emplace_back(pool.name) : changes[at]).*side;
+      extent.maxNodes = pool.maxNodes;
+      for (const NodeShape& shape : pool.shapes) raiseTo(extent.perNode, shape.size);
+      std::erase_if(extent.perNode, [](const auto& one) { return !one.second.isPositive(); });
+    }
+  }
+  std::erase_if(changes, [](const CapacityChange& one) { return one.before == one.now; });
+  return changes;
+}
+
 // A Pod's name picks the controller that speaks for it.
 std::unordered_set<const Object*> pickedBy(const NameFilter& name, const Corpus& corpus, const ClusterFacts& facts) {
   std::unordered_set<const Object*> picked;
@@ -106,6 +130,14 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
     Pools* then = poolsOf(oldFleet, evaluation, explanation);
     if (oldFleet != nullptr && now == nullptr)
       throw InputError({}, "--against needs today's pools to compare with", "give them with --pools or in the policy");
+    std::map<const Workload*, std::int64_t> pending;
+    std::map<const Workload*, std::int64_t> pendingBefore;
+    if (oldFleet != nullptr) {
+      Evaluation old(facts, setup.policy(), std::make_shared<const Fleet>(*oldFleet));
+      pending = pendingIn(evaluation);
+      pendingBefore = pendingIn(old);
+      explanation.capacity = capacityChanges(*oldFleet, evaluation.fleet());
+    }
     const auto picked = pickedBy(name, corpus, *facts);
     anyPicked = anyPicked || !picked.empty();
     for (const Resolved& workload : evaluation.workloads()) {
@@ -115,7 +147,11 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
       if (oldFleet == nullptr && workload->wait && workload->object->stored && !evaluation.fleet().nodes().empty())
         answer.landing = amongRunningPods(workload, answer.landing, evaluation, explanation);
       if (oldFleet != nullptr) answer.before = landingOf(workload, then);
-      if (answer.before && sameLanding(*answer.before, answer.landing)) continue;
+      if (answer.before) {
+        answer.pending = pending[workload.workload];
+        answer.pendingBefore = pendingBefore[workload.workload];
+        if (sameLanding(*answer.before, answer.landing) && answer.pending == answer.pendingBefore) continue;
+      }
       answer.interruptions = interruptionsOf(workload, evaluation, now);
       std::vector<std::size_t>& earlier = given[workload.workload];
       if (std::ranges::any_of(earlier, [&](std::size_t i) { return sameAnswer(answers[i], answer); })) continue;

@@ -36,11 +36,26 @@ struct Answer {
   Landing landing;
   std::optional<Landing> before;  // with --against
   std::vector<Interruption> interruptions;
+  // With --against: how many of its least replicas find no node, with the pools at their maxima.
+  std::int64_t pending = 0;
+  std::int64_t pendingBefore = 0;
 
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
     return landing.pools != nullptr && landing.reach->fitting.empty() && !switchedOff && !workload->isDaemon();
   }
+};
+
+// A pool that can hold more or less than it could.
+struct CapacityChange {
+  struct Extent {
+    std::optional<std::int64_t> maxNodes = 0;
+    Resources perNode;
+    bool operator==(const Extent&) const = default;
+  };
+  std::string pool;
+  Extent before;
+  Extent now;
 };
 
 // The answers, with what they borrow from.
@@ -49,14 +64,15 @@ struct Explanation {
   std::vector<std::unique_ptr<Pools>> pools;
   std::deque<Reach> reaches;
   std::vector<Answer> answers;
+  std::optional<std::vector<CapacityChange>> capacity;  // with --against
 };
 
-// Throws InputError if `name` picks nothing. With `oldFleet`, only the workloads whose pools or preference differ under
-// it.
+// Throws InputError if `name` picks nothing. With `oldFleet`, only the workloads whose pools, preference or Pending
+// pods differ under it.
 Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name);
 
-void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool verbose, const Terminal& out);
-void writeAnswersJson(const std::vector<Answer>& answers, const Terminal& out);
+void writeAnswersText(const Explanation& explanation, bool verbose, const Terminal& out);
+void writeAnswersJson(const Explanation& explanation, const Terminal& out);
 void writeAnswersHtml(const std::vector<Answer>& answers, const Terminal& out);
 
 }  // namespace podberth

@@ -1,6 +1,5 @@
-#include <array>
-
 #include "lint/explain/answers.h"
+#include "lint/page/page.h"
 #include "lint/report/json_stream.h"
 #include "rules/schedule/wording.h"
 
@@ -46,39 +45,44 @@ Value answerValue(const Answer& answer) {
                                                    : Value()},
                             {"canStrand", !answer.switchedOff && !workload.isDaemon()}});
   value.set("pools", poolsValue(answer.landing, *answer.workload.pod));
-  if (answer.before) value.set("poolsBefore", poolsValue(*answer.before, *answer.workload.pod));
+  if (answer.before) {
+    value.set("poolsBefore", poolsValue(*answer.before, *answer.workload.pod));
+    value.set("pendingPods", answer.pending);
+    value.set("pendingPodsBefore", answer.pendingBefore);
+  }
   value.set("interruptions", std::move(interruptions));
   return value;
 }
 
 }  // namespace
 
-void writeAnswersJson(const std::vector<Answer>& answers, const Terminal& out) {
+void writeAnswersJson(const Explanation& explanation, const Terminal& out) {
   out.write("{\"workloads\": ");
   {
     JsonItems items(out);
-    for (const Answer& answer : answers) items.add(answerValue(answer));
+    for (const Answer& answer : explanation.answers) items.add(answerValue(answer));
+  }
+  if (explanation.capacity) {
+    out.write(", \"capacity\": ");
+    JsonItems items(out);
+    for (const auto& [pool, before, now] : *explanation.capacity)
+      items.add(Value::map({{"pool", pool},
+                            {"maxNodes", now.maxNodes},
+                            {"maxNodesBefore", before.maxNodes},
+                            {"allocatable", toValue(now.perNode)},
+                            {"allocatableBefore", toValue(before.perNode)}}));
   }
   out.line("}");
 }
 
 void writeAnswersHtml(const std::vector<Answer>& answers, const Terminal& out) {
-  static constexpr auto kParts = std::to_array<std::pair<std::string_view, std::string_view>>({
-#include "embedded_map.inc"
-  });
-  const auto& [page, script] = std::pair(kParts[0].second, kParts[1].second);
-  const std::size_t end = page.rfind("</body>");
-  out.write(page.substr(0, end));
-  // With no `<` in it, nothing that a user wrote can end the element that holds the data.
-  out.write(R"(<script id="data" type="application/json">[)");
-  for (const Answer& answer : answers) {
-    out.write(&answer == answers.data() ? "\n" : ",\n");
-    out.write(join(split(toJson(answerValue(answer)), '<'), "\\u003c"));
-  }
-  out.write("]</script>\n<script>\n");
-  out.write(script);
-  out.write("</script>\n");
-  out.write(page.substr(end));
+  const auto writeData = [&](const std::function<void(std::string_view)>& write) {
+    write("[");
+    for (const Answer& answer : answers)
+      write((&answer == answers.data() ? "\n" : ",\n") + toJson(answerValue(answer)));
+    write("]");
+  };
+  writePage("map", writeData, out);
 }
 
 }  // namespace podberth

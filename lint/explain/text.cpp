@@ -47,6 +47,7 @@ class AnswerWriter {
     writeMembers(group);
     if (first.before) row("before", landingText(*first.before));
     writeLanding(group);
+    writePending(group);
     if (!first.before) writeInterruptions(group);
     out_.line();
   }
@@ -104,6 +105,16 @@ class AnswerWriter {
     if (!unchecked.empty()) row("unchecked", joinSome(unchecked));
   }
 
+  void writePending(const Group& group) const {
+    std::string_view heading = "no room";
+    for (const Answer* answer : group) {
+      if (answer->pending == answer->pendingBefore) continue;
+      row(std::exchange(heading, ""),
+          fmt::format("{}: {} of its {} pods stay Pending, against {} before", answer->workload->object->name,
+                      answer->pending, answer->workload.replicas.least, answer->pendingBefore));
+    }
+  }
+
   void writeInterruptions(const Group& group) const {
     std::string_view heading = "interrupted";
     for (std::size_t i = 0; i < group.front()->interruptions.size(); ++i) {
@@ -122,9 +133,19 @@ class AnswerWriter {
   std::size_t most_;
 };
 
+// With the size of a node only if that has changed.
+std::string extentText(const CapacityChange::Extent& own, const CapacityChange::Extent& other) {
+  if (own.maxNodes == 0) return "no nodes";
+  const std::string nodes =
+      own.maxNodes ? "at most " + counted(static_cast<std::size_t>(*own.maxNodes), "node") : "any number of nodes";
+  return own.perNode == other.perNode || own.perNode.empty() ? nodes
+                                                             : fmt::format("{} ({})", nodes, describe(own.perNode));
+}
+
 }  // namespace
 
-void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool verbose, const Terminal& out) {
+void writeAnswersText(const Explanation& explanation, bool verbose, const Terminal& out) {
+  const std::vector<Answer>& answers = explanation.answers;
   std::vector<Group> groups;
   GroupKeys keys;
   std::map<std::string, std::size_t> index;
@@ -141,10 +162,18 @@ void writeAnswersText(const std::vector<Answer>& answers, bool compared, bool ve
   for (const Group& group : groups) writer.write(group);
 
   const auto stranded = std::ranges::count_if(answers, &Answer::isStranded);
-  if (compared) {
+  if (explanation.capacity) {
+    for (const auto& [pool, before, now] : *explanation.capacity)
+      out.line(printable(
+          fmt::format("Pool {}: {} before, {} now.", pool, extentText(before, now), extentText(now, before))));
+    std::int64_t pending = 0;
+    for (const Answer& answer : answers) pending += answer.pending;
     out.line(answers.empty() ? "No workload's answer changes."
-                             : fmt::format("The answer changes for {}; {} stranded.",
-                                           counted(answers.size(), "workload"), stranded));
+                             : fmt::format("The answer changes for {}; {} stranded{}.",
+                                           counted(answers.size(), "workload"), stranded,
+                                           pending > 0 ? fmt::format(", and no room for {}",
+                                                                     counted(static_cast<std::size_t>(pending), "pod"))
+                                                       : ""));
   } else if (!answers.empty() &&
              std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing.pools != nullptr; })) {
     out.line(fmt::format("{}. To see where they land, give node pools with --pools or in the policy.",

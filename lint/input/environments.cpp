@@ -1,5 +1,7 @@
 #include "lint/input/environments.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -93,7 +95,7 @@ Objects appliedOver(const Objects& live, Objects manifests) {
 
 }  // namespace
 
-Environments::Environments(const Corpus& corpus, const Setup& setup) : setup_(setup) {
+Environments::Environments(const Corpus& corpus, const Setup& setup) : corpus_(corpus), setup_(setup) {
   Objects plain;
   Objects live;
   std::map<std::size_t, Objects> rendered;
@@ -107,6 +109,27 @@ Environments::Environments(const Corpus& corpus, const Setup& setup) : setup_(se
   for (auto& [input, objects] : rendered) groups.push_back(std::move(objects));
   for (Objects& group : groups)
     facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), corpus.census));
+}
+
+FactsPtr Environments::together() const {
+  if (facts_.size() == 1) return facts_.front();
+  Objects live;
+  Objects manifests;
+  std::unordered_map<std::string, const Object*> defined;
+  for (const auto& object : corpus_.objects) {
+    const Input& input = corpus_.inputOf(*object);
+    (input.kind == Input::Kind::Cluster ? live : manifests).push_back(object.get());
+    if (input.kind == Input::Kind::Cluster || object->workloads.empty() || object->name.empty() ||
+        object->name.ends_with('-'))
+      continue;
+    const Input& first = corpus_.inputOf(*defined.try_emplace(object->title(), object.get()).first->second);
+    if (&first != &input)
+      throw InputError({},
+                       fmt::format("the input holds several environments: both {} and {} define {}", first.path,
+                                   input.path, object->title()),
+                       "name the paths of one cluster");
+  }
+  return std::make_shared<const ClusterFacts>(appliedOver(live, std::move(manifests)), corpus_.census);
 }
 
 std::unique_ptr<Evaluation> Environments::evaluate(const FactsPtr& facts) {

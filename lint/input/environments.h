@@ -18,10 +18,13 @@ class Environments {
   Environments(const Corpus& corpus, const Setup& setup);
 
   const std::vector<FactsPtr>& all() const { return facts_; }
+  // All of them as one cluster, such as several charts make. Throws InputError if two define the same workload.
+  FactsPtr together() const;
   // Throws InputError if a what-if takes away something that this environment does not have.
   std::unique_ptr<Evaluation> evaluate(const FactsPtr& facts);
 
  private:
+  const Corpus& corpus_;
   const Setup& setup_;
   std::vector<FactsPtr> facts_;
   FleetPtr givenFleet_;  // less what a what-if takes away

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "rules/checks/catalog.h"
+#include "rules/plan/capacity.h"
 #include "rules/schedule/resources.h"
 
 namespace podberth {
@@ -157,6 +158,20 @@ Resources ceilingOf(const std::vector<std::size_t>& indexes, const Pools& pools)
   return total.value_or(Resources());
 }
 
+// Where nothing scales, that rule has said it all.
+bool isCapacityExceeded(const Shares& shares, Context& context) {
+  const auto isFixed = [](const Share& share) {
+    return share.pods == share.workload.replicas.least && !share.workload->finishes;
+  };
+  const auto isAmongThem = [&](const Pending& pending) {
+    return pending.cause == Cause::Capacity && std::ranges::any_of(shares, [&](const Share& share) {
+             return share.workload.workload == pending.workload.workload;
+           });
+  };
+  return kCapacityExceeded.runsUnder(context.policy, true) && std::ranges::all_of(shares, isFixed) &&
+         std::ranges::any_of(context.evaluation.derived<CapacityCheck>().pending, isAmongThem);
+}
+
 void checkPoolCeilings(Context& context) {
   Pools& pools = *context.pools;
   std::map<std::vector<std::size_t>, std::vector<Resolved>> byReach;
@@ -173,7 +188,7 @@ void checkPoolCeilings(Context& context) {
       for (const Resolved& workload : workloads) shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(ceiling, shares);
-    if (!excess) continue;
+    if (!excess || isCapacityExceeded(shares, context)) continue;
     const Pool& pool = pools.at(reached.front());
     const Strings others = pools.namesOf({reached.begin() + 1, reached.end()});
     Finding& finding =

@@ -2,20 +2,18 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
+#include "rules/plan/bounds.h"
+#include "rules/plan/rollout.h"
 
 namespace podberth {
 namespace {
 
 void checkRolloutRoom(const Resolved& workload, Context& context) {
-  if (!workload->rollingUpdate) return;
   const auto limit = domainLimitOf(workload, *context.pools);
   if (!limit || std::ranges::any_of(limit->rule->matchLabelKeys, isRevisionLabel) || limit->domains == 0) return;
   const std::int64_t full = limit->domains;
   if (workload.replicas.least > full || workload.replicas.most < full) return;
-  // With no surge allowed either, the controller takes one pod down regardless.
-  if (workload->rollingUpdate->maxUnavailable.roundedDown(full) > 0 ||
-      workload->rollingUpdate->maxSurge.roundedUp(full) == 0)
-    return;
+  if (RolloutStep(*workload->rollingUpdate, full).unavailable > 0) return;
   context
       .report(workload, Path() / "spec" / "strategy",
               fmt::format("fills {} with one replica each, and its rolling update may take none down, so the new pod "
@@ -25,21 +23,49 @@ void checkRolloutRoom(const Resolved& workload, Context& context) {
       .involving(workload.replicas.scaler);
 }
 
+void checkRolloutClaims(const Resolved& workload, Context& context) {
+  const std::int64_t replicas = std::max<std::int64_t>(workload.replicas.least, 1);
+  if (workload.pod->claims.empty() || workload.replicas.most == 0 ||
+      RolloutStep(*workload->rollingUpdate, replicas).unavailable > 0)
+    return;
+  const Tenant pod = context.evaluation.tenantFor(*workload);
+  const Mount* mount = exclusiveClaimOf(pod);
+  if (mount == nullptr) return;
+  const bool servesOnePod = contains(mount->claim->accessModes, "ReadWriteOncePod");
+  if (!servesOnePod && mostNodes(*context.pools, context.pools->reach(workload).fitting).value_or(2) < 2) return;
+  context
+      .report(
+          workload, Path() / "spec" / "strategy",
+          fmt::format("starts its new pod before the old one stops, and claim {} serves only one {}, so the update {}",
+                      mount->claimName, servesOnePod ? "pod" : "node",
+                      servesOnePod ? "hangs" : "hangs if the new pod lands on another"))
+      .advise("set strategy.type: Recreate")
+      .involving(context.facts.find(pod.inNamespace, {"PersistentVolumeClaim", mount->claimName}))
+      .variant = "claim";
+}
+
+void checkRollout(const Resolved& workload, Context& context) {
+  if (!workload->rollingUpdate) return;
+  checkRolloutRoom(workload, context);
+  checkRolloutClaims(workload, context);
+}
+
 }  // namespace
 
 const Rule kRolloutDeadlock{
     .id = "rollout-deadlock",
     .severity = Severity::Warning,
-    .summary = "Replicas fill every domain, and the rolling update may take none down.",
+    .summary = "A rolling update may take no old pod down, and an old pod is in the new one's way.",
     .explanation =
-        "The new pod must start before an old one stops, and required anti-affinity leaves it nowhere to go. The "
+        "The new pod must start before an old one stops, and required anti-affinity leaves it nowhere to go, or the "
+        "old pod holds a ReadWriteOnce claim that it needs. The "
         "default `maxUnavailable` of 25% rounds down to 0 at three replicas or fewer.",
     .remedy =
         "Set `maxUnavailable: 1`, allow one more node, or add `matchLabelKeys: [pod-template-hash]` to the "
-        "anti-affinity.",
+        "anti-affinity. For a claim, set `strategy.type: Recreate`.",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
-    .onWorkload = checkRolloutRoom,
+    .onWorkload = checkRollout,
 };
 
 }  // namespace podberth

@@ -19,6 +19,12 @@ Labels readLabels(const Value& map) {
   return labels;
 }
 
+Value toValue(const Labels& labels) {
+  Value map = Value::map();
+  for (const auto& [key, value] : labels) map.set(key, value);
+  return map;
+}
+
 const std::string* valueOf(const Labels& labels, std::string_view key) {
   const auto found = labels.find(key);
   return found != labels.end() ? &found->second : nullptr;

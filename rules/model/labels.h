@@ -18,6 +18,7 @@ inline constexpr std::string_view kOsLabel = "kubernetes.io/os";
 inline constexpr std::string_view kInstanceTypeLabel = "node.kubernetes.io/instance-type";
 
 Labels readLabels(const Value& map);
+Value toValue(const Labels& labels);
 const std::string* valueOf(const Labels& labels, std::string_view key);
 bool hasLabel(const Labels& labels, std::string_view key, std::string_view value);
 // "a=b, c=d".

@@ -62,6 +62,7 @@ struct Workload {
   bool terminating = false;
   bool mirror = false;  // of a static pod, which its kubelet runs whatever the scheduler thinks
   bool suspended = false;
+  bool finishes = false;     // its pods run to an end, and give up their room
   bool editable = true;      // false inside a JSON string
   bool placedLater = false;  // placeholders or a patch at run time hide its placement
 

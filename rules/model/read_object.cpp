@@ -150,6 +150,8 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
   readPodMetadata(layers, workload);
   resolveClass(workload, policy);
   readScale(*tree.root, workload);
+  const std::string& restarts = layers.value("restartPolicy").text;
+  workload.finishes = workload.lifetime == Lifetime::Job || restarts == "Never" || restarts == "OnFailure";
   Pod pod = readPod(layers);
   if (workload.lifetime == Lifetime::Pod) readPodHistory(*tree.root, workload, pod);
   readClaimTemplates(*tree.root, pod);

@@ -2,18 +2,12 @@
 
 #include <set>
 
+#include "rules/plan/variations.h"
+#include "rules/schedule/filters/filters.h"
 #include "rules/schedule/fit.h"
 
 namespace podberth {
 namespace {
-
-// Healthy, and with a name that no pod asks for.
-NodeShape renewed(NodeShape shape) {
-  shape.cordoned = false;
-  std::erase_if(shape.taints, [](const Taint& taint) { return taint.isTransient(); });
-  shape.nodes = {{"(new)", "(new)"}};
-  return shape;
-}
 
 // Storage drivers repeat the zone under labels of their own.
 NodeShape inZone(NodeShape shape, const std::string& zone) {
@@ -46,9 +40,9 @@ std::vector<NodeTemplate> modelledOn(const std::vector<const Pool*>& nodes, cons
   return templates;
 }
 
-std::vector<NodeTemplate> asDeclared(const Pool& pool) {
+std::vector<NodeTemplate> asDeclared(const std::vector<NodeShape>& shapes) {
   std::vector<NodeTemplate> templates;
-  for (const NodeShape& shape : pool.shapes) {
+  for (const NodeShape& shape : shapes) {
     const NodeShape fresh = shape.isObserved() ? renewed(shape) : shape;
     if (shape.zones().empty()) templates.push_back({fresh});
     for (const std::string& zone : shape.zones()) templates.push_back({inZone(fresh, zone)});
@@ -58,12 +52,11 @@ std::vector<NodeTemplate> asDeclared(const Pool& pool) {
 
 void addDaemons(NodeTemplate& node, Evaluation& evaluation) {
   const ClusterFacts& facts = evaluation.facts();
-  const NodeState empty(node.shape);
   for (const Resolved& daemonSet : evaluation.daemonSets()) {
     Tenant pod = tenantOf(daemonSet, daemonSet->object->name, facts, evaluation.demands());
-    if (fit(*pod.demand, empty).fits() && select(pod.demand->alternatives, node.shape).isCertain())
-      node.daemons.push_back(std::move(pod));
+    if (runsOn(pod, node.shape)) node.daemons.push_back(std::move(pod));
   }
+  std::ranges::stable_sort(node.daemons, std::greater(), &Tenant::priority);
   // A dump may hold a DaemonSet's pods without the DaemonSet.
   const NodeIndex model = evaluation.cluster().find(node.likeNode);
   if (model == kNoNode) return;
@@ -75,25 +68,57 @@ void addDaemons(NodeTemplate& node, Evaluation& evaluation) {
 
 }  // namespace
 
+NodeShape renewed(NodeShape shape) {
+  shape.cordoned = false;
+  std::erase_if(shape.taints, [](const Taint& taint) { return taint.isTransient(); });
+  shape.nodes = {{"(new)", "(new)"}};
+  return shape;
+}
+
+bool runsOn(const Tenant& daemon, const NodeShape& shape) {
+  const Selection selection = select(daemon.demand->alternatives, shape);
+  Fit taints;
+  filterTaints(*daemon.demand, shape, taints);
+  if (!selection.isMet() || !taints.fits()) return false;
+  if (selection.isCertain()) return true;
+  NodeShape usual = shape;
+  usual.labels.emplace(kOsLabel, "linux");
+  usual.labels.emplace(kArchLabel, "amd64");
+  const Selection onUsual = select(daemon.demand->alternatives, usual);
+  // A label that it only excludes, such as Fargate's, is taken to be absent.
+  usual.nodes = {NodeName()};
+  return onUsual.isCertain() || (onUsual.isMet() && select(daemon.demand->alternatives, usual).isMet());
+}
+
 NodeIndex NodeTemplate::addTo(Cluster& cluster, std::string name) const {
   const NodeIndex node = cluster.addNewNode(shape, std::move(name));
-  for (const Tenant& daemon : daemons) cluster.move(cluster.enrol(daemon), node);
+  for (const Tenant& daemon : daemons) {
+    if (fit(*daemon.demand, cluster[node].state).fits()) cluster.move(cluster.enrol(daemon), node);
+  }
   return node;
+}
+
+Supply supplyOf(const Pool& pool, const std::vector<const Pool*>& members, Evaluation& evaluation,
+                const std::vector<const PodTraits*>* pods) {
+  // Karpenter picks a machine for the pod, whatever it has picked before.
+  const bool picksMachines = !pool.isObserved() && pool.kind == "NodePool";
+  Supply supply{&pool, std::ssize(members)};
+  if (members.empty() || picksMachines) {
+    supply.templates = asDeclared(pods != nullptr ? variationsOf(pool, *pods) : pool.shapes);
+  } else {
+    supply.templates = modelledOn(members, pool);
+  }
+  for (NodeTemplate& node : supply.templates) addDaemons(node, evaluation);
+  return supply;
 }
 
 std::vector<Supply> suppliesOf(Evaluation& evaluation) {
   const Fleet& fleet = evaluation.fleet();
   const auto members = fleet.nodesByPool();
   std::vector<Supply> supplies;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    const Pool& pool = fleet.pools()[i];
-    // Karpenter picks a machine for the pod, whatever it has picked before.
-    const bool picksMachines = !pool.isObserved() && pool.kind == "NodePool";
-    Supply& supply = supplies.emplace_back(
-        Supply{&pool, std::ssize(members[i]),
-               members[i].empty() || picksMachines ? asDeclared(pool) : modelledOn(members[i], pool)});
-    for (NodeTemplate& node : supply.templates) addDaemons(node, evaluation);
-  }
+  supplies.reserve(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i)
+    supplies.push_back(supplyOf(fleet.pools()[i], members[i], evaluation));
   return supplies;
 }
 

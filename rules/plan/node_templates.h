@@ -33,6 +33,14 @@ struct Supply {
   bool isLoneNode() const { return pool->isObserved() && templates.front().likeNode == pool->name; }
 };
 
+// Healthy, and with a name that no pod asks for.
+NodeShape renewed(NodeShape shape);
+// Whether the DaemonSet is taken to have a pod on such a node, which runs Linux on amd64 unless it says otherwise.
+bool runsOn(const Tenant& daemon, const NodeShape& shape);
+
+// `members` are its real Nodes. With `pods`, its templates settle the machine and the varying labels that those mind.
+Supply supplyOf(const Pool& pool, const std::vector<const Pool*>& members, Evaluation& evaluation,
+                const std::vector<const PodTraits*>* pods = nullptr);
 // One for each pool of the fleet. As the autoscalers do, it models a new node on the pool's Nodes if there are any.
 std::vector<Supply> suppliesOf(Evaluation& evaluation);
 

@@ -10,7 +10,7 @@ std::string_view embeddedText(std::string_view name) {
 #include "embedded_profiles.inc"
   });
   for (const auto& [file, text] : kFiles) {
-    if (file == name) return text;
+    if (file.substr(0, file.rfind('.')) == name) return text;
   }
   return {};
 }

@@ -36,12 +36,15 @@ const Topology& Cluster::topology(const std::string& key) {
   return topology;
 }
 
-std::size_t Cluster::lookOf(NodeShape shape) {
+std::uint32_t Cluster::lookOf(const NodeShape& shape) {
+  std::optional<NodeShape> nameless;
   if (shape.isObserved()) {
-    shape.nodes = {NodeName()};
-    shape.size.clear();
+    nameless.emplace(shape).nodes = {NodeName()};
+    nameless->size.clear();
   }
-  return looks_.try_emplace(std::move(shape), looks_.size()).first->second;
+  const auto [entry, isNew] = looks_.try_emplace(nameless ? *nameless : shape, looks_.size());
+  if (isNew) lookShapes_.push_back(&entry->first);
+  return entry->second;
 }
 
 NodeIndex Cluster::find(std::string_view name) const {
@@ -50,7 +53,7 @@ NodeIndex Cluster::find(std::string_view name) const {
 }
 
 void Cluster::append(ClusterNode node) {
-  node.look = lookOf(node.state.shape());
+  briefs_.push_back({node.state.vacancy(), lookOf(node.state.shape())});
   const ClusterNode& kept = nodes_.emplace_back(std::move(node));
   for (auto& [key, topology] : topologies_) topology.domains_.push_back(topology.find(kept, key));
 }
@@ -65,6 +68,7 @@ NodeIndex Cluster::addNewNode(const NodeShape& shape, std::string name) {
   append({.state = NodeState(shape), .name = std::move(name), .isNew = true});
   remember([this] {
     nodes_.pop_back();
+    briefs_.pop_back();
     for (auto& [key, topology] : topologies_) topology.domains_.pop_back();
   });
   return nodes_.size() - 1;
@@ -82,16 +86,35 @@ void Cluster::setShape(NodeIndex node, const NodeShape& shape) {
   ClusterNode& changed = nodes_[node];
   const NodeState old = std::exchange(changed.state, NodeState(shape));
   for (const Tenant* tenant : old.pods()) changed.state.add(*tenant);
-  changed.look = lookOf(shape);
+  briefs_[node] = {changed.state.vacancy(), lookOf(shape), briefs_[node].isGone};
   for (auto& [key, topology] : topologies_) topology.domains_[node] = topology.find(changed, key);
+}
+
+void Cluster::retire(NodeIndex node) {
+  while (!nodes_[node].state.pods().empty()) move(*nodes_[node].state.pods().back(), kNoNode);
+  briefs_[node].isGone = true;
+  remember([this, node] { briefs_[node].isGone = false; });
+}
+
+void Cluster::charge(NodeIndex node, const Tenant& tenant, std::int64_t sign) {
+  Vacancy& left = briefs_[node].vacancy;
+  const Amounts& each = tenant.demand->amounts;
+  const Amounts change = sign > 0 ? each : Amounts() - each;
+  // A provider's own agent takes room that was set aside for it.
+  left = tenant.workload->isDaemon() ? nodes_[node].state.vacancy() : Vacancy{left.sure - change, left.most - change};
 }
 
 void Cluster::move(const Tenant& tenant, NodeIndex to) {
   remember([this, &tenant, from = tenant.node] { move(tenant, from); });
-  if (tenant.node != kNoNode) nodes_[tenant.node].state.remove(tenant);
+  if (tenant.node != kNoNode) {
+    nodes_[tenant.node].state.remove(tenant);
+    charge(tenant.node, tenant, -1);
+  }
   // Every enrolled pod is this cluster's own, and only it may say where one is.
   const_cast<Tenant&>(tenant).node = to;
-  if (to != kNoNode) nodes_[to].state.add(tenant);
+  if (to == kNoNode) return;
+  nodes_[to].state.add(tenant);
+  charge(to, tenant, 1);
 }
 
 }  // namespace podberth

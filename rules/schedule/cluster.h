@@ -14,10 +14,15 @@ namespace podberth {
 struct ClusterNode {
   NodeState state;
   std::string name;
-  std::size_t look = 0;  // the same for nodes that differ only in name and size
-  bool isNew = false;    // imagined, with a hostname of its own
-  bool isGone = false;
+  bool isNew = false;  // imagined, with a hostname of its own
   const CsiNode* drivers = nullptr;
+};
+
+// What a search through thousands of nodes needs of each, kept side by side.
+struct NodeBrief {
+  Vacancy vacancy;
+  std::uint32_t look = 0;  // the same for nodes that differ only in name, and for real ones in size
+  bool isGone = false;
 };
 
 // How one label divides the nodes into domains, which are numbered from 0.
@@ -51,6 +56,9 @@ class Cluster {
     WhatIf(const WhatIf&) = delete;
     WhatIf& operator=(const WhatIf&) = delete;
 
+    // Leaves the changes so far to the enclosing what-if.
+    void keep() { mark_ = cluster_.journal_.size(); }
+
    private:
     Cluster& cluster_;
     std::size_t mark_;
@@ -61,6 +69,10 @@ class Cluster {
   const ClusterFacts& facts() const { return *facts_; }
   std::size_t size() const { return nodes_.size(); }
   const ClusterNode& operator[](NodeIndex node) const { return nodes_[node]; }
+  const std::vector<NodeBrief>& briefs() const { return briefs_; }
+  // Looks are numbered from 0, and outlast their nodes.
+  std::uint32_t lookOf(const NodeShape& shape);
+  const std::vector<const NodeShape*>& looks() const { return lookShapes_; }
   // A real Node by its name, or kNoNode.
   NodeIndex find(std::string_view name) const;
   const Topology& topology(const std::string& key);
@@ -71,22 +83,27 @@ class Cluster {
   NodeIndex addNewNode(const NodeShape& shape, std::string name);
   // Gives a node other labels or taints.
   void reshape(NodeIndex node, NodeShape shape);
+  // Takes a node away. Its pods are left with none.
+  void retire(NodeIndex node);
   // The pod is on no node until it is moved to one.
   const Tenant& enrol(Tenant tenant) { return tenants_.add(std::move(tenant)); }
   // For a pod that was enrolled here. kNoNode takes it off its node.
   void move(const Tenant& tenant, NodeIndex to);
+  // For a change of the caller's own that a what-if must undo too.
+  void remember(std::function<void()> undo);
 
  private:
   void append(ClusterNode node);
   void setShape(NodeIndex node, const NodeShape& shape);
-  std::size_t lookOf(NodeShape shape);
-  void remember(std::function<void()> undo);
+  void charge(NodeIndex node, const Tenant& tenant, std::int64_t sign);
 
   const ClusterFacts* facts_;
   std::deque<ClusterNode> nodes_;
   std::unordered_map<std::string_view, NodeIndex> realNodes_;
   std::deque<NodeShape> reshaped_;
-  std::map<NodeShape, std::size_t> looks_;
+  std::vector<NodeBrief> briefs_;
+  std::map<NodeShape, std::uint32_t> looks_;
+  std::vector<const NodeShape*> lookShapes_;
   std::map<std::string, Topology> topologies_;
   TenantIndex tenants_;
   std::vector<std::function<void()>> journal_;

@@ -15,6 +15,7 @@ Demand::Demand(const Pod& pod)
   for (const auto& [resource, amount] : effectiveRequests(pod)) {
     if (amount.isPositive()) requests.emplace(resource, asScheduled(resource, amount));
   }
+  amounts = {Amounts::count(kCpu, amountOf(requests, kCpu)), Amounts::count(kMemory, amountOf(requests, kMemory)), 1};
 }
 
 bool Demand::mindsNames() const {

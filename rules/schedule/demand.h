@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "rules/schedule/amounts.h"
 #include "rules/schedule/selection.h"
 
 namespace podberth {
@@ -14,6 +15,7 @@ struct Demand {
   explicit Demand(const Pod& pod);
 
   Resources requests;  // rounded up as the scheduler does, and without zeros
+  Amounts amounts;     // of those
   std::vector<Alternative> alternatives;
   std::vector<Toleration> tolerations;
   std::vector<Preference> preferred;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <typeindex>
 #include <unordered_map>
 #include <vector>
 
@@ -58,6 +59,19 @@ class Evaluation {
   Cluster& cluster();
   Tenant tenantFor(const Workload& pod) { return tenantOf(resolve(pod), pod.object->name, *facts_, demands_); }
 
+  // What a higher layer works out from it, which is made from the evaluation on first use.
+  template <class Result>
+  const Result& derived() {
+    std::shared_ptr<const void>& known = derived_[typeid(Result)];
+    if (!known) known = std::make_shared<const Result>(*this);
+    return *static_cast<const Result*>(known.get());
+  }
+  // Keeps a value that an imagined pod borrows, since the cluster never forgets one.
+  template <class Item>
+  const Item& hold(Item item) {
+    return *static_cast<const Item*>(held_.emplace_back(std::make_shared<const Item>(std::move(item))).get());
+  }
+
  private:
   Admission admissionOf(const Workload& workload) const;
 
@@ -71,7 +85,9 @@ class Evaluation {
   std::vector<PdbCoverage> budgets_;
   std::unordered_map<const Object*, std::size_t> budgetIndex_;
   std::optional<Pools> pools_;
+  std::vector<std::shared_ptr<const void>> held_;
   std::optional<Cluster> cluster_;
+  std::map<std::type_index, std::shared_ptr<const void>> derived_;
 };
 
 }  // namespace podberth

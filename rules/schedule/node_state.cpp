@@ -16,6 +16,18 @@ Room NodeState::room(std::string_view resource) const {
   return found != rooms_.end() ? *found : Room{resource};
 }
 
+Vacancy NodeState::vacancy() const {
+  Vacancy left;
+  for (const auto& [resource, part] :
+       {std::pair(kCpu, &Amounts::cpu), std::pair(kMemory, &Amounts::memory), std::pair(kPods, &Amounts::pods)}) {
+    const Room one = room(resource);
+    const std::int64_t used = Amounts::count(resource, one.used);
+    left.most.*part = (one.size ? Amounts::count(resource, *one.size) : Amounts::kPlenty) - used;
+    left.sure.*part = one.least ? Amounts::count(resource, *one.sure()) - used : left.most.*part;
+  }
+  return left;
+}
+
 Room& NodeState::roomFor(std::string_view resource) {
   const auto found = std::ranges::find(rooms_, resource, &Room::resource);
   return found != rooms_.end() ? *found : rooms_.emplace_back(Room{resource});

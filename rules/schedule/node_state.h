@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "rules/schedule/amounts.h"
 #include "rules/schedule/tenant.h"
 
 namespace podberth {
@@ -36,6 +37,8 @@ class NodeState {
   const std::vector<const Tenant*>& holders() const { return holders_; }
   bool holdsOnlyDaemons() const { return daemons_ == pods_.size(); }
   Room room(std::string_view resource) const;
+  const std::vector<Room>& rooms() const { return rooms_; }
+  Vacancy vacancy() const;
 
  private:
   Room& roomFor(std::string_view resource);

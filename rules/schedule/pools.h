@@ -40,6 +40,8 @@ class Pools {
   const std::vector<Pool>& all() const { return *pools_; }
   const Pool& at(std::size_t index) const { return (*pools_)[index]; }
   Strings namesOf(const std::vector<std::size_t>& indexes) const;
+  // One for each of the pool's shapes, with the DaemonSets that are sure to be there.
+  const std::vector<NodeState>& emptyNodesOf(std::size_t pool) const { return withDaemons_[pool]; }
   // Whether a Node of this name is among the pools.
   bool hasNode(const std::string& name) const { return nodeNames_.contains(name); }
   // Every taint of any pool, once.
@@ -48,10 +50,11 @@ class Pools {
   const Reach& reach(const Resolved& workload);
   // For a pod as a fix would leave it.
   const Reach& reach(const Pod& pod, bool alone) { return reach(demands_->of(pod), alone); }
+  // The demand must be one that the table of demands keeps.
+  const Reach& reach(const Demand& demand, bool alone);
   std::shared_ptr<const Fits> fits(const Reach& reach);
 
  private:
-  const Reach& reach(const Demand& demand, bool alone);
   // A pool fits if any of its shapes does.
   Fit bestFit(const Reach& reach, std::size_t pool, bool& onSpot) const;
   void keep(const Reach& reach, std::shared_ptr<const Fits> fits);

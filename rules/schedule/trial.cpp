@@ -4,11 +4,12 @@
 
 namespace podberth {
 
-Trial::Trial(const PodTraits& pod, Cluster& cluster)
+Trial::Trial(const PodTraits& pod, Cluster& cluster, ShapeVerdicts* shared)
     : pod_(pod),
       cluster_(cluster),
       unchecked_(pod.pod->unchecked),
-      shapes_(*pod.demand, cluster),
+      ownShapes_(*pod.demand, cluster),
+      shapes_(shared != nullptr ? *shared : ownShapes_),
       spread_(pod, cluster, shapes_),
       affinity_(pod, cluster, unchecked_),
       antiAffinity_(pod, cluster, unchecked_),
@@ -29,7 +30,7 @@ void Trial::run(NodeIndex node, bool exhaustive) {
   if (goOn()) spread_.check(node, fit_);
   if (goOn()) affinity_.check(node, fit_);
   if (goOn()) antiAffinity_.check(node, fit_);
-  if (goOn()) volumes_.check(state.shape(), fit_);
+  if (goOn()) volumes_.check(state, fit_);
   if (goOn()) volumeUse_.check(node, fit_);
 }
 
@@ -39,9 +40,15 @@ const Fit& Trial::on(NodeIndex node) {
 }
 
 bool Trial::admits(NodeIndex node) {
-  if (cluster_[node].isGone || !shapes_.of(node).fits()) return false;
+  if (cluster_.briefs()[node].isGone) return false;
   run(node, false);
   return fit_.fits();
+}
+
+void Trial::notePlaced(const Tenant& twin) {
+  spread_.notePlaced(twin);
+  affinity_.notePlaced(twin);
+  antiAffinity_.notePlaced(twin, cluster_);
 }
 
 Strings uncheckedOnEmptyNode(const Pod& pod) {

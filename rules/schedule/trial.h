@@ -13,7 +13,8 @@ namespace podberth {
 class Trial {
  public:
   // The pod is not on a node. Both must outlive it, and the pod must outlive the reasons too.
-  Trial(const PodTraits& pod, Cluster& cluster);
+  // `shared` saves work over many trials of pods that ask the same of a node's labels and taints.
+  Trial(const PodTraits& pod, Cluster& cluster, ShapeVerdicts* shared = nullptr);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial() = default;
@@ -22,6 +23,10 @@ class Trial {
   const Fit& on(NodeIndex node);
   // Stops at the first.
   bool admits(NodeIndex node);
+  // What the latest call of either found.
+  const Fit& latest() const { return fit_; }
+  // Keeps it good after a pod with the same traits, and no volume, has been put on a node.
+  void notePlaced(const Tenant& twin);
   // What could not be settled for any node.
   const Strings& unchecked() const { return unchecked_; }
 
@@ -31,7 +36,8 @@ class Trial {
   const PodTraits& pod_;
   Cluster& cluster_;
   Strings unchecked_;
-  ShapeVerdicts shapes_;
+  ShapeVerdicts ownShapes_;
+  ShapeVerdicts& shapes_;
   TopologySpreadFilter spread_;
   PodAffinityFilter affinity_;
   PodAntiAffinityFilter antiAffinity_;

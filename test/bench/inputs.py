@@ -229,3 +229,36 @@ def write_dump(path: Path, pods: int, nodes: int, pending: int = 0) -> Path:
         out.write(",\n".join(json.dumps(node(number)) for number in range(nodes)))
         out.write('\n], "kind": "List"}\n')
     return path
+
+
+def mixed_pools() -> Object:
+    def pool(name: str, cpus: int, **more: object) -> Object:
+        size = {"cpu": cpus, "memory": f"{cpus * 4}Gi", "pods": 110}
+        return {"name": name, "labels": {"pool": name}, "allocatable": size, "zones": ["a", "b", "c"], **more}
+
+    bounds = {"minNodes": 3, "maxNodes": 5000}
+    return {"pools": [pool("general", 16, **bounds), pool("data", 32, taints=["pool=data:NoSchedule"], **bounds)]}
+
+
+def mixed(pods: int, replicas: int = 10) -> Iterator[Object]:
+    """Deployments of many sizes. Of every ten, two spread, one keeps apart, one has a host port and two need a pool."""
+    for number in range(pods // replicas):
+        labels = {"app": f"app-{number}"}
+        selector = {"matchLabels": labels}
+        requests = {"cpu": f"{100 + number * 37 % 1400}m", "memory": f"{128 + number * 211 % 4000}Mi"}
+        container: Object = {"name": "app", "image": "example.com/app", "resources": {"requests": requests}}
+        spec: Object = {"containers": [container]}
+        kind = number % 10
+        if kind < 2:
+            key = ("topology.kubernetes.io/zone", "kubernetes.io/hostname")[kind]
+            spread = {"topologyKey": key, "maxSkew": 1 + kind, "whenUnsatisfiable": "DoNotSchedule"}
+            spec["topologySpreadConstraints"] = [{**spread, "labelSelector": selector, "nodeTaintsPolicy": "Honor"}]
+        elif kind == 2:
+            term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": selector}
+            spec["affinity"] = {"podAntiAffinity": {REQUIRED: [term]}}
+        elif kind == 3:
+            container["ports"] = [{"containerPort": 80, "hostPort": 10_000 + number}]
+        elif kind < 6:
+            spec |= {"nodeSelector": {"pool": "data"}, "tolerations": [{"key": "pool", "operator": "Exists"}]}
+        body = {"replicas": replicas, "selector": selector, "template": {"metadata": {"labels": labels}, "spec": spec}}
+        yield {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": labels["app"]}, "spec": body}

@@ -22,11 +22,21 @@ def output_of(command: Command) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
-def median_seconds(command: Command, runs: int, work: Path) -> float:
+def timings(command: Command, runs: int, work: Path) -> Any:
     report = work / "hyperfine.json"
     options = ["--shell=none", "--ignore-failure", "--warmup=2", f"--runs={runs}", f"--export-json={report}"]
     subprocess.run(["hyperfine", *options, shlex.join(map(str, command))], capture_output=True, check=True)
-    return float(json.loads(report.read_text())["results"][0]["median"])
+    return json.loads(report.read_text())["results"][0]
+
+
+def median_seconds(command: Command, runs: int, work: Path) -> float:
+    return float(timings(command, runs, work)["median"])
+
+
+def cpu_seconds(command: Command, runs: int, work: Path) -> float:
+    """The mean of user and system time together."""
+    result = timings(command, runs, work)
+    return float(result["user"] + result["system"])
 
 
 def once(command: Command, work: Path) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 import inputs
-from measure import Command, Service, free_port, median_seconds, once, output_of, service
+from measure import Command, Service, cpu_seconds, free_port, median_seconds, once, output_of, service
 
 ROOT = Path(__file__).resolve().parents[2]
 LINT: Command = [ROOT / "build/podberth", "lint", "--profile=sas-viya"]
@@ -206,6 +206,52 @@ def api_server(work: Path) -> None:
         print(f"| {name} | {without:.1f} ms | {added:.1f} ms | {added - without:.1f} ms |")
 
 
+def seconds_to_bind(planned: list[inputs.Object], work: Path) -> float:
+    """From the real scheduler's first binding to its last, with the Nodes and Pods all there beforehand."""
+    sys.path.append(str(ROOT / "test"))
+    (work / "scheduler").mkdir()
+    with import_module("support.control_plane").ControlPlane(work / "scheduler") as cluster:
+        for one in planned:
+            if one["kind"] == "Pod":
+                one["spec"] |= {"nodeName": "", "schedulerName": "timed"}
+            else:
+                # The scheduler packs less tightly, and must not run out of room.
+                one["status"]["allocatable"]["cpu"] = str(2 * int(one["status"]["allocatable"]["cpu"]))
+            cluster.create(one)
+        config = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
+        connection = {"kubeconfig": str(cluster.kubeconfig), "qps": 5000, "burst": 5000}
+        settings = {"leaderElection": {"leaderElect": False}, "profiles": [{"schedulerName": "timed"}]}
+        (work / "timed.json").write_text(json.dumps({**config, **settings, "clientConnection": connection}))
+        cluster.launch("kube-scheduler", config=work / "timed.json", secure_port=0)
+
+        def wait_until(selector: str, found: bool) -> float:
+            deadline = time.monotonic() + 600
+            while bool(cluster.get(f"/api/v1/pods?resourceVersion=0&fieldSelector={selector}")["items"]) != found:
+                require(time.monotonic() < deadline, "the scheduler left pods Pending")
+                time.sleep(0.2)
+            return time.perf_counter()
+
+        last = max(one["metadata"]["name"] for one in planned if one["kind"] == "Pod")
+        start = wait_until("spec.nodeName!%3D", True)
+        wait_until(f"spec.nodeName%3D,metadata.name%3D{last}", False)
+        return wait_until("spec.nodeName%3D", False) - start
+
+
+def plan(work: Path) -> None:
+    pools = inputs.write_yaml(work / "pools.yaml", iter([inputs.mixed_pools()]))
+    small, large = (
+        [LINT[0], "plan", f"--pools={pools}", inputs.write_yaml(work / f"mixed-{pods}.yaml", inputs.mixed(pods))]
+        for pods in (5000, 50_000)
+    )
+    require("50000 pods on" in output_of(large) and ", 0 Pending" in output_of(large), "the plan left pods out")
+    heading("Measure", "podberth", "kube-scheduler", "Ratio")
+    planned = json.loads(output_of([*small, "--format=manifests"]))["items"]
+    ours = median_seconds(small, 20, work)
+    row("Time to place 5,000 pods", ours * 1000, seconds_to_bind(planned, work) * 1000, "ms")
+    heading("Measure", "5,000 pods", "50,000 pods", "Ratio")
+    row("CPU time", cpu_seconds(small, 20, work) * 1000, cpu_seconds(large, 7, work) * 1000, "ms")
+
+
 def soak(work: Path) -> None:
     heading("Soak", "Reloads", "Memory after warm-up", "At its most", "At the end")
     policy = work / "policy.yaml"
@@ -231,7 +277,7 @@ def soak(work: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__.replace("_", "-"): part for part in (lint, webhook, scale, ceiling, api_server, soak)
+    part.__name__.replace("_", "-"): part for part in (lint, plan, webhook, scale, ceiling, api_server, soak)
 }
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from support.cli import findings, from_yaml, podberth, run, write
 from support.fixtures import FIXABLE, FIXTURES
 from support.server import patched, rules_named
 
-# These judge files, not objects.
-LINTER_ONLY = ("unreadable-input", "waiver-stale")
+# These judge files, or all workloads together.
+LINTER_ONLY = ("unreadable-input", "waiver-stale", "capacity-exceeded", "spread-unsatisfiable", "pod-conflict")
 SINGLE = [fixture for fixture in FIXTURES if len(fixture.objects) == 1 and fixture.rule not in LINTER_ONLY]
 
 

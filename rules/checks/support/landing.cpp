@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "rules/plan/conflicts.h"
 #include "rules/schedule/wording.h"
 
 namespace podberth {
@@ -25,30 +26,6 @@ std::string reasonsText(const Fit& fit, bool byTaintKey) {
     texts.push_back(general ? fmt::format("their {} taint is not tolerated", taintOf(reason)->key) : describe(reason));
   }
   return join(texts, "; ");
-}
-
-// The values of the label that the shape's nodes can have; empty if that is unbounded or unknown.
-std::optional<Strings> domainsOf(const NodeShape& shape, const std::string& key) {
-  if (const std::string* value = valueOf(shape.labels, key)) return Strings{*value};
-  for (const Requirement& possible : shape.possibleLabels) {
-    if (possible.key == key && possible.op == Operator::In) return possible.values;
-  }
-  return std::nullopt;
-}
-
-// Whether the rule is sure to set each of the workload's pods against all the others.
-bool repelsOwnReplicas(const PodTerm& rule, const Resolved& workload) {
-  const auto isShared = [&](const std::string& key) { return isRevisionLabel(key) || workload->labels.contains(key); };
-  // An operator may add any label.
-  const auto mayBeAdded = [&](const Requirement& one) {
-    return !workload->labels.contains(one.key) && (isControllerLabel(one.key) || !workload->site->isBuiltIn());
-  };
-  static const ClusterFacts kNoNamespaces;
-  const PodTraits own{
-      .pod = workload.pod, .inNamespace = workload->object->effectiveNamespace(), .labels = {&workload->labels}};
-  return PodSelector(rule, own).selects(own, kNoNamespaces) == Truth::Yes && rule.mismatchLabelKeys.empty() &&
-         std::ranges::all_of(rule.matchLabelKeys, isShared) &&
-         std::ranges::none_of(rule.selector->requirements, mayBeAdded);
 }
 
 // How many nodes it names, if it is held to named nodes.
@@ -130,8 +107,11 @@ std::string DomainLimit::text() const {
 
 std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools) {
   std::optional<DomainLimit> tightest;
+  const Tenant own{
+      {.pod = workload.pod, .inNamespace = workload->object->effectiveNamespace(), .labels = {&workload->labels}},
+      workload.workload};
   for (const PodTerm& rule : workload.pod->antiAffinity) {
-    if (!repelsOwnReplicas(rule, workload) || pools.reach(workload).fitting.empty()) continue;
+    if (!surelySelects(rule, own, own) || pools.reach(workload).fitting.empty()) continue;
     auto limit = countDomains(rule, workload, pools);
     const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(Demand(*workload.pod)) : std::nullopt;
     if (hosts && (!limit || *hosts < limit->domains)) limit = DomainLimit{.rule = &rule, .domains = *hosts};

@@ -28,10 +28,20 @@ PodAffinityFilter::PodAffinityFilter(const PodTraits& pod, Cluster& cluster, Str
     }
   });
   // The first of a group that is drawn to itself has to start somewhere.
-  const bool isFirst = !surelySome && meetsAll(pod) != Truth::No;
+  drawnToTwins_ = !surelySome && meetsAll(pod) != Truth::No;
   const bool mayBeUnseen =
       cluster.facts().withholds("Pod") && std::ranges::none_of(selectors, &PodSelector::staysInItsNamespace);
-  mayGoAnywhere_ = isFirst || mayBeUnseen;
+  mayGoAnywhere_ = drawnToTwins_ || mayBeUnseen;
+}
+
+// Only the first changes anything: the others go where there is a companion already.
+void PodAffinityFilter::notePlaced(const Tenant& twin) {
+  for (Tally& tally : tallies_) {
+    const std::size_t domain = tally.topology->domainOf(twin.node);
+    if (!drawnToTwins_ || !Topology::isDomain(domain)) continue;
+    tally.hasCompanion[domain] = true;
+    noneAnywhere_ = mayGoAnywhere_ = false;
+  }
 }
 
 void PodAffinityFilter::check(NodeIndex node, Fit& fit) const {

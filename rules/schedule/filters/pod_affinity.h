@@ -14,6 +14,7 @@ class PodAffinityFilter {
   PodAffinityFilter(const PodTraits& pod, Cluster& cluster, Strings& unchecked);
 
   void check(NodeIndex node, Fit& fit) const;
+  void notePlaced(const Tenant& twin);
 
  private:
   struct Tally {
@@ -23,6 +24,7 @@ class PodAffinityFilter {
   };
 
   std::vector<Tally> tallies_;
+  bool drawnToTwins_ = false;
   bool noneAnywhere_ = true;
   bool mayGoAnywhere_ = false;
 };

@@ -3,21 +3,28 @@
 namespace podberth {
 
 PodAntiAffinityFilter::PodAntiAffinityFilter(const PodTraits& pod, Cluster& cluster, Strings& unchecked) {
-  const auto close = [&](const Tenant& other, const PodTerm& term, bool own, Truth truth) {
-    if (truth == Truth::Unknown) {
-      addUnique<std::string>(unchecked, std::string(kUnknownNamespaceLabels));
-      return;
-    }
-    Closures& closures = closuresFor(term, own, cluster);
-    const std::size_t domain = closures.topology->domainOf(other.node);
-    if (Topology::isDomain(domain) && closures.by[domain].first == nullptr) closures.by[domain] = {&other, &term};
+  const auto meet = [&](const Tenant& other, const PodTerm& term, bool own, Truth truth) {
+    if (truth == Truth::Unknown) addUnique<std::string>(unchecked, std::string(kUnknownNamespaceLabels));
+    if (truth == Truth::Yes) close(other, term, own, cluster);
   };
   for (const PodTerm& term : pod.pod->antiAffinity) {
-    cluster.tenants().forEachSelected(PodSelector(term, pod),
-                                      [&](const Tenant& other, Truth truth) { close(other, term, true, truth); });
+    const PodSelector selector(term, pod);
+    cluster.tenants().forEachSelected(selector,
+                                      [&](const Tenant& other, Truth truth) { meet(other, term, true, truth); });
+    if (selector.selects(pod, cluster.facts()) == Truth::Yes) againstTwins_.push_back(&term);
   }
   cluster.tenants().forEachRepelling(
-      pod, [&](const Tenant& other, const PodTerm& term, Truth truth) { close(other, term, false, truth); });
+      pod, [&](const Tenant& other, const PodTerm& term, Truth truth) { meet(other, term, false, truth); });
+}
+
+void PodAntiAffinityFilter::close(const Tenant& other, const PodTerm& term, bool own, Cluster& cluster) {
+  Closures& closures = closuresFor(term, own, cluster);
+  const std::size_t domain = closures.topology->domainOf(other.node);
+  if (Topology::isDomain(domain) && closures.by[domain].first == nullptr) closures.by[domain] = {&other, &term};
+}
+
+void PodAntiAffinityFilter::notePlaced(const Tenant& twin, Cluster& cluster) {
+  for (const PodTerm* term : againstTwins_) close(twin, *term, true, cluster);
 }
 
 PodAntiAffinityFilter::Closures& PodAntiAffinityFilter::closuresFor(const PodTerm& term, bool own, Cluster& cluster) {

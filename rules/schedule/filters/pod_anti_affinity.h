@@ -14,6 +14,7 @@ class PodAntiAffinityFilter {
   PodAntiAffinityFilter(const PodTraits& pod, Cluster& cluster, Strings& unchecked);
 
   void check(NodeIndex node, Fit& fit) const;
+  void notePlaced(const Tenant& twin, Cluster& cluster);
 
  private:
   // One for each of the pod's own terms, and one for each topology key among the others' terms.
@@ -24,9 +25,11 @@ class PodAntiAffinityFilter {
     std::vector<std::pair<const Tenant*, const PodTerm*>> by;  // by domain: the first pod in the way, and the term
   };
 
+  void close(const Tenant& other, const PodTerm& term, bool own, Cluster& cluster);
   Closures& closuresFor(const PodTerm& term, bool own, Cluster& cluster);
 
   std::vector<Closures> closures_;
+  std::vector<const PodTerm*> againstTwins_;
 };
 
 }  // namespace podberth

@@ -3,16 +3,25 @@
 #include "rules/schedule/filters/filters.h"
 
 namespace podberth {
+namespace {
+
+Fit verdictOn(const Demand& demand, const NodeShape& shape) {
+  Fit verdict;
+  filterNodeAffinity(demand, shape, verdict);
+  filterTaints(demand, shape, verdict);
+  return verdict;
+}
+
+}  // namespace
 
 const Fit& ShapeVerdicts::of(NodeIndex node) {
-  const std::size_t key = byName_ ? node : cluster_[node].look;
-  if (key >= known_.size()) known_.resize(key + 1);
-  std::optional<Fit>& verdict = known_[key];
-  if (verdict) return *verdict;
-  const NodeShape& shape = cluster_[node].state.shape();
-  filterNodeAffinity(demand_, shape, verdict.emplace());
-  filterTaints(demand_, shape, *verdict);
-  return *verdict;
+  return byName_ ? latest_ = verdictOn(demand_, cluster_[node].state.shape()) : ofLook(cluster_.briefs()[node].look);
+}
+
+const Fit& ShapeVerdicts::ofLook(std::uint32_t look) {
+  if (look >= known_.size()) known_.resize(look + 1);
+  if (!known_[look]) known_[look] = verdictOn(demand_, *cluster_.looks()[look]);
+  return *known_[look];
 }
 
 }  // namespace podberth

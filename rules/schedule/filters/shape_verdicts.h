@@ -14,14 +14,18 @@ class ShapeVerdicts {
   ShapeVerdicts(const Demand& demand, const Cluster& cluster)
       : demand_(demand), cluster_(cluster), byName_(demand.mindsNames()) {}
 
-  // The result lasts until the next call.
+  // The results last until the next call.
   const Fit& of(NodeIndex node);
+  // For a pod that minds names, this is the answer for a node of some other name.
+  const Fit& ofLook(std::uint32_t look);
+  bool mindsNames() const { return byName_; }
 
  private:
   const Demand& demand_;
   const Cluster& cluster_;
   bool byName_;
   std::vector<std::optional<Fit>> known_;
+  Fit latest_;
 };
 
 }  // namespace podberth

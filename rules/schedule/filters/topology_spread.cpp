@@ -8,10 +8,19 @@ TopologySpreadFilter::TopologySpreadFilter(const PodTraits& pod, Cluster& cluste
   for (Tally& tally : tallies_) count(tally, pod);
 }
 
+bool TopologySpreadFilter::counts(Tally& tally, NodeIndex node) const {
+  const NodeBrief& brief = cluster_.briefs()[node];
+  const auto lacksLabel = [&](const Tally& one) { return one.topology->domainOf(node) == Topology::kAbsent; };
+  if (brief.isGone || !Topology::isDomain(tally.topology->domainOf(node)) || std::ranges::any_of(tallies_, lacksLabel))
+    return false;
+  Truth& known = tally.byLook[brief.look];
+  if (known == Truth::Unknown || verdicts_.mindsNames())
+    known = meetsPolicies(*tally.spread, node) ? Truth::Yes : Truth::No;
+  return known == Truth::Yes;
+}
+
 // By default a tainted or cordoned node counts, and so holds the minimum down although no pod can go there.
-bool TopologySpreadFilter::counts(const Spread& spread, NodeIndex node) const {
-  const auto hasLabel = [&](const Tally& tally) { return Topology::isDomain(tally.topology->domainOf(node)); };
-  if (cluster_[node].isGone || !std::ranges::all_of(tallies_, hasLabel)) return false;
+bool TopologySpreadFilter::meetsPolicies(const Spread& spread, NodeIndex node) const {
   const Fit& verdict = verdicts_.of(node);
   if (verdict.fits()) return true;
   if (spread.honoursAffinity && verdict.has<refusal::Unselected>()) return false;
@@ -23,10 +32,11 @@ bool TopologySpreadFilter::counts(const Spread& spread, NodeIndex node) const {
 
 void TopologySpreadFilter::count(Tally& tally, const PodTraits& pod) const {
   const Spread& spread = *tally.spread;
+  tally.byLook.assign(cluster_.looks().size(), Truth::Unknown);
   tally.pods.assign(tally.topology->size(), kNoEligibleNode);
   for (NodeIndex node = 0; node < cluster_.size(); ++node) {
     const std::size_t domain = tally.topology->domainOf(node);
-    if (!Topology::isDomain(domain) || tally.pods[domain] != kNoEligibleNode || !counts(spread, node)) continue;
+    if (!Topology::isDomain(domain) || tally.pods[domain] != kNoEligibleNode || !counts(tally, node)) continue;
     tally.pods[domain] = 0;
     ++tally.domains;
   }
@@ -34,14 +44,28 @@ void TopologySpreadFilter::count(Tally& tally, const PodTraits& pod) const {
   tally.own = selector.selects(pod, cluster_.facts()) == Truth::Yes ? 1 : 0;
   // The scheduler counts no pod for an empty selector, though it matches them all.
   if (selector.labels() != nullptr && !selector.labels()->requirements.empty()) {
+    tally.countsTwins = tally.own == 1;
     cluster_.tenants().forEachSelected(selector, [&](const Tenant& other, Truth /*truth*/) {
-      if (!other.workload->terminating && counts(spread, other.node))
-        ++tally.pods[tally.topology->domainOf(other.node)];
+      if (!other.workload->terminating && counts(tally, other.node)) ++tally.pods[tally.topology->domainOf(other.node)];
     });
   }
   const auto eligibleFirst = [](std::int64_t pods) { return static_cast<std::uint64_t>(pods); };
   tally.emptiest =
       static_cast<std::size_t>(std::ranges::min_element(tally.pods, {}, eligibleFirst) - tally.pods.begin());
+}
+
+void TopologySpreadFilter::notePlaced(const Tenant& twin) {
+  for (Tally& tally : tallies_) {
+    if (!tally.countsTwins || !counts(tally, twin.node)) continue;
+    const std::size_t domain = tally.topology->domainOf(twin.node);
+    const std::int64_t before = tally.pods[domain]++;
+    if (domain != tally.emptiest) continue;
+    // Going on from here, each domain is passed once for each rise of the minimum.
+    for (std::size_t step = 1; step < tally.pods.size() && tally.emptiest == domain; ++step) {
+      if (const std::size_t next = (domain + step) % tally.pods.size(); tally.pods[next] == before)
+        tally.emptiest = next;
+    }
+  }
 }
 
 void TopologySpreadFilter::check(NodeIndex node, Fit& fit) const {

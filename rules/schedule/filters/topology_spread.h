@@ -12,6 +12,7 @@ class TopologySpreadFilter {
   TopologySpreadFilter(const PodTraits& pod, Cluster& cluster, ShapeVerdicts& verdicts);
 
   void check(NodeIndex node, Fit& fit) const;
+  void notePlaced(const Tenant& twin);
 
  private:
   static constexpr std::int64_t kNoEligibleNode = -1;
@@ -23,9 +24,12 @@ class TopologySpreadFilter {
     std::int64_t own = 0;            // 1 if the pod itself would count
     std::int64_t domains = 0;
     std::size_t emptiest = 0;
+    bool countsTwins = false;
+    std::vector<Truth> byLook;  // whether such nodes count
   };
 
-  bool counts(const Spread& spread, NodeIndex node) const;
+  bool counts(Tally& tally, NodeIndex node) const;
+  bool meetsPolicies(const Spread& spread, NodeIndex node) const;
   void count(Tally& tally, const PodTraits& pod) const;
 
   Cluster& cluster_;

@@ -26,6 +26,19 @@ void requireTerms(const std::vector<Term>& terms, const Mount& mount, const Node
   for (std::string& unknown : selection.unchecked) addUnique(fit.unchecked, std::move(unknown));
 }
 
+// The claims of planned pods on the node, each of which will take one of its class's volumes.
+std::int64_t rivalsOf(const Mount& mount, const NodeState& node) {
+  StringViews claims;
+  for (const Tenant* holder : node.holders()) {
+    for (const Mount& other : holder->mounts) {
+      if (!holder->pod->isAdmitted && other.volume == nullptr && other.storageClass == mount.storageClass &&
+          other.claimName != mount.claimName)
+        addUnique<std::string_view>(claims, other.claimName);
+    }
+  }
+  return std::ssize(claims);
+}
+
 // A node with no zone or region label at all passes. An old label of the volume's also matches the node's new one.
 void requireZones(const Mount& mount, const NodeShape& shape, Fit& fit) {
   const auto isZoned = [](const auto& label) { return isZoneOrRegionLabel(label.first); };
@@ -113,7 +126,8 @@ void VolumeBindingFilter::prepareUnbound(const Mount& mount, const PodTraits& po
   std::ranges::stable_sort(unbound.candidates, {}, &PersistentVolume::size);
 }
 
-void VolumeBindingFilter::check(const NodeShape& shape, Fit& fit) const {
+void VolumeBindingFilter::check(const NodeState& node, Fit& fit) const {
+  const NodeShape& shape = node.shape();
   fit.reasons.insert(fit.reasons.end(), unusable_.begin(), unusable_.end());
   for (const Mount* mount : bound_) {
     if (mount->volume->nodeAffinity) requireTerms(*mount->volume->nodeAffinity, *mount, shape, fit);
@@ -126,8 +140,10 @@ void VolumeBindingFilter::check(const NodeShape& shape, Fit& fit) const {
       fit.reasons.emplace_back(refusal::ClaimUnusable{mount, Why::MeantForAnotherNode});
       continue;
     }
+    std::int64_t spokenFor = candidates.empty() ? 0 : rivalsOf(*mount, node);
     const auto free = std::ranges::find_if(candidates, [&](const PersistentVolume* volume) {
-      return !contains(taken, volume) && (!volume->nodeAffinity || select(*volume->nodeAffinity, shape).isMet());
+      return !contains(taken, volume) && (!volume->nodeAffinity || select(*volume->nodeAffinity, shape).isMet()) &&
+             spokenFor-- <= 0;
     });
     if (selected.empty() && free != candidates.end()) {
       taken.push_back(*free);

@@ -12,7 +12,7 @@ class VolumeBindingFilter {
   // Adds to `unchecked` whatever keeps it from being sure.
   VolumeBindingFilter(const PodTraits& pod, const ClusterFacts& facts, Strings& unchecked);
 
-  void check(const NodeShape& shape, Fit& fit) const;
+  void check(const NodeState& node, Fit& fit) const;
 
  private:
   struct Unbound {

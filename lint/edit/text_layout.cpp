@@ -1,4 +1,4 @@
-#include "lint/edit/layout.h"
+#include "lint/edit/text_layout.h"
 
 #include "rules/document/parse.h"
 #include "rules/document/text.h"
@@ -11,7 +11,7 @@ namespace {
 // The first example of each habit decides it.
 struct Habits {
   std::string_view text;
-  Layout& layout;
+  TextLayout& layout;
   bool sawMap = false;
   bool sawList = false;
   bool sawQuotes = false;
@@ -71,8 +71,8 @@ const Value* firstOwnMember(const Value& map) {
   return own != map.members().end() ? &*own : nullptr;
 }
 
-Layout Layout::of(std::string_view text, const Value& root) {
-  Layout layout;
+TextLayout TextLayout::of(std::string_view text, const Value& root) {
+  TextLayout layout;
   if (text.substr(podberth::lineEnd(text, 0)).starts_with("\r\n")) layout.lineEnd = "\r\n";
   layout.json = looksLikeJson(text) && !root.children.empty();
   if (!layout.json) {
@@ -92,7 +92,7 @@ Layout Layout::of(std::string_view text, const Value& root) {
   return layout;
 }
 
-std::string Layout::scalar(const Value& value, Value::Style like) const {
+std::string TextLayout::scalar(const Value& value, Value::Style like) const {
   if (!value.isString()) return toJson(value);
   const bool wasQuoted = like == Value::Style::SingleQuoted || like == Value::Style::DoubleQuoted;
   if (!json && !wasQuoted && isSafePlain(value.text)) return value.text;
@@ -101,7 +101,7 @@ std::string Layout::scalar(const Value& value, Value::Style like) const {
                                                        : inQuotes(value.text);
 }
 
-std::string Layout::flow(const Value& value, bool keyed) const {
+std::string TextLayout::flow(const Value& value, bool keyed) const {
   const std::string key = keyed ? scalar(value.key) + (spaced ? ": " : ":") : "";
   if (!value.isCollection()) return key + scalar(value);
   Strings children;
@@ -109,19 +109,19 @@ std::string Layout::flow(const Value& value, bool keyed) const {
   return key + (value.isMap() ? "{" : "[") + join(children, spaced ? ", " : ",") + (value.isMap() ? "}" : "]");
 }
 
-std::string Layout::flowItem(const Value& value, bool keyed, std::string_view margin) const {
+std::string TextLayout::flowItem(const Value& value, bool keyed, std::string_view margin) const {
   if (jsonIndent.empty()) return flow(value, keyed);
   return (keyed ? inQuotes(value.key) + ": " : "") +
          join(split(toPrettyJson(value, margin, jsonIndent), '\n'), lineEnd);
 }
 
-std::string Layout::blockMember(const Value& value, std::size_t column) const {
+std::string TextLayout::blockMember(const Value& value, std::size_t column) const {
   const std::string opening = lineEnd + std::string(column, ' ');
   if (value.children.empty()) return opening + flow(value, true);
   return opening + scalar(value.key) + ":" + blockChildren(value, column);
 }
 
-std::string Layout::blockItem(const Value& value, std::size_t column) const {
+std::string TextLayout::blockItem(const Value& value, std::size_t column) const {
   const std::string opening = lineEnd + std::string(column, ' ') + "-" + std::string(afterDash - 1, ' ');
   if (value.children.empty() || value.isList()) return opening + flow(value, false);
   std::string members;
@@ -129,7 +129,7 @@ std::string Layout::blockItem(const Value& value, std::size_t column) const {
   return members.replace(0, opening.size(), opening);
 }
 
-std::string Layout::blockChildren(const Value& value, std::size_t column) const {
+std::string TextLayout::blockChildren(const Value& value, std::size_t column) const {
   std::string lines;
   for (const Value& child : value.children)
     lines += value.isMap() ? blockMember(child, column + indent) : blockItem(child, column + listIndent);

@@ -1,15 +1,5 @@
-"use strict";
-
-// Users' text enters the page only as text nodes.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
-
 const MOST_ROWS = 1000;
-const workloads = JSON.parse(document.getElementById("data").textContent);
+const workloads = data;
 const pools = workloads.reduce((most, one) => (one.pools.length > most.length ? one.pools : most), []).map((pool) => pool.name);
 const switchedOff = new Set();
 const filter = document.getElementById("filter");
@@ -19,8 +9,6 @@ const templatesPerObject = new Map();
 const objectOf = (workload) => JSON.stringify([workload.file, workload.kind, workload.namespace, workload.name]);
 for (const workload of workloads) templatesPerObject.set(objectOf(workload), (templatesPerObject.get(objectOf(workload)) ?? 0) + 1);
 
-const nameOf = (workload) => (workload.namespace ? `${workload.namespace}/` : "") + workload.name;
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const isStranded = (workload) =>
   workload.canStrand && workload.pools.length > 0 && !workload.pools.some((pool) => pool.fits && !switchedOff.has(pool.name));
 

@@ -1,34 +1,14 @@
-"""`explain --format html`, in Chromium."""
+"""The pages of `explain` and `plan`, in Chromium."""
 
-import os
-import shutil
-
-import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from support.cli import ROOT, podberth, write
 from support.manifests import workload
 
 EXAMPLE = ROOT / "deploy/examples/connect-pool"
-QUIET = (
-    "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in [*QUIET.split(), *(["no-sandbox"] if os.geteuid() == 0 else [])]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        driver.set_window_size(1200, 720)
-        yield driver
-
-
-def show(browser, *arguments, **options):
-    page = write("map.html", podberth("explain", "--format", "html", *arguments, **options).stdout)
+def show(browser, *arguments, command="explain", **options):
+    page = write("map.html", podberth(command, "--format", "html", *arguments, **options).stdout)
     browser.get(page.absolute().as_uri())
 
 
@@ -63,3 +43,24 @@ def test_users_text_stays_text(browser):
     browser.find_element(By.CSS_SELECTOR, "td button").click()
     assert browser.find_element(By.CSS_SELECTOR, ".name").get_attribute("textContent") == hostile
     assert browser.execute_script("return [window.pwned, document.images.length]") == [None, 0]
+
+
+def test_the_plan_draws_each_node_with_what_is_pending(browser):
+    show(browser, "shop.yaml", "--pools", "pools-cut.yaml", command="plan", cwd=EXAMPLE.parent / "sizing")
+    assert [title.split()[0] for title in texts(browser, "section h2")] == ["general", "data"]
+    assert len(texts(browser, ".node")) == 5 and "Zone eu-west-1a".upper() in texts(browser, "section h3")
+    assert "proven" in texts(browser, ".pending")[0] and "fails" in texts(browser, ".drill")[0]
+    for bar in browser.find_elements(By.CSS_SELECTOR, ".bar"):
+        filled = sum(one.rect["width"] for one in bar.find_elements(By.CSS_SELECTOR, ".pods"))
+        assert bar.rect["width"] / 2 < filled <= bar.rect["width"] + 5
+    browser.find_element(By.ID, "filter").send_keys("cache")
+    assert {text.split()[0] for text in texts(browser, ".pods:not(.dim)")} == {"cache"}
+
+
+def test_names_stay_text_in_the_plan(browser):
+    name = "</script><img src=x onerror=document.title=1>"
+    write("pools.yaml", {"pools": [{"name": name, "allocatable": {"cpu": 1}, "maxNodes": 1}]})
+    app = workload(name=name, spec={"replicas": 2}, resources={"requests": {"cpu": "1"}})
+    show(browser, write("app.yaml", app), "--pools", "pools.yaml", command="plan")
+    assert name in texts(browser, ".pending")[0] and texts(browser, ".pods") == [name]
+    assert browser.find_elements(By.TAG_NAME, "img") == []

@@ -8,7 +8,7 @@
 namespace podberth {
 
 // How a document is laid out, so that what is added to it looks as if its author had written it.
-struct Layout {
+struct TextLayout {
   std::string lineEnd = "\n";
   bool json = false;
   bool spaced = true;          // JSON: a space after colons and commas
@@ -18,7 +18,7 @@ struct Layout {
   std::size_t afterDash = 2;   // from a dash to its item
   bool singleQuotes = false;
 
-  static Layout of(std::string_view text, const Value& root);
+  static TextLayout of(std::string_view text, const Value& root);
 
   std::string scalar(const Value& value, Value::Style like = Value::Style::Plain) const;
   // On one line, with its key if `keyed`.

@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "rules/checks/catalog.h"
+#include "rules/plan/roster.h"
+#include "rules/schedule/filters/volume_binding.h"
+#include "rules/schedule/wording.h"
+
+namespace podberth {
+namespace {
+
+// Empty if some node of the pool suits both the pod and its volumes. A pool's zones are tried one by one.
+std::vector<Reason> volumeRefusals(const Tenant& pod, const VolumeBindingFilter& volumes, const Pool& pool,
+                                   Strings& texts) {
+  std::vector<Reason> nearest;
+  for (NodeShape shape : pool.shapes) {
+    const Strings zones = shape.zones();
+    for (std::size_t i = 0; i < std::max<std::size_t>(zones.size(), 1); ++i) {
+      if (!zones.empty()) shape.labels[std::string(kZoneLabel)] = zones[i];
+      const NodeState node(shape);
+      Fit outcome = fit(*pod.demand, node);
+      if (!outcome.fits()) continue;
+      volumes.check(node, outcome);
+      std::erase_if(outcome.reasons,
+                    [](const Reason& one) { return !std::holds_alternative<refusal::VolumeElsewhere>(one); });
+      if (outcome.fits()) return {};
+      if (nearest.empty()) texts = reasonTexts(outcome);
+      nearest = std::move(outcome.reasons);
+    }
+  }
+  return nearest;
+}
+
+// Returns whether it has reported.
+bool checkPod(const Resolved& workload, const Tenant& pod, Context& context) {
+  const auto isConfined = [](const Mount& mount) {
+    return mount.volume != nullptr || (mount.storageClass != nullptr && mount.storageClass->allowedTopologies);
+  };
+  if (std::ranges::none_of(pod.mounts, isConfined)) return false;
+  Strings unchecked;
+  const VolumeBindingFilter volumes(pod, context.facts, unchecked);
+  const Mount* blamed = nullptr;
+  Details details;
+  for (const std::size_t index : context.pools->reach(workload).fitting) {
+    const Pool& pool = context.pools->at(index);
+    Strings texts;
+    const std::vector<Reason> reasons = volumeRefusals(pod, volumes, pool, texts);
+    if (reasons.empty()) return false;
+    blamed = std::get<refusal::VolumeElsewhere>(reasons.front()).mount;
+    if (details.size() < 12) details.emplace_back(join(texts, "; "), Strings{pool.name});
+  }
+  if (blamed == nullptr) return false;
+  Finding& finding = context.report(
+      workload, blamed->use->path,
+      fmt::format("cannot reach the volume for its claim {} from any node that it fits", blamed->claimName));
+  finding.withDetails(std::move(details))
+      .advise("give it a node where the volume is, or use a volume or storage class where its nodes are");
+  finding.involving(context.facts.find(pod.inNamespace, {"PersistentVolumeClaim", blamed->claimName}));
+  if (blamed->volume != nullptr) finding.involving(context.facts.find({}, {"PersistentVolume", blamed->volume->name}));
+  if (blamed->storageClass != nullptr)
+    finding.involving(context.facts.find({}, {"StorageClass", blamed->storageClass->name}));
+  if (workload->suspended || workload.replicas.most == 0)
+    finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
+  return true;
+}
+
+void checkVolumes(const Resolved& workload, Context& context) {
+  if (workload.pod->claims.empty() || workload->isDaemon() || !workload->boundNode.empty()) return;
+  // Each replica of a StatefulSet whose claim exists has a volume of its own.
+  for (std::int64_t ordinal = 0; ordinal < std::max<std::int64_t>(workload.replicas.least, 1); ++ordinal) {
+    const Tenant pod = workload->object->kind == "Pod" ? context.evaluation.tenantFor(*workload)
+                                                       : newPodOf(workload, ordinal, "", context.evaluation);
+    if (checkPod(workload, pod, context) || !hasClaimOfItsOwn(pod)) return;
+  }
+}
+
+}  // namespace
+
+const Rule kVolumeUnreachable{
+    .id = "volume-unreachable",
+    .severity = Severity::Error,
+    .summary = "Its volume or storage class is confined to nodes that the pod cannot enter.",
+    .explanation =
+        "A disk is in one zone, a local volume on one node, and a storage class may allow only some zones. If none of "
+        "those has a node that the pod fits, it stays Pending with a volume node affinity conflict. A claim, volume or "
+        "class that is not in the input is not checked, nor is a pool that does not name its zones.",
+    .remedy = "Add the volume's zone to a pool that the pod fits, or move the data.",
+    .needsPools = true,
+    .basis = Rule::Basis::WholePod,
+    .onWorkload = checkVolumes,
+};
+
+}  // namespace podberth

@@ -1,0 +1,91 @@
+#include "rules/plan/caveats.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace podberth {
+namespace {
+
+class Caveats {
+ public:
+  void add(std::string_view kind, std::string_view text, std::string name) {
+    auto known = std::ranges::find(all, kind, &Caveat::kind);
+    if (known == all.end()) known = all.insert(known, {kind, std::string(text)});
+    if (known->names.empty() || known->names.back() != name) known->names.push_back(std::move(name));
+  }
+
+  std::vector<Caveat> all;
+};
+
+void addForWorkload(const Resolved& workload, const Scale& scale, Caveats& caveats) {
+  const Object& object = *workload->object;
+  const std::int64_t count = scale.countOf(workload);
+  if (scale.counts.contains(workload.workload)) return;
+  if (workload.undecided) {
+    caveats.add("undecided", "not counted, since their placement is filled in later", object.title());
+  } else if (workload->site->lifetime == Lifetime::Template) {
+    caveats.add("template", "not counted, since their pods are started at run time; give a number with --scale",
+                object.title());
+  } else if (workload.replicas.unbounded) {
+    caveats.add("unbounded", "they scale without limit; give a number with --scale",
+                fmt::format("{} (counted as {})", object.title(), count));
+  } else if (workload.replicas.most > count && !workload->suspended && !workload->isDaemon()) {
+    caveats.add("scalable", "they may scale further; see --replicas max",
+                fmt::format("{} ({} of {})", object.title(), count, workload.replicas.most));
+  }
+}
+
+void addForBatch(const Batch& batch, std::int64_t tight, Layout& layout, Caveats& caveats) {
+  const Demand& demand = *batch.model.demand;
+  const Object& object = *batch.workload->object;
+  if (demand.amounts.cpu == 0 && demand.amounts.memory == 0 && !demand.takesNode)
+    caveats.add("no-requests", "they request no CPU and no memory, so they take only a pod's place", object.title());
+  if (tight > 0)
+    caveats.add("tight", "they fit only if the nodes are near the top of their estimated size", object.title());
+  const Pod& pod = *batch.model.pod;
+  if (batch.pods.empty() || batch.pods.front()->node == kNoNode) return;
+  const NodeIndex node = batch.pods.front()->node;
+  Strings open = layout.verdictsFor(demand).of(node).unchecked;
+  open.insert(open.end(), pod.unchecked.begin(), pod.unchecked.end());
+  const auto addTopologies = [&](const auto& rules) {
+    for (const auto& rule : rules) {
+      if (layout.cluster.topology(rule.topologyKey).domainOf(node) == Topology::kUnknown)
+        addUnique(open, "label " + rule.topologyKey);
+    }
+  };
+  addTopologies(pod.spreads);
+  addTopologies(pod.podAffinity);
+  addTopologies(pod.antiAffinity);
+  if (std::ranges::any_of(batch.model.mounts, [](const Mount& mount) { return mount.claim == nullptr; }))
+    open.emplace_back("a claim that is not in the input");
+  if (!open.empty() && !demand.takesNode)
+    caveats.add("unchecked", "their place rests on something unknown",
+                fmt::format("{} ({})", object.title(), join(open)));
+}
+
+}  // namespace
+
+std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale) {
+  Caveats caveats;
+  Layout& layout = plan.packing.layout();
+  for (const PoolUsage& pool : plan.pools) {
+    const std::string& name = pool.supply->pool->name;
+    if (!pool.isSizeKnown)
+      caveats.add("unknown-size", "their size is unknown, so CPU and memory were not counted there", "pool " + name);
+    if (pool.isEstimated && !pool.nodes.empty())
+      caveats.add("estimated-size", "their size is estimated, and the plan takes the low end", "pool " + name);
+    if (pool.supply->pool->isObserved())
+      caveats.add("fixed-size", "they keep the Nodes that they have, since no file gives their maximum",
+                  "pool " + name);
+    if (pool.supply->nodes < pool.supply->pool->minNodes ||
+        plan.nodes >= static_cast<std::int64_t>(Layout::kMostNewNodes))
+      caveats.add("cut-short", fmt::format("a plan adds no more than {} nodes", Layout::kMostNewNodes), "pool " + name);
+  }
+  for (const Resolved& workload : layout.evaluation.workloads()) addForWorkload(workload, scale, caveats);
+  for (std::size_t i = 0; i < plan.packing.batches().size(); ++i)
+    addForBatch(plan.packing.batches()[i], plan.packing.tight()[i], layout, caveats);
+  return std::move(caveats.all);
+}
+
+}  // namespace podberth

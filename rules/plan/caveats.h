@@ -1,0 +1,9 @@
+#pragma once
+
+#include "rules/plan/plan.h"
+
+namespace podberth {
+
+std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale);
+
+}  // namespace podberth

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rules/plan/relocation.h"
+
+namespace podberth {
+
+// What happens to a packing when something is taken from it.
+struct Drill {
+  enum class Kind : std::uint8_t { Node, Zone, Upgrade, Rollout };
+
+  Kind kind = Kind::Node;
+  std::string target;  // a pool, a zone or a Deployment
+  bool survives = true;
+  bool needsScaleUp = false;
+  bool isPartial = false;                                   // the detail ends in what was left out or assumed
+  std::vector<std::pair<Resolved, std::int64_t>> stranded;  // with how many of their pods
+  std::string detail;
+  std::string why;  // the first stranded pod has no node
+
+  // Sets the outcome, and ends the detail with it. The layout must still be as the relocation left it.
+  void conclude(const Relocation& relocation, Layout& layout, std::string_view lostZone = {});
+  void qualify(const std::string& note);
+  void strand(const std::vector<const Tenant*>& pods, Evaluation& evaluation);
+};
+
+// As --survive spells it.
+std::string_view nameOf(Drill::Kind kind);
+
+// The nodes of a pool on which to try a drill. Of a large pool it is a sample, unless `inFull`.
+std::vector<NodeIndex> nodesToTry(const Layout& layout, std::size_t supply, bool inFull);
+// Says so if it is.
+std::string sampleNote(const Layout& layout, std::size_t supply, bool inFull);
+
+// Each leaves the layout as it found it.
+std::vector<Drill> nodeDrills(Layout& layout, bool inFull);
+std::vector<Drill> zoneDrills(Layout& layout);
+std::vector<Drill> upgradeDrills(Layout& layout, const std::vector<Pending>& pending, bool inFull);
+std::vector<Drill> rolloutDrills(Layout& layout);
+
+}  // namespace podberth

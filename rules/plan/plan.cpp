@@ -1,0 +1,49 @@
+#include "rules/plan/plan.h"
+
+#include "rules/plan/caveats.h"
+
+namespace podberth {
+
+Plan::Plan(Evaluation& evaluation, const PlanRequest& request)
+    : packing(evaluation, request.scale, Packing::Aim::FewestNodes) {
+  Layout& layout = packing.layout();
+  nodes = static_cast<std::int64_t>(layout.nodeCount());
+  lowerBound = packing.lowerBound();
+  const std::vector<std::int64_t> wanted = packing.nodesWanted();
+  for (std::size_t supply = 0; supply < wanted.size(); ++supply) {
+    pools.emplace_back(usageOf(layout, supply)).nodesWanted = wanted[supply];
+    pods += pools.back().pods;
+  }
+  pending = pendingOf(packing);
+  caveats = caveatsOf(*this, request.scale);
+  if (request.howMany) headroom = headroomFor(*request.howMany, request.scale.countOf(*request.howMany), layout);
+  if (!request.withDrills) return;
+  const auto add = [this](std::vector<Drill> more) { std::ranges::move(more, std::back_inserter(drills)); };
+  add(nodeDrills(layout, request.inFull.contains(Drill::Kind::Node)));
+  add(zoneDrills(layout));
+  add(upgradeDrills(layout, pending, request.inFull.contains(Drill::Kind::Upgrade)));
+  add(rolloutDrills(layout));
+}
+
+std::int64_t Plan::pendingPods() const {
+  std::int64_t count = 0;
+  for (const Pending& one : pending) count += one.pods;
+  return count;
+}
+
+std::int64_t Plan::addresses() const {
+  std::int64_t count = 0;
+  for (const PoolUsage& pool : pools) count += pool.addresses;
+  return count;
+}
+
+std::optional<Quantity> Plan::monthlyCost() const {
+  std::optional<Quantity> total;
+  for (const PoolUsage& pool : pools) {
+    if (!pool.monthlyCost && !pool.nodes.empty()) return std::nullopt;
+    if (pool.monthlyCost) total = total.value_or(Quantity()) + *pool.monthlyCost;
+  }
+  return total;
+}
+
+}  // namespace podberth

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "rules/schedule/evaluation.h"
+
+namespace podberth {
+
+// Pods that need a node, and that the filters cannot tell apart but for their claims' names and a StatefulSet's labels.
+struct Batch {
+  Resolved workload;  // that speaks for them
+  Tenant model;
+  std::int64_t count = 0;
+  std::int64_t firstOrdinal = 0;
+  std::vector<const Tenant*> pods;  // those that have been enrolled
+
+  // Enrols the pod if it is the next.
+  const Tenant& podAt(std::int64_t index, Evaluation& evaluation);
+  // Whether more than labels, taints, CPU and memory decides where they can go.
+  bool isConstrained() const;
+};
+
+// How many pods each workload is to have.
+struct Scale {
+  enum class Replicas : std::uint8_t { Declared, Least, Most };
+
+  Replicas replicas = Replicas::Declared;
+  std::map<const Workload*, std::int64_t> counts;  // which beat that
+  // If set, only the workloads that it passes are planned.
+  std::function<bool(const Resolved&)> only;
+
+  std::int64_t countOf(const Resolved& workload) const;
+};
+
+// Which pods a plan has to place.
+struct Roster {
+  Roster() = default;
+  Roster(Evaluation& evaluation, const Scale& scale);
+
+  // Adds pods that have lost their nodes.
+  void displace(const std::vector<const Tenant*>& pods, Evaluation& evaluation);
+
+  std::deque<Batch> batches;
+  std::vector<const Tenant*> replaced;  // running Pods that a manifest or a smaller scale does away with
+  std::vector<Resolved> newDaemonSets;  // whose pods are not on the real Nodes yet
+
+ private:
+  void add(const Resolved& workload, std::int64_t count, std::int64_t firstOrdinal, Evaluation& evaluation);
+};
+
+// Whether it is started again elsewhere when its node goes.
+inline bool movesOn(const Tenant& pod) { return !pod.workload->isDaemon() && !pod.workload->terminating; }
+// Whether a claim that its template would make is in the input already.
+bool hasClaimOfItsOwn(const Tenant& pod);
+// One more pod of the workload, with the labels that its controller would add.
+Tenant newPodOf(const Resolved& workload, std::int64_t ordinal, std::string_view revision, Evaluation& evaluation);
+// The workload that speaks for a Pod, or for a planned one.
+Resolved speakerOf(const Tenant& pod, Evaluation& evaluation);
+
+}  // namespace podberth

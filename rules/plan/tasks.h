@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+#include <set>
+
+#include "rules/plan/layout.h"
+
+namespace podberth {
+
+// How much a pod likes a node that would take it. Less is better.
+struct Tier {
+  bool isUnsure = false;  // the node may lack a label that the pod needs
+  bool isAvoided = false;
+  std::int64_t lessPreference = 0;
+
+  static Tier of(const Fit& verdict) { return {!verdict.unchecked.empty(), verdict.avoided, -verdict.preference}; }
+  auto operator<=>(const Tier&) const = default;
+};
+
+// What pods that ask the same of labels and taints have in common.
+struct Taste {
+  ShapeVerdicts* verdicts = nullptr;
+  std::vector<Tier> tiers;          // the best first
+  std::vector<std::uint32_t> home;  // the looks of the best tier
+  std::set<std::size_t> supplies;  // the pools that may take them
+  Amounts largestNode;
+};
+
+// A batch while it is being placed.
+struct Task {
+  Batch* batch = nullptr;
+  const Taste* taste = nullptr;
+  Amounts* backlog = nullptr;  // of all the tasks with the same home
+  std::int64_t left = 0;
+  std::int64_t tight = 0;  // placed where they fit only at the top of an estimated size
+  double size = 0;         // as a share of a node
+  bool isConstrained = false;
+  bool isDesperate = false;  // it ignores preferences, and counts on the top of each estimated size
+  bool follows = false;          // its pod affinity selects another task's pods
+  std::vector<Task*> followers;  // whose pod affinity selects its own
+
+  const Amounts& each() const { return batch->model.demand->amounts; }
+  bool finishes() const { return batch->model.workload->finishes; }
+};
+
+// One task for each batch, in their order.
+class Tasks {
+ public:
+  Tasks(Layout& layout, std::deque<Batch>& batches);
+  Tasks(const Tasks&) = delete;
+  Tasks& operator=(const Tasks&) = delete;
+  ~Tasks() = default;
+
+  std::vector<Task> all;
+
+ private:
+  const Taste& tasteOf(ShapeVerdicts& verdicts, const Layout& layout);
+  void linkFollowers(const ClusterFacts& facts);
+
+  std::map<const ShapeVerdicts*, Taste> tastes_;
+  std::map<std::vector<std::uint32_t>, Amounts> backlogs_;
+};
+
+}  // namespace podberth
