@@ -88,7 +88,9 @@ def test_an_upgrade_drill_agrees_with_a_real_drain(cluster, namespace, budget, s
         return cluster.create(node(name, {HOST: name}, allocatable=SIZE))
 
     def healthy():
-        return cluster.get(f"/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/app")["status"]["currentHealthy"]
+        return cluster.get(f"/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/app")["status"][
+            "currentHealthy"
+        ]
 
     cluster.namespace(namespace)
     nodes = [add_node("old-1"), add_node("old-2")]

@@ -42,7 +42,9 @@ def notes(result):
 
 
 def test_a_pool_grows_from_its_minimum_with_daemon_sets_on_each_node():
-    result = plan([pool(most=5), pool("idle", 2, 2, taints=["a:NoSchedule"])], [app(replicas=7), app("agent", kind="DaemonSet")])
+    result = plan(
+        [pool(most=5), pool("idle", 2, 2, taints=["a:NoSchedule"])], [app(replicas=7), app("agent", kind="DaemonSet")]
+    )
     assert (result["nodes"], result["lowerBound"], result["pending"], result["notJudged"]) == (5, 5, [], 0)
     assert result["pools"][0] == {
         "name": "work",
@@ -113,10 +115,17 @@ def test_the_lowest_priority_stays_pending():
 
 
 def test_replicas_and_scale():
-    objects = [app("app", 4), neighbour("HorizontalPodAutoscaler", minReplicas=2, maxReplicas=9), app("session", kind="PodTemplate")]
+    objects = [
+        app("app", 4),
+        neighbour("HorizontalPodAutoscaler", minReplicas=2, maxReplicas=9),
+        app("session", kind="PodTemplate"),
+    ]
     counts = [plan([pool(most=9)], objects, "--replicas", end)["pods"] for end in ("min", "declared", "max")]
     assert counts == [2, 4, 9]
-    assert notes(plan([pool()], objects)) == {"scalable": ["Deployment app (4 of 9)"], "template": ["PodTemplate session"]}
+    assert notes(plan([pool()], objects)) == {
+        "scalable": ["Deployment app (4 of 9)"],
+        "template": ["PodTemplate session"],
+    }
     scaled = plan([pool(most=20)], objects, "--scale", "session=40", "--scale", "deployment/app=0")
     assert (scaled["pods"], scaled["nodes"], scaled["notes"]) == (40, 10, [])
 
@@ -163,7 +172,10 @@ def test_how_many_more():
 def test_what_is_unknown_is_said():
     knative = thing("Service", "kn", "serving.knative.dev/v1", spec={"template": app()["spec"]["template"]})
     later = app("later", pod={"nodeSelector": {"pool": "${POOL}"}})
-    result = plan([{"name": "vague"}], [app("free", resources={}), knative, later, app(pod={"topologySpreadConstraints": spread()})])
+    result = plan(
+        [{"name": "vague"}],
+        [app("free", resources={}), knative, later, app(pod={"topologySpreadConstraints": spread()})],
+    )
     assert notes(result) == {
         "unknown-size": ["pool vague"],
         "unbounded": ["Service kn (counted as 1)"],
@@ -189,7 +201,9 @@ def test_karpenter_picks_machines_within_its_limits():
     spec = {"template": {"spec": {"nodeClassRef": {"kind": "EC2NodeClass"}, "requirements": requirements}}}
     write("pool.yaml", thing("NodePool", "default", "karpenter.sh/v1", spec=spec | {"limits": {"cpu": 32}}))
     chosen = app("chosen", pod={"nodeSelector": {"karpenter.k8s.aws/instance-family": "c6g"}})
-    items = json.loads(podberth("plan", "--pools=pool.yaml", "--format=manifests", write("in.yaml", chosen)).stdout)["items"]
+    items = json.loads(podberth("plan", "--pools=pool.yaml", "--format=manifests", write("in.yaml", chosen)).stdout)[
+        "items"
+    ]
     assert items[0]["metadata"]["labels"]["node.kubernetes.io/instance-type"] == "c6g.large"
     result = as_json("plan", "--pools=pool.yaml", write("in.yaml", app(replicas=40)))
     assert [(one["pods"], one["proven"]) for one in result["pending"]] == [(9, False)]
@@ -239,7 +253,10 @@ def test_losing_a_node():
     assert drill(plan([pool()], [app(replicas=5)]), "node") == (True, True)
     result = plan([pool(most=2)], [app(replicas=5)])
     assert result["drills"][0]["stranded"] == ["Deployment web"]
-    assert [podberth("plan", "in.yaml", *more).returncode for more in ([], ["--survive=upgrade"], ["--survive=upgrade,node"])] == [0, 0, 1]
+    assert [
+        podberth("plan", "in.yaml", *more).returncode
+        for more in ([], ["--survive=upgrade"], ["--survive=upgrade,node"])
+    ] == [0, 0, 1]
 
 
 def test_losing_a_zone():
@@ -256,12 +273,20 @@ def test_losing_a_zone():
 
 def test_an_upgrade():
     def upgrade(*budgets, **settings):
-        (found,) = [one for one in plan([pool(most=2)], [app("app", 8, **settings), *budgets])["drills"] if one["drill"] == "upgrade"]
+        (found,) = [
+            one
+            for one in plan([pool(most=2)], [app("app", 8, **settings), *budgets])["drills"]
+            if one["drill"] == "upgrade"
+        ]
         return found["survives"] or found["detail"]
 
     assert upgrade(neighbour("PodDisruptionBudget", maxUnavailable=1)) is True
-    assert "PodDisruptionBudget app allows no eviction" in upgrade(neighbour("PodDisruptionBudget", minAvailable="100%"))
-    assert "select the same pod" in upgrade(*(neighbour("PodDisruptionBudget", name, maxUnavailable=1) for name in "ab"))
+    assert "PodDisruptionBudget app allows no eviction" in upgrade(
+        neighbour("PodDisruptionBudget", minAvailable="100%")
+    )
+    assert "select the same pod" in upgrade(
+        *(neighbour("PodDisruptionBudget", name, maxUnavailable=1) for name in "ab")
+    )
 
 
 def test_a_rollout():
@@ -271,7 +296,9 @@ def test_a_rollout():
     assert drill(plan([pool()], [app(**full, strategy={"maxUnavailable": 1})]), "rollout") == (True, False)
     apart = app(replicas=3, apart=HOST)
     assert drill(plan([pool()], [apart]), "rollout")[0] is False
-    apart["spec"]["template"]["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0]["matchLabelKeys"] = ["pod-template-hash"]
+    apart["spec"]["template"]["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0]["matchLabelKeys"] = [
+        "pod-template-hash"
+    ]
     assert drill(plan([pool()], [apart]), "rollout") == (True, False)
 
 
@@ -280,7 +307,11 @@ def test_a_rollout():
     [("aks", "Standard_D4s_v5", {"maxPods": 30}, 31), ("gke", "e2-standard-4", {}, 256), ("eks", "m5.xlarge", {}, 30)],
 )
 def test_addresses(provider, machine_type, more, each):
-    result = plan([pool(least=2, provider=provider, machineType=machine_type, **more)], [app(replicas=2, apart=HOST)], addresses=50)
+    result = plan(
+        [pool(least=2, provider=provider, machineType=machine_type, **more)],
+        [app(replicas=2, apart=HOST)],
+        addresses=50,
+    )
     assert (result["pools"][0]["addresses"], result["addresses"]) == (2 * each, {"used": 2 * each, "available": 50})
     assert "the subnet is too small" in podberth("plan", "in.yaml").stdout
 
@@ -294,7 +325,12 @@ def test_cost_where_every_node_has_a_price():
 
 def test_an_auto_sized_cas_pod_takes_a_node_to_itself():
     template = workload("PodTemplate", placed="cas")["template"]
-    cas = thing("CASDeployment", "default", "viya.sas.com/v1alpha1", spec={"workers": 2, "workerTemplate": {}, "controllerTemplate": template})
+    cas = thing(
+        "CASDeployment",
+        "default",
+        "viya.sas.com/v1alpha1",
+        spec={"workers": 2, "workerTemplate": {}, "controllerTemplate": template},
+    )
     own = pool("cas", 0, 9, labels={CLASS: "cas"})
     assert plan([own], [cas, app(cpu="1m")], *VIYA)["nodes"] == 4
     template["spec"]["containers"][0]["resources"] = {"limits": {"cpu": "1", "memory": "1Gi"}}
@@ -309,5 +345,7 @@ def test_absurd_counts_end():
 def test_against_shows_a_change_in_capacity():
     write("old.yaml", {"pools": [pool(most=4)]})
     arguments = [arrange([pool(most=1)], [app(replicas=12), app("idle", 0)]), "--against", "old.yaml"]
-    assert [(one["name"], one["pendingPodsBefore"], one["pendingPods"]) for one in explain(*arguments)] == [("web", 0, 8)]
+    assert [(one["name"], one["pendingPodsBefore"], one["pendingPods"]) for one in explain(*arguments)] == [
+        ("web", 0, 8)
+    ]
     assert "Pool work: at most 4 nodes before, at most 1 node now." in podberth("explain", *arguments).stdout
