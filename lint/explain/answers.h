@@ -42,7 +42,8 @@ struct Answer {
 
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
-    return landing.pools != nullptr && landing.reach->fitting.empty() && !switchedOff && !workload->isDaemon();
+    return landing.pools != nullptr && landing.reach->fitting.empty() && !switchedOff && !workload->isDaemon() &&
+           workload.elsewhere == nullptr;
   }
 };
 

@@ -31,19 +31,22 @@ Value answerValue(const Answer& answer) {
   for (const Interruption& one : answer.interruptions)
     interruptions.append(Value::map({{"cause", one.cause}, {"protected", one.isProtected}, {"detail", one.detail}}));
   const bool countable = workload.lifetime != Lifetime::Template && !workload.isDaemon();
-  Value value = Value::map({{"kind", object.kind},
-                            {"namespace", object.inNamespace},
-                            {"name", object.name},
-                            {"path", workload.path.pointer()},
-                            {"file", answer.file},
-                            {"class", workload.className.empty() ? Value() : Value(workload.className)},
-                            {"qosClass", nameOf(qosOf(*answer.workload.pod))},
-                            {"requests", toValue(effectiveRequests(*answer.workload.pod))},
-                            {"limits", toValue(effectiveLimits(*answer.workload.pod))},
-                            {"replicas", countable ? Value::map({{"min", answer.workload.replicas.least},
-                                                                 {"max", answer.workload.replicas.most}})
-                                                   : Value()},
-                            {"canStrand", !answer.switchedOff && !workload.isDaemon()}});
+  Value value = Value::map(
+      {{"kind", object.kind},
+       {"namespace", object.inNamespace},
+       {"name", object.name},
+       {"path", workload.path.pointer()},
+       {"file", answer.file},
+       {"class", workload.className.empty() ? Value() : Value(workload.className)},
+       {"qosClass", nameOf(qosOf(*answer.workload.pod))},
+       {"requests", toValue(effectiveRequests(*answer.workload.pod))},
+       {"limits", toValue(effectiveLimits(*answer.workload.pod))},
+       {"replicas",
+        countable
+            ? Value::map({{"min", answer.workload.replicas.least},
+                          {"max", answer.workload.replicas.unbounded ? Value() : Value(answer.workload.replicas.most)}})
+            : Value()},
+       {"canStrand", !answer.switchedOff && !workload.isDaemon() && answer.workload.elsewhere == nullptr}});
   value.set("pools", poolsValue(answer.landing, *answer.workload.pod));
   if (answer.before) {
     value.set("poolsBefore", poolsValue(*answer.before, *answer.workload.pod));

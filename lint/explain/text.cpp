@@ -84,7 +84,8 @@ class AnswerWriter {
     const Landing& landing = first.landing;
     if (landing.pools == nullptr) return;
     if (landing.fitting().empty()) {
-      const char* outcome = first.switchedOff ? "no pool: it is switched off" : "no pool: it runs nowhere";
+      std::string outcome = first.switchedOff ? "no pool: it is switched off" : "no pool: it runs nowhere";
+      if (first.workload.elsewhere != nullptr) outcome = printable("no pool, but perhaps " + *first.workload.elsewhere);
       out_.line(
           fmt::format("  {:12}{}", "fits",
                       first.isStranded() ? out_.paint(Terminal::Ink::Red, "no pool: it stays Pending") : outcome));

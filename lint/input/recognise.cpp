@@ -44,6 +44,17 @@ void gather(const Field& field, const Value& list, const Chunk& chunk, const Pol
     gather(field["items"], value, chunk, policy, contents);
     return;
   }
+  const bool listsKnownKind =
+      candidate.kind.ends_with("List") && isReadInFull(candidate.kind.substr(0, candidate.kind.size() - 4), policy);
+  if (!candidate.apiVersion.empty() && (listsKnownKind || (candidate.kind == "List" && candidate.apiVersion == "v1"))) {
+    const auto isSlip = [](const Value& member) { return isNearMiss(member.key, "items"); };
+    const auto slip = std::ranges::find_if(value.members(), isSlip);
+    Location location = chunk.locate(value["kind"], value);
+    contents.faults.emplace_back(
+        location, "this List has no items, so nothing in it would be applied",
+        slip != value.members().end() ? fmt::format("write items for {}", slip->key) : "put its objects under `items`");
+    return;
+  }
   if (const auto meant = kindMeant(candidate, policy)) {
     contents.faults.emplace_back(
         chunk.locate(value["kind"], value),

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
+#include "rules/schedule/autopilot.h"
 
 namespace podberth {
 namespace {
@@ -24,6 +25,7 @@ Strings rewritesOf(const Container& before, const Container& after) {
 void checkAutopilotRewrites(const Resolved& workload, Context& context) {
   if (!context.policy.autopilot || workload.pod->resizedLater) return;
   const Pod written = context.evaluation.defaulted(*workload);
+  if (autopilotRefusal(written, workload->isDaemon())) return;
   Details details;
   std::string headline;
   Path path;
@@ -64,7 +66,7 @@ const Rule kAutopilotRewritesResources{
     .explanation =
         "It runs with the `gke-autopilot` profile. Without bursting, limits become the requests, so a pod that "
         "requests 200M with a 3G limit dies at 200M. Autopilot also fills in missing requests, and raises them to its "
-        "minimum and to between 1 and 6.5 GiB for each CPU.",
+        "minimum and to between 1 and 6.5 GiB for each CPU. A pod that may not be evicted gets at least 500m.",
     .remedy =
         "Request what the pod needs at its peak. If the cluster supports bursting, set `autopilot: {bursting: true}`.",
     .onWorkload = checkAutopilotRewrites,

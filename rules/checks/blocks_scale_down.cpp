@@ -9,7 +9,17 @@ namespace {
 
 void checkPinnedNodes(const Resolved& workload, Context& context) {
   const Policy& policy = context.policy;
-  if (workload->lifetime != Lifetime::Service || workload.replicas.most < 2) return;
+  if (workload->lifetime != Lifetime::Service) return;
+  if (policy.autoscaler == Autoscaler::ClusterAutoscaler && workload.replicas.most > 0 &&
+      pinsNodeAsSystemPod(workload, context.evaluation)) {
+    context
+        .report(workload, Path() / "metadata" / "namespace",
+                "is in kube-system with no PodDisruptionBudget, so the Cluster Autoscaler keeps every node that holds "
+                "one of its pods")
+        .advise("give it a PodDisruptionBudget that lets one pod go at a time");
+    return;
+  }
+  if (workload.replicas.most < 2) return;
   // Where the class or the scaler says that work must finish, holding the node is the point.
   const Scaler* scaler = scalerOf(workload);
   if ((workload->workloadClass != nullptr && !workload->workloadClass->evictable) ||
@@ -27,7 +37,7 @@ void checkPinnedNodes(const Resolved& workload, Context& context) {
         .advise("use a PodDisruptionBudget that lets one pod go at a time");
     return;
   }
-  const Strings volumes = pinningVolumes(workload, policy);
+  const Strings volumes = pinningVolumes(workload, context.evaluation.provider());
   if (policy.autoscaler != Autoscaler::ClusterAutoscaler || volumes.empty()) return;
   context
       .report(workload, workload.pod->specPath / "volumes",
@@ -46,7 +56,8 @@ const Rule kBlocksScaleDown{
     .explanation =
         "A service with two or more replicas that may never be evicted keeps nearly empty nodes running. With "
         "`autoscaler: cluster-autoscaler`, hostPath and disk-backed emptyDir volumes do the same, except on AKS and "
-        "GKE. Workloads whose class or scaler says that work must finish are exempt.",
+        "GKE. So does a kube-system pod with no PodDisruptionBudget, unless `kubernetesVersion` is 1.33 or more. "
+        "Workloads whose class or scaler says that work must finish are exempt.",
     .remedy = "Replace the annotation with a PodDisruptionBudget, or mark the local volumes safe to lose.",
     .onWorkload = checkPinnedNodes,
 };

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "rules/checks/catalog.h"
+#include "rules/checks/support/quotas.h"
 #include "rules/plan/capacity.h"
 #include "rules/schedule/resources.h"
 
@@ -28,13 +29,8 @@ std::int64_t mostPods(const Resolved& workload, Pools* pools) {
   return nodes;
 }
 
-Share shareOf(const Resolved& workload, const Context& context, bool withQuotaNames = false) {
+Share shareOf(const Resolved& workload, const Context& context) {
   Share share{workload, mostPods(workload, context.pools), effectiveRequests(*workload.pod)};
-  if (withQuotaNames) {
-    for (const auto& [name, amount] : Resources(share.each)) share.each["requests." + name] = amount;
-    for (const auto& [name, amount] : effectiveLimits(*workload.pod)) share.each["limits." + name] = amount;
-    share.each["count/pods"] = Quantity::ofUnits(1);
-  }
   share.each["pods"] = Quantity::ofUnits(1);
   return share;
 }
@@ -89,6 +85,16 @@ void checkScaleLimits(Context& context) {
       if (matches(budget.match, *workload->object, workload.workload)) shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(budget.most, shares);
+    const auto endless =
+        std::ranges::find_if(shares, [](const Share& share) { return share.workload.replicas.unbounded; });
+    if (!excess && endless != shares.end()) {
+      context
+          .report(endless->workload, maximumOf(endless->workload),
+                  fmt::format("scales without limit, so it can exceed budget {}", budget.name))
+          .advise("give it a maximum")
+          .atMost(Severity::Warning)
+          .variant = budget.name;
+    }
     if (!excess) continue;
     const std::string others =
         shares.size() > 1 ? fmt::format("and {} together ", counted(shares.size() - 1, "other workload")) : "";
@@ -98,14 +104,6 @@ void checkScaleLimits(Context& context) {
         .advise("lower the maxima until their sum fits; scalers share no state")
         .variant = budget.name;
   }
-}
-
-bool inScope(const Pod& pod, const Requirement& scope) {
-  if (scope.key == "PriorityClass") return scope.allows(pod.priorityClass.empty() ? nullptr : &pod.priorityClass);
-  if (scope.key == "Terminating" || scope.key == "NotTerminating")
-    return pod.hasDeadline == (scope.key == "Terminating");
-  const bool bestEffort = qosOf(pod) == QosClass::BestEffort;
-  return scope.key == (bestEffort ? "BestEffort" : "NotBestEffort");
 }
 
 void checkQuotas(Context& context) {
@@ -119,8 +117,11 @@ void checkQuotas(Context& context) {
     }
     Shares shares;
     for (const Resolved& workload : byNamespace[object->effectiveNamespace()]) {
-      const auto applies = [&](const Requirement& scope) { return inScope(*workload.pod, scope); };
-      if (std::ranges::all_of(quota->scopes, applies)) shares.push_back(shareOf(workload, context, true));
+      if (!appliesTo(*quota, *workload.pod, context.facts)) continue;
+      Share share{workload, mostPods(workload, context.pools), quotaUsageOf(*workload.pod)};
+      const bool isToldAlready =
+          exceededByOne(*quota, share.each) != nullptr && kQuotaRefusesPod.runsUnder(context.policy, true);
+      if (!isToldAlready) shares.push_back(std::move(share));
     }
     auto excess = excessOver(quota->hard, shares);
     if (!excess) continue;
@@ -177,7 +178,8 @@ void checkPoolCeilings(Context& context) {
   std::map<std::vector<std::size_t>, std::vector<Resolved>> byReach;
   for (const Resolved& workload : context.evaluation.workloads()) {
     const auto& fitting = pools.reach(workload).fitting;
-    if (!fitting.empty() && !workload->isDaemon() && !workload.undecided) byReach[fitting].push_back(workload);
+    if (!fitting.empty() && !workload->isDaemon() && !workload.undecided && workload.elsewhere == nullptr)
+      byReach[fitting].push_back(workload);
   }
   for (const auto& [reached, own] : byReach) {
     const Resources ceiling = ceilingOf(reached, pools);

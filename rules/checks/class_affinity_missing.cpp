@@ -49,6 +49,7 @@ void checkClassAffinity(const Resolved& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || own->nodeLabels.empty()) return;
   if (!workload->canExpress("affinity") || (workload->isDaemon() && workload->object->kind == "Pod")) return;
+  if (workload.isSteeredByQueue()) return;
   const Pod& pod = *workload.pod;
   const bool required = own->affinity == WorkloadClass::Affinity::Required;
   const Classes allowed = context.policy.allowedClasses(*own);

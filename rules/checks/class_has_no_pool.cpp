@@ -11,7 +11,8 @@ namespace {
 void checkClassesHavePools(Context& context) {
   std::map<const WorkloadClass*, std::vector<Resolved>> users;
   for (const Resolved& workload : context.evaluation.workloads()) {
-    if (workload->grantedClass() != nullptr) users[workload->grantedClass()].push_back(workload);
+    if (workload->grantedClass() != nullptr && workload.elsewhere == nullptr)
+      users[workload->grantedClass()].push_back(workload);
   }
   for (auto& [used, workloads] : users) {
     if (used->affinity == WorkloadClass::Affinity::None && used->taints.empty()) continue;

@@ -8,7 +8,9 @@ namespace {
 
 void checkClassLeak(const Resolved& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
-  if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || workload->isDaemon()) return;
+  if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || workload->isDaemon() ||
+      workload.pod->isQueued)
+    return;
   const Policy& policy = context.policy;
   Pools& pools = *context.pools;
   const Classes allowed = policy.allowedClasses(*own);

@@ -2,6 +2,7 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/validator.h"
+#include "rules/schedule/autopilot.h"
 #include "rules/schedule/resources.h"
 
 namespace podberth {
@@ -14,11 +15,11 @@ void validatePod(const PodLayers& layers, Validator& validator) {
       if (!layer.path().isRoot()) validator.metadata(metadata);
     }
     const Field spec = layers.specOf(layer);
-    if (!validator.isMap(spec)) continue;
-    validator.tolerations(spec["tolerations"]);
-    validator.labels(spec["nodeSelector"], "nodeSelector");
-    validator.affinity(spec["affinity"]);
-    validator.spreadConstraints(spec["topologySpreadConstraints"]);
+    if (!validator.isMap(spec) && whole) continue;
+    validator.tolerations(layers.fieldIn(layer, "tolerations"));
+    validator.labels(layers.fieldIn(layer, "nodeSelector"), "nodeSelector");
+    validator.affinity(layers.fieldIn(layer, "affinity"));
+    validator.spreadConstraints(layers.fieldIn(layer, "topologySpreadConstraints"));
     if (!whole) {
       for (const std::string& pattern : layers.site->containers) {
         for (const Field& container : layer.select(pattern)) validator.resources(container["resources"], false);
@@ -47,7 +48,7 @@ void reportFaults(Validator& validator, const Object& object, const Workload* wo
 
 void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
   if (tree.validated) return;
-  Validator validator(tree.placeholders);
+  Validator validator(tree.placeholders, reporter.policy);
   const Field root(*tree.root);
   validator.metadata(root["metadata"]);
   validator.metadata(root["spec"]["jobTemplate"]["metadata"]);
@@ -148,11 +149,50 @@ struct SizeCheck {
 
 void checkValidSize(const Resolved& workload, Context& context) {
   const Objects& ranges = context.facts.limitRangesFor(*workload->object);
-  if (workload->object->isStoredPod() || workload.pod->resizedLater) return;
+  if (workload.pod->resizedLater) return;
   if (ranges.empty() && !workload->declared->hasPodLevelResources) return;
   const Pod pod = context.evaluation.defaulted(*workload);
   SizeCheck{workload, context}.podLevel(pod);
   for (const Object* range : ranges) SizeCheck{workload, context, range}.limitRange(pod);
+}
+
+// Admission plugins add to a pod's node selector, and refuse it where the two differ.
+void checkSelectorConflicts(const Resolved& workload, Context& context) {
+  const Pod& pod = *workload->declared;
+  const auto check = [&](const Labels& added, const Object& source, Severity ceiling) {
+    for (const auto& [key, value] : added) {
+      const std::string* own = valueOf(pod.nodeSelector, key);
+      if (own == nullptr || *own == value) continue;
+      context
+          .report(workload, pod.nodeSelectorPath / key,
+                  fmt::format("{} have its pods rejected by the API server: it selects {}={}, and {} demands {}",
+                              ceiling == Severity::Error ? "will" : "may", key, *own, source.title(), value))
+          .advise("remove the label from its nodeSelector")
+          .involving(&source)
+          .atMost(ceiling);
+    }
+  };
+  if (pod.nodeSelector.empty()) return;
+  const Object* runtime =
+      pod.runtimeClass.empty() ? nullptr : context.facts.find({}, {"RuntimeClass", pod.runtimeClass});
+  if (runtime != nullptr && runtime->as<RuntimeClass>() != nullptr)
+    check(runtime->as<RuntimeClass>()->nodeSelector, *runtime, Severity::Error);
+  if (const Namespace* home = context.evaluation.placingNamespace(*workload->object))
+    check(home->nodeSelector, *context.facts.namespaceOf(*workload->object),
+          home->needsPlugins && context.evaluation.provider() != Provider::Aks ? Severity::Warning : Severity::Error);
+}
+
+void checkAdmission(const Resolved& workload, Context& context) {
+  if (workload->object->isStoredPod()) return;
+  checkSelectorConflicts(workload, context);
+  checkValidSize(workload, context);
+  if (!context.policy.autopilot || workload.pod->resizedLater || workload.pod->containers.empty()) return;
+  if (const auto why = autopilotRefusal(context.evaluation.defaulted(*workload), workload->isDaemon())) {
+    context
+        .report(workload, workload.pod->containers.back().resourcesPath, "will be rejected by GKE Autopilot: " + *why)
+        .advise("change the request, or select a compute class that allows it")
+        .atMost(workload->site->shape == TemplateSite::Shape::Fields ? Severity::Warning : Severity::Error);
+  }
 }
 
 }  // namespace
@@ -163,12 +203,13 @@ const Rule kInvalidPlacement{
     .summary = "The API server would reject a toleration, affinity, quantity, request, label or annotation.",
     .explanation =
         "The apply fails or, for a custom resource or a fault that appears only with defaults, succeeds and then no "
-        "pod is ever created. LimitRanges in the input count. The feature-gated toleration operators Gt and Lt are "
-        "only a warning.",
+        "pod is ever created. LimitRanges in the input count, and so do the node selectors of a RuntimeClass or a "
+        "Namespace, and GKE Autopilot's bounds. The feature-gated toleration operators Gt and Lt are only a warning, "
+        "unless `kubernetesVersion` is below 1.35.",
     .remedy = "Correct the field. Labels and annotations are strings, so quote `true`, `no` and numbers.",
     .masks = true,
     .onTree = checkValidTree,
-    .onWorkload = checkValidSize,
+    .onWorkload = checkAdmission,
 };
 
 }  // namespace podberth

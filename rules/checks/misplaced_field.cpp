@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
+#include "rules/checks/support/typing_slips.h"
 
 namespace podberth {
 namespace {
@@ -98,7 +99,7 @@ struct Walk {
 
   void check(const Field& map, const Level& level) const {
     for (const Value& member : map->members()) {
-      if (contains(level.fields, member.key)) continue;
+      if (contains(level.fields, member.key) || contains(workload.site->ownFields, member.key)) continue;
       const Level* home = &level == &levels().bare ? nullptr : levels().homeOf(member.key, level.complete);
       if (const auto meant = fieldMeant(member.key, level)) {
         complain(map[member.key], fmt::format("the misspelt field {}", member.key),
@@ -139,8 +140,8 @@ struct Walk {
     expressions(term["labelSelector"], levels().selector);
   }
 
-  void affinity(const Field& field) const {
-    check(field, levels().affinity);
+  void affinity(const Field& field, bool isAlone) const {
+    if (isAlone) check(field, levels().affinity);
     for (const Field& kind : field.members()) {
       if (!contains(levels().affinity.fields, kind->key)) continue;
       check(kind, levels().strength);
@@ -157,10 +158,27 @@ struct Walk {
     }
   }
 
-  void placement(const Field& spec) const {
-    affinity(spec["affinity"]);
-    for (const Field& toleration : spec["tolerations"].items()) check(toleration, levels().toleration);
-    for (const Field& constraint : spec["topologySpreadConstraints"].items()) check(constraint, levels().spread);
+  void placement(const PodLayers& layers, const Field& layer) const {
+    // A kind may keep its node affinity beside all its other settings.
+    const Field written = layers.fieldIn(layer, "affinity");
+    affinity(written, written.path() != layers.specOf(layer).path());
+    for (const Field& toleration : layers.fieldIn(layer, "tolerations").items()) check(toleration, levels().toleration);
+    for (const Field& constraint : layers.fieldIn(layer, "topologySpreadConstraints").items())
+      check(constraint, levels().spread);
+  }
+
+  // Placement where this kind of custom resource does not look for it.
+  void unread(const PodLayers& layers, const Field& layer) const {
+    for (const Field& holder : {layer, layers.specOf(layer)}) {
+      for (const char* name : {"tolerations", "nodeSelector", "affinity"}) {
+        const Field written = holder[name];
+        const Field read = layers.fieldIn(layer, name);
+        if (written->isEmpty() || (read && read.path() == written.path())) continue;
+        complain(written, fmt::format("{}, which is no field of a {}", written.path().dotted(), workload.object->kind),
+                 workload.canExpress(name) ? "move it to " + layers.fieldIn(layers.own, name).path().dotted()
+                                           : "express it as a node affinity");
+      }
+    }
   }
 
   void podTemplate(const Field& layer) const {
@@ -211,9 +229,11 @@ void checkFieldPositions(const ObjectTree& tree, Reporter& reporter) {
       if (layers.site->shape == TemplateSite::Shape::Template) {
         walk.podTemplate(layer);
       } else {
-        walk.check(layer, levels().bare);
+        walk.check(layers.specOf(layer), levels().bare);
+        walk.unread(layers, layer);
       }
-      walk.placement(layers.specOf(layer));
+      walk.placement(layers, layer);
+      checkTypingSlips(layers, layer, tree.object->workloads[i], reporter);
     }
     // A custom resource may have placement fields of its own above its template.
     if (!layers.site->isBuiltIn()) continue;
@@ -234,7 +254,9 @@ const Rule kMisplacedField{
     .summary = "A placement field sits at the wrong level or is misspelt.",
     .explanation =
         "kubectl refuses the manifest. Clients that do not ask for strict validation apply it, the API server drops "
-        "the field, and the pod runs without it.",
+        "the field, and the pod runs without it. The same goes for entries that stand beside their empty "
+        "`nodeSelector` or `labels`, and for a field that a custom resource does not have. A placement key that is "
+        "written twice is a warning, since only the last counts.",
     .remedy = "Move the field to where the finding says, or correct its name.",
     .onTree = checkFieldPositions,
 };

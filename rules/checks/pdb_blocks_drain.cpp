@@ -29,7 +29,15 @@ void checkBudgetAllowsDrain(const Object& object, Context& context) {
       finding.involving(workload->object).involving(workload.replicas.scaler);
     return &finding;
   };
-  if (cover->disruptionsAllowed() == 0) {
+  if (!object.workloads.empty()) {
+    if (cover->disruptionsAllowed() == 0)
+      blame(first->site->replicas.empty() ? "" : first->site->replicas.front().c_str(),
+            "has one pod, and its operator's PodDisruptionBudget allows no eviction of it, so node drains and upgrades "
+            "hang",
+            "run two or more, or switch that budget off");
+    return;
+  }
+  if (cover->disruptionsAllowed() == 0 && !whole->isPartial) {
     const std::string pods = counted(static_cast<std::size_t>(cover->leastPods), "pod");
     blame(budget.maxUnavailable ? "maxUnavailable" : "minAvailable",
           fmt::format("allows no eviction of {} at {}{}, so node drains and upgrades hang", titleOf(*first),

@@ -24,7 +24,7 @@ void checkBudgetsSelect(Context& context) {
   }
   for (const PdbCoverage& cover : evaluation.budgets()) {
     const auto& selector = cover.budget->selector;
-    if (!cover.workloads.empty() ||
+    if (!cover.workloads.empty() || cover.isPartial ||
         (selector && std::ranges::any_of(selector->requirements, isControllerLabel, &Requirement::key)))
       continue;
     const auto mayMatch = [&](const Resolved& workload) { return selector && mayYetMatch(*selector, workload); };

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <set>
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/classes.h"
@@ -25,18 +26,53 @@ void checkStandingNodes(Context& context) {
   }
 }
 
+void checkTagsAtZero(Context& context) {
+  Pools& pools = *context.pools;
+  const auto isBlind = [&](std::size_t pool) {
+    return pools.at(pool).minNodes == 0 && !pools.at(pool).untaggedLabels.empty();
+  };
+  if (std::ranges::all_of(pools.all(), [](const Pool& pool) { return pool.untaggedLabels.empty(); })) return;
+  std::set<std::size_t> reported;
+  for (const Resolved& workload : context.evaluation.workloads()) {
+    const Reach& reach = pools.reach(workload);
+    if (workload->isDaemon() || reach.fitting.empty() || !std::ranges::all_of(reach.fitting, isBlind)) continue;
+    const Pool& pool = pools.at(reach.fitting.front());
+    for (const std::string& key : pool.untaggedLabels) {
+      const auto needsIt = [&](const Alternative& one) {
+        return std::ranges::any_of(
+            one.labels, [&](const Requirement& label) { return label.key == key && !label.allows(nullptr); });
+      };
+      if (!std::ranges::all_of(reach.demand->alternatives, needsIt) || !reported.insert(reach.fitting.front()).second)
+        continue;
+      context
+          .report(pool, pool.minNodesLocation.source ? pool.minNodesLocation : pool.location,
+                  fmt::format("may scale to zero, and no tag tells the Cluster Autoscaler of its label {}, so it will "
+                              "not grow again for {}",
+                              key, titleOf(*workload)))
+          .advise(fmt::format("tag it k8s.io/cluster-autoscaler/node-template/label/{}, or set propagateASGTags", key))
+          .involving(workload->object)
+          .variant = "tags";
+    }
+  }
+}
+
 }  // namespace
 
 const Rule kPoolScalesToZero{
     .id = "pool-scales-to-zero",
     .severity = Severity::Warning,
-    .summary = "A class needs a standing node and all its pools may be empty.",
+    .summary = "A class needs a standing node and all its pools may be empty, or an empty pool cannot grow again.",
     .explanation =
         "A class with `standingNode: true` counts on a node being there, as when a very large image is pulled ahead of "
-        "time. From zero, the first pod waits for both the node and the image, and its client may give up.",
-    .remedy = "Set the minimum of one of the class's pools to 1 or more.",
+        "time. From zero, the first pod waits for both the node and the image, and its client may give up. On AWS, the "
+        "Cluster Autoscaler knows the labels of an empty self-managed group only from its node-template tags.",
+    .remedy = "Set the minimum of one of the class's pools to 1 or more, or add the tags.",
     .needsPools = true,
-    .onFleet = checkStandingNodes,
+    .onFleet =
+        [](Context& context) {
+          checkStandingNodes(context);
+          checkTagsAtZero(context);
+        },
 };
 
 }  // namespace podberth

@@ -56,6 +56,7 @@ void checkSystemPool(const Resolved& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || workload->isDaemon() || context.policy.systemNodes.empty()) return;
   if (context.policy.isSystemNode(own->nodeLabels) || !workload->canExpress("affinity")) return;
+  if (workload.isSteeredByQueue()) return;
   // The kubelet enforces node affinity too, so nodeName must not excuse a pod from having it.
   std::vector<Alternative> alternatives = alternativesOf(*workload.pod);
   std::optional<Tightening> fix;

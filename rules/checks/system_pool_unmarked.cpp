@@ -12,6 +12,12 @@ void checkSystemPoolMarked(Context& context) {
   if (policy.systemNodes.empty() ||
       std::ranges::any_of(pools, [&](const Pool& pool) { return isSystemPool(pool, policy); }))
     return;
+  const auto mayBeMarked = [&](const Pool& pool) {
+    return std::ranges::any_of(policy.systemNodes, [&](const Requirement& mark) {
+      return std::ranges::count(pool.shapes.front().possibleLabels, mark.key, &Requirement::key) > 0;
+    });
+  };
+  if (std::ranges::any_of(pools, mayBeMarked)) return;
   Classes all;
   for (const WorkloadClass& one : policy.classes) all.push_back(&one);
   // The likeliest system pool is an untainted one that belongs to no class.

@@ -5,8 +5,9 @@ namespace {
 
 void checkBlanketToleration(const Resolved& workload, Context& context) {
   if (workload->isDaemon()) return;
-  const auto blanket = std::ranges::find_if(workload.pod->tolerations, [](const Toleration& one) {
-    return one.key.empty() && one.test == Toleration::Test::Exists && (one.effect.empty() || one.effect == kNoSchedule);
+  const auto blanket = std::ranges::find_if(workload.pod->tolerations, [&](const Toleration& one) {
+    return (one.isWritten() || !workload.pod->isQueued) && one.key.empty() && one.test == Toleration::Test::Exists &&
+           (one.effect.empty() || one.effect == kNoSchedule);
   });
   if (blanket == workload.pod->tolerations.end()) return;
   context

@@ -94,11 +94,42 @@ bool restsOnDefaultPodLimit(const Fit& fit) {
   return fit.onlyFor<refusal::TooManyPods>() && std::get<refusal::TooManyPods>(fit.reasons.front()).assumed;
 }
 
+// Its controller picks the nodes before admission narrows its pods' selector.
+void checkNarrowedDaemonSet(const Resolved& workload, const Reach& reach, Context& context) {
+  if (workload->site->lifetime != Lifetime::Daemon || workload.pod->nodeSelector == workload->declared->nodeSelector ||
+      context.evaluation.placingNamespace(*workload->object) == nullptr)
+    return;
+  Pod written = *workload.pod;
+  written.nodeSelector = workload->declared->nodeSelector;
+  std::vector<std::size_t> missed = context.pools->reach(written, true).fitting;
+  std::erase_if(missed, [&](std::size_t pool) { return contains(reach.fitting, pool); });
+  if (missed.empty()) return;
+  context
+      .report(workload, workload.pod->nodeSelectorPath,
+              fmt::format("selects {}, but the node selector of Namespace {} keeps its pods off, so they stay Pending",
+                          joinSome(context.pools->namesOf(missed), 4), workload->object->inNamespace))
+      .withDetails(refusalsOf(*context.pools, *context.pools->fits(reach), missed))
+      .advise("give the Namespace an empty node selector, or give the DaemonSet the same one")
+      .involving(context.facts.namespaceOf(*workload->object))
+      .atMost(Severity::Warning);
+}
+
+// Whether it would fit without its Namespace's node selector, which only an optional plugin adds.
+bool restsOnOptionalPlugin(const Resolved& workload, Context& context) {
+  const Namespace* home = context.evaluation.placingNamespace(*workload->object);
+  if (home == nullptr || !home->needsPlugins || context.evaluation.provider() == Provider::Aks) return false;
+  Pod written = *workload.pod;
+  written.nodeSelector = workload->declared->nodeSelector;
+  return !context.pools->reach(written, workload->isDaemon()).fitting.empty();
+}
+
 void checkSchedulable(const Resolved& workload, Context& context) {
   Pools& pools = *context.pools;
   if (!workload->boundNode.empty() && (workload->isDaemon() || pools.hasNode(workload->boundNode))) return;
   const Reach& reach = pools.reach(workload);
-  if (reach.isTight && workload->boundNode.empty()) checkTightFit(workload, reach, context);
+  checkNarrowedDaemonSet(workload, reach, context);
+  if (reach.isTight && workload->boundNode.empty() && workload.elsewhere == nullptr)
+    checkTightFit(workload, reach, context);
   if (!reach.fitting.empty() || isSwitchedOff(workload, context.policy)) return;
   const auto kept = pools.fits(reach);
   const Fits& fits = *kept;
@@ -120,7 +151,14 @@ void checkSchedulable(const Resolved& workload, Context& context) {
   }
 
   const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor<refusal::Untolerated>(); };
-  if (workload->suspended || workload.replicas.most == 0) {
+  if (context.evaluation.placingNamespace(*workload->object) != nullptr)
+    finding.involving(context.facts.namespaceOf(*workload->object));
+  if (workload.elsewhere != nullptr) {
+    finding.atMost(Severity::Note).statement +=
+        fmt::format(", but may run on {}, which podberth cannot judge", *workload.elsewhere);
+  } else if (restsOnOptionalPlugin(workload, context)) {
+    finding.atMost(Severity::Warning).statement += ", if the PodNodeSelector plugin adds its Namespace's node selector";
+  } else if (workload->suspended || workload.replicas.most == 0) {
     finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
   } else if (std::ranges::any_of(fits, isClosedForNow)) {
     finding.atMost(Severity::Warning).statement += " for now, while a node carries a passing taint";
@@ -148,7 +186,7 @@ const Rule kUnschedulable{
         "causes it. It is a warning for a workload that is suspended or has no replicas, whose RuntimeClass is not "
         "in the input, that can preempt the DaemonSets in its way, or that only a passing taint such as `not-ready` "
         "keeps out. Where a pool gives only a machine type, its size is a range: a pod beyond it is an error, and one "
-        "inside it a warning.",
+        "inside it a warning. It is a note where Fargate, auto-provisioning or a ComputeClass may take the pod.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,

@@ -46,16 +46,43 @@ void checkWaiversInUse(const RunRecord& run, Reporter& reporter) {
   }
 }
 
+void checkIgnoreAnnotations(const ObjectTree& tree, Reporter& reporter) {
+  if (tree.validated) return;
+  const auto check = [&](const Field& metadata, bool isOnPod) {
+    if (!(*metadata)["annotations"].has(kIgnoreAnnotation)) return;
+    const Field annotation = metadata["annotations"][kIgnoreAnnotation];
+    for (std::string_view rule : split(annotation->text, ',')) {
+      rule = trim(rule);
+      const bool isAllowed = contains(reporter.policy.selfWaivers, rule);
+      const bool isAlsoOnPod =
+          std::ranges::find(tree.object->ignores, rule, &Ignore::rule) != tree.object->ignores.end();
+      if (isAllowed && (isOnPod || isAlsoOnPod)) continue;
+      reporter
+          .report(*tree.object, annotation.path(),
+                  fmt::format("waives {} to no effect: {}", rule,
+                              isAllowed ? "the annotation counts only on the pod template"
+                                        : "the policy's selfWaivers does not list it"))
+          .advise(isAllowed ? "move it to the pod template's metadata"
+                            : "list the rule under selfWaivers, or use a waiver in the policy")
+          .variant = rule;
+    }
+  };
+  if (tree.object->kind != "Pod" && !tree.layers.empty()) check(Field(*tree.root)["metadata"], false);
+  for (const PodLayers& layers : tree.layers) check(layers.metadataOf(layers.bases.front()).back(), true);
+}
+
 }  // namespace
 
 const Rule kWaiverStale{
     .id = "waiver-stale",
     .severity = Severity::Warning,
-    .summary = "A waiver or an ignore comment has expired, names no rule, or waives nothing.",
+    .summary = "A waiver, an ignore comment or an ignore annotation has expired, names no rule, or waives nothing.",
     .explanation =
         "A forgotten waiver hides the next real finding. One that merely waives nothing in this input is a note, since "
-        "its objects may be elsewhere. Only the linter reports this.",
+        "its objects may be elsewhere. A `podberth.io/ignore` annotation does nothing outside a pod template, or for a "
+        "rule that `selfWaivers` does not list; the webhook reports only that.",
     .remedy = "Remove it, or extend its `until`.",
+    .onTree = checkIgnoreAnnotations,
     .onRun = checkWaiversInUse,
 };
 

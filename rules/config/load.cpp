@@ -46,6 +46,7 @@ void layOver(ImportedPools& all, ImportedPools more) {
   });
   std::ranges::move(more.pools, std::back_inserter(all.pools));
   std::ranges::move(more.nodes, std::back_inserter(all.nodes));
+  std::ranges::move(more.others, std::back_inserter(all.others));
   std::ranges::move(more.notices, std::back_inserter(all.notices));
 }
 
@@ -70,8 +71,9 @@ class Loader {
     }
     for (const std::string& path : request.poolFiles) importFile(path, {});
     taintGkeGpuPools(pools_.pools);
-    return {std::move(policy_), std::make_shared<const Fleet>(std::move(pools_.pools), std::move(pools_.nodes)),
-            std::move(layout_), std::move(pools_.notices), std::move(files_)};
+    auto fleet = std::make_shared<const Fleet>(std::move(pools_.pools), std::move(pools_.nodes),
+                                               std::move(pools_.others), policy_.startupTaints);
+    return {std::move(policy_), std::move(fleet), std::move(layout_), std::move(pools_.notices), std::move(files_)};
   }
 
  private:
@@ -124,13 +126,15 @@ class Loader {
         root, {"version",     "extends",       "classLabel", "offValue", "systemNodes",       "autoscaler", "provider",
                "autopilot",   "maxObjectSize", "classes",    "pools",    "budgets",           "rules",      "waivers",
                "selfWaivers", "podTemplates",  "exclude",    "charts",   "kubernetesVersion", "addresses",  "prices",
-               "atRunTime"});
+               "atRunTime",   "startupTaints"});
     for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
     readScaleLimits(reader, root["budgets"], policy_.scaleLimits);
     for (const Value& entry : reader.list(root["atRunTime"]))
       policy_.runTimePlacements.push_back(readRunTimePlacement(reader, entry));
+    for (const Value& key : StrictReader::oneOrMore(root["startupTaints"]))
+      policy_.startupTaints.push_back(reader.pattern(key));
     readRuleSettings(reader, root["rules"], policy_);
     readTemplateSites(reader, root["podTemplates"], policy_.sites);
     for (const Value& entry : reader.list(root["waivers"]))

@@ -12,45 +12,6 @@ bool isDate(const std::string& text) {
   return number(0) > 0 && (std::chrono::year(number(0)) / number(1) / number(2)).ok();
 }
 
-TemplateSite readSiteTraits(const StrictReader& reader, const Value& entry) {
-  reader.onlyKeys(entry, {"apiGroup", "kind", "paths", "shape", "lifetime", "sizing", "defaults", "overlays",
-                          "replicas", "maxReplicas", "onlyWithReplicas", "onlyWith", "patchedBy", "metadata",
-                          "containers", "lacks", "embedded", "podLabels", "unbounded"});
-  using Shape = TemplateSite::Shape;
-  using Sizing = TemplateSite::Sizing;
-  TemplateSite site;
-  if (entry.has("apiGroup")) site.apiGroup = reader.text(entry["apiGroup"]);
-  if (mentions(site.apiGroup, "/"))
-    reader.fail(entry["apiGroup"], "apiGroup takes no version", "write only what comes before the slash");
-  if (entry.has("shape"))
-    site.shape = reader.choice<Shape>(entry["shape"], {{"template", Shape::Template}, {"fields", Shape::Fields}});
-  if (entry.has("lifetime"))
-    site.lifetime = reader.choice<Lifetime>(entry["lifetime"], {{"service", Lifetime::Service},
-                                                                {"job", Lifetime::Job},
-                                                                {"daemon", Lifetime::Daemon},
-                                                                {"pod", Lifetime::Pod},
-                                                                {"template", Lifetime::Template}});
-  if (entry.has("sizing"))
-    site.sizing =
-        reader.choice<Sizing>(entry["sizing"], {{"declared", Sizing::Declared},
-                                                {"first-container-at-run-time", Sizing::FirstContainerAtRunTime},
-                                                {"spark", Sizing::Spark}});
-  if (entry.has("onlyWithReplicas")) site.onlyWithReplicas = reader.boolean(entry["onlyWithReplicas"]);
-  if (entry.has("unbounded")) site.unbounded = reader.boolean(entry["unbounded"]);
-  if (entry.has("embedded")) site.embedded = reader.text(entry["embedded"]);
-  site.defaults = reader.texts(entry["defaults"]);
-  site.overlays = reader.texts(entry["overlays"]);
-  site.replicas = reader.texts(entry["replicas"]);
-  site.maxReplicas = reader.texts(entry["maxReplicas"]);
-  site.onlyWith = reader.texts(entry["onlyWith"]);
-  site.patchedBy = reader.texts(entry["patchedBy"]);
-  site.metadata = reader.texts(entry["metadata"]);
-  site.containers = reader.texts(entry["containers"]);
-  site.lacks = reader.texts(entry["lacks"]);
-  site.podLabels = reader.labels(entry["podLabels"]);
-  return site;
-}
-
 void readSize(const StrictReader& reader, const Value& entry, PoolDraft& draft) {
   Hardware& hardware = draft.hardware;
   draft.readMachineType(entry["machineType"]);
@@ -82,29 +43,6 @@ void replaceOrAdd(std::vector<Item>& values, Item value, Same same) {
 }
 
 }  // namespace
-
-void readTemplateSites(const StrictReader& reader, const Value& entries, std::vector<TemplateSite>& sites) {
-  for (const Value& entry : reader.list(entries)) {
-    TemplateSite site = readSiteTraits(reader, entry);
-    for (const std::string& kind : reader.texts(reader.required(entry, "kind"))) {
-      for (const Value& path : StrictReader::oneOrMore(reader.required(entry, "paths"))) {
-        site.kind = kind;
-        site.path = reader.text(path);
-        const auto malformed = [](std::string_view step) {
-          if (step.ends_with("[]")) step.remove_suffix(2);
-          return step.empty() || step.find_first_of("[]/$ ") != std::string_view::npos;
-        };
-        if (!site.path.empty() && std::ranges::any_of(split(site.path, '.'), malformed)) {
-          reader.fail(path, "this is no path",
-                      "join keys with dots; `key[]` is every item of a list, and `*` every value of a map");
-        }
-        replaceOrAdd(sites, site, [&](const TemplateSite& known) {
-          return known.kind == kind && known.apiGroup == site.apiGroup && known.path == site.path;
-        });
-      }
-    }
-  }
-}
 
 void readScaleLimits(const StrictReader& reader, const Value& entries, std::vector<ScaleLimit>& budgets) {
   for (const Value& entry : reader.list(entries)) {

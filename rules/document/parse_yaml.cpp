@@ -18,6 +18,9 @@ using Cause = SyntaxError::Cause;
 // Thrown when a skipped collection holds an anchor or a tag, and so must be read after all.
 struct CannotSkip : std::exception {};
 
+// Thrown when a block scalar runs to the end of a text that has no last line break. kubectl adds one.
+struct NeedsLineBreak : std::exception {};
+
 Value::Style styleOf(yaml_scalar_style_t style) {
   switch (style) {
     case YAML_SINGLE_QUOTED_SCALAR_STYLE: return Value::Style::SingleQuoted;
@@ -96,7 +99,10 @@ class YamlReader {
     }
     value.style = styleOf(event.style);
     value.span = span;
-    if (value.style == Value::Style::BlockScalar) value.span.end = blockScalarEnd(span);
+    if (value.style != Value::Style::BlockScalar) return value;
+    if (text_.find_first_not_of(' ', span.end) == std::string_view::npos && !text_.ends_with('\n'))
+      throw NeedsLineBreak();
+    value.span.end = blockScalarEnd(span);
     return value;
   }
 
@@ -253,6 +259,8 @@ Value parseYaml(std::string_view text, const SkipFilter& skip) {
     return YamlReader(text, skip).document();
   } catch (const CannotSkip&) {
     return parseYaml(text);
+  } catch (const NeedsLineBreak&) {
+    return parseYaml(std::string(text) + "\n", skip);
   }
 }
 

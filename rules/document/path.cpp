@@ -88,8 +88,12 @@ std::vector<Field> Field::select(std::string_view pattern) const {
   const std::string_view rest = pattern.substr(std::min(pattern.size(), step.size() + 1));
   if (step != "*" && !step.ends_with("[]")) return (*this)[step].select(rest);
   std::vector<Field> found;
-  for (const Field& child : step == "*" ? members() : (*this)[step.substr(0, step.size() - 2)].items()) {
-    for (Field& field : child.select(rest)) found.push_back(std::move(field));
+  const std::size_t bracket = step.find('[');
+  // In "steps[][]", each item is a list again.
+  const bool nested = step.ends_with("[][]");
+  for (const Field& child :
+       step == "*" ? members() : (bracket == 0 ? *this : (*this)[step.substr(0, bracket)]).items()) {
+    for (Field& field : child.select(nested ? pattern.substr(bracket + 2) : rest)) found.push_back(std::move(field));
   }
   return found;
 }

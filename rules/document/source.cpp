@@ -23,6 +23,32 @@ void own(Source& source, std::string text) {
   source.relieve = [] {};
 }
 
+// The line and column of one offset in a chunk. Findings come nearly in order, so moving it takes linear time in all.
+struct Cursor {
+  std::weak_ptr<const Source> source;
+  std::size_t chunkBegin = 0;
+  std::size_t at = 0;
+  std::size_t lines = 0;
+  std::size_t lineStart = 0;
+  std::size_t columns = 0;
+
+  void moveTo(const Chunk& chunk, std::size_t target) {
+    if (chunkBegin != chunk.begin || at > chunk.text().size() || !chunk.source || source.lock() != chunk.source)
+      *this = {chunk.source, chunk.begin};
+    const std::string_view text = chunk.text();
+    const std::string_view passed = text.substr(std::min(at, target), std::max(at, target) - std::min(at, target));
+    const std::size_t breaks = countLines(passed);
+    lines = target > at ? lines + breaks : lines - breaks;
+    if (breaks > 0) {
+      lineStart = text.substr(0, target).rfind('\n') + 1;
+      columns = codePoints(text.substr(lineStart, target - lineStart));
+    } else {
+      columns = target > at ? columns + codePoints(passed) : columns - codePoints(passed);
+    }
+    at = target;
+  }
+};
+
 }  // namespace
 
 SourcePtr makeSource(std::string name, std::string bytes) {
@@ -74,16 +100,16 @@ Location Location::ofFile(std::string name) {
 Location Chunk::locate(Span span, Span within) const {
   const std::string_view all = text();
   const std::size_t at = std::min<std::size_t>(span.begin, all.size());
-  const std::string_view before = all.substr(0, at);
-  const std::size_t lines = countLines(before);
-  const std::size_t lineStart = lines == 0 ? 0 : before.rfind('\n') + 1;
+  thread_local Cursor cursor;
+  cursor.moveTo(*this, at);
+  const std::size_t lineStart = cursor.lineStart;
   // The excerpt is cut short long before this.
   const std::string_view near = all.substr(0, at + (2 * kExcerptAfter));
   const std::size_t lineEnd = std::min(near.find_first_of("\r\n", at), near.size());
 
   Location location{.source = source};
-  location.line = line + static_cast<std::uint32_t>(lines);
-  location.column = (lineStart == 0 ? column : 1) + static_cast<std::uint32_t>(codePoints(before.substr(lineStart)));
+  location.line = line + static_cast<std::uint32_t>(cursor.lines);
+  location.column = (lineStart == 0 ? column : 1) + static_cast<std::uint32_t>(cursor.columns);
 
   // An alias can lead outside the object; then only the field itself is known to be harmless.
   if (span.begin < within.begin || span.begin > within.end) within = span;

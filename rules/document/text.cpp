@@ -55,12 +55,6 @@ std::uint32_t letterSet(std::string_view text) {
   return letters;
 }
 
-bool isControl(std::string_view character) {
-  const auto lead = static_cast<unsigned char>(character[0]);
-  if (character.size() == 1) return lead < 0x20 || lead == 0x7F;
-  return lead == 0xC2 && static_cast<unsigned char>(character[1]) < 0xA0;
-}
-
 bool hasVariable(std::string_view text, std::string_view opening, std::string_view closings) {
   const std::size_t start = text.find(opening);
   if (start == std::string_view::npos) return false;
@@ -159,6 +153,33 @@ std::string_view prefix(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return text;
   while (bytes > 0 && isContinuation(text[bytes])) --bytes;
   return text.substr(0, bytes);
+}
+
+bool isControl(std::string_view character) {
+  const auto lead = static_cast<unsigned char>(character[0]);
+  if (character.size() == 1) return lead < 0x20 || lead == 0x7F;
+  const char32_t code = codePointOf(character);
+  const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
+  return code < 0xA0 || code == 0x61C || within(0x200E, 0x200F) || within(0x2028, 0x202E) || within(0x2066, 0x2069);
+}
+
+char32_t codePointOf(std::string_view character) {
+  char32_t code = static_cast<unsigned char>(character[0]);
+  if (character.size() > 1) code &= 0x7FU >> character.size();
+  for (const char byte : character.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+  return code;
+}
+
+std::string printableLines(std::string_view text) {
+  Strings lines;
+  for (std::string_view line : split(text, '\n')) {
+    const bool endsWithReturn = line.ends_with('\r');
+    if (endsWithReturn) line.remove_suffix(1);
+    Strings columns;
+    for (const std::string_view column : split(line, '\t')) columns.push_back(printable(column));
+    lines.push_back(join(columns, "\t") + (endsWithReturn ? "\r" : ""));
+  }
+  return join(lines, "\n");
 }
 
 std::string printable(std::string_view text) {

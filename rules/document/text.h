@@ -61,6 +61,11 @@ std::size_t codePoints(std::string_view text);
 std::string_view prefix(std::string_view text, std::size_t bytes);
 // Spells out control characters and invalid bytes, so that users' text cannot steer a terminal or forge a line.
 std::string printable(std::string_view text);
+// The same, but tabs and line ends stay.
+std::string printableLines(std::string_view text);
+// These two take one valid character. Those that change the direction of text count as controls.
+bool isControl(std::string_view character);
+char32_t codePointOf(std::string_view character);
 
 // Whether a value still holds `{{ x }}`, `${X}`, `$(X)`, `$X`, `#{X}#` or `__X__` for another tool to fill in.
 bool isPlaceholder(std::string_view text);

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "rules/document/text.h"
 
@@ -82,16 +82,28 @@ Value& Value::append(Value value) {
 void Value::dropRepeatedKeys() {
   constexpr std::size_t kFewKeys = 24;
   if (children.size() <= kFewKeys) {
-    const auto repeated = [this](const Value& member) { return find(member.key) != &member; };
-    if (std::ranges::none_of(children, repeated)) return;
+    const auto isRepeat = [this](const Value& member) { return find(member.key) != &member; };
+    if (std::ranges::none_of(children, isRepeat)) return;
   }
-  std::unordered_set<std::string> seen;
+  std::unordered_map<std::string, std::size_t> seen;
   std::vector<Value> kept;
   for (std::size_t i = children.size(); i-- > 0;) {
-    if (seen.insert(children[i].key).second) kept.push_back(std::move(children[i]));
+    const auto [winner, isLast] = seen.try_emplace(children[i].key, kept.size());
+    if (isLast) {
+      kept.push_back(std::move(children[i]));
+    } else if (Value& last = kept[winner->second];
+               !last.merged && !children[i].merged && !sameValue(last, children[i])) {
+      last.repeated = true;
+    }
   }
   std::ranges::reverse(kept);
   children = std::move(kept);
+}
+
+void moveTo(Value& value, Span span) {
+  value.span = span;
+  value.keySpan = {};
+  for (Value& child : value.children) moveTo(child, span);
 }
 
 bool sameValue(const Value& left, const Value& right) {

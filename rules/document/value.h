@@ -25,7 +25,8 @@ struct Value {
 
   Kind kind = Kind::Null;
   Style style = Style::Plain;
-  bool shared = false;             // its text serves more than one place, through an anchor or a merge key
+  bool shared : 1 = false;         // its text serves more than one place, through an anchor or a merge key
+  bool repeated : 1 = false;       // its key is written earlier too, with another value that is lost
   bool merged = false;             // it came in through `<<`, so its key is written elsewhere
   std::uint32_t skippedBytes = 0;  // the JSON size of children that the reader was told to leave out
   Span span;
@@ -85,6 +86,9 @@ struct Value {
 
   static const Value& null();
 };
+
+// For a tree that was read from other text than it will be located in.
+void moveTo(Value& value, Span span);
 
 // Equal as data: position, style and the order of keys aside.
 bool sameValue(const Value& left, const Value& right);

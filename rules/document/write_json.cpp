@@ -53,12 +53,14 @@ void appendJsonString(std::string& out, std::string_view text) {
     const std::size_t length = utf8Length(text);
     if (length == 0) {
       out += "\\ufffd";
-    } else if (length > 1) {
+    } else if (length > 1 && !isControl(text.substr(0, length))) {
       out += text.substr(0, length);
     } else if (text[0] == '"' || text[0] == '\\') {
       out += {'\\', text[0]};
     } else {
-      out += text[0] == '\n' ? "\\n" : fmt::format("\\u{:04x}", static_cast<int>(text[0]));
+      out += text[0] == '\n'
+                 ? "\\n"
+                 : fmt::format("\\u{:04x}", static_cast<std::uint32_t>(codePointOf(text.substr(0, length))));
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }

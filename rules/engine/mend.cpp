@@ -1,10 +1,18 @@
 #include "rules/engine/mend.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <unordered_set>
 
 namespace podberth {
 namespace {
+
+// Of the list item that the fix removes, or -1 if it does anything else.
+std::int64_t removedIndexOf(const Finding& finding) {
+  if (finding.edits.size() != 1 || finding.edits.front().op != Edit::Op::Remove || finding.edits.front().path.isRoot())
+    return -1;
+  return parseInteger(finding.edits.front().path.steps().back()).value_or(-1);
+}
 
 class Mender {
  public:
@@ -23,12 +31,18 @@ class Mender {
 
     bool changed = false;
     std::unordered_set<std::string> touched;
-    for (const Finding& finding : findingsOf(rule)) {
+    Findings findings = findingsOf(rule);
+    // From the end of each list, so that one removal does not move the next.
+    std::ranges::stable_sort(findings, std::greater(), removedIndexOf);
+    std::unordered_set<std::string> removed;
+    for (const Finding& finding : findings) {
       if (!finding.fix || (finding.fix == Safety::Unsafe && !unsafe) || !reachesPods(finding)) continue;
       // Two fixes to one list would trip over each other's indexes; the second waits for the next round.
       const Edit& edit = finding.edits.front();
       const Path place = edit.op == Edit::Op::Remove ? edit.path.parent() : edit.path;
-      if (waivers_.covers(finding, options_.ignores) || !touched.insert(place.pointer()).second) continue;
+      if (waivers_.covers(finding, options_.ignores)) continue;
+      const bool isFirstThere = touched.insert(place.pointer()).second;
+      if (removedIndexOf(finding) >= 0 ? !removed.insert(edit.path.pointer()).second : !isFirstThere) continue;
       if (!mended) mended.emplace(Mended{root_});
       if (!applyEdits(finding.edits, mended->object)) continue;
       mended->rules.push_back(rule.id);
@@ -37,6 +51,8 @@ class Mender {
     if (changed) read();
     return changed;
   }
+
+  std::size_t workloadCount() const { return workloads_.size(); }
 
   std::optional<Mended> mended;
 
@@ -75,11 +91,12 @@ class Mender {
 
 std::optional<Mended> mend(const Value& root, Evaluation& evaluation, Catalog catalog, Waivers& waivers,
                            const MendOptions& options) {
-  constexpr std::size_t kMostRounds = 64;
   Mender mender(root, evaluation, waivers, options);
+  // Pod templates that share a list add to it one a round.
+  const std::size_t mostRounds = 64 + mender.workloadCount();
   std::size_t quiet = 0;
   for (std::size_t turn = 0; quiet < catalog.size(); ++turn) {
-    if (turn == kMostRounds * catalog.size()) throw std::runtime_error("the fixes for this object do not settle");
+    if (turn == mostRounds * catalog.size()) throw std::runtime_error("the fixes for this object do not settle");
     quiet = mender.apply(*catalog[turn % catalog.size()]) ? 0 : quiet + 1;
   }
   if (mender.mended && mender.mended->rules.empty()) return std::nullopt;

@@ -5,8 +5,9 @@ namespace podberth {
 
 bool importAksPool(const Value& document, const Chunk& chunk, ImportedPools& into) {
   const Value& pool = document.has("properties") ? document["properties"] : document;
-  if (!pool.has("vmSize") || !document.has("name")) return false;
-  PoolDraft draft(chunk, into, document["name"].text, document["name"], Provider::Aks);
+  if (!pool.has("vmSize")) return false;
+  PoolDraft draft(chunk, into, document["name"].text, document.has("name") ? document["name"] : document,
+                  Provider::Aks);
   draft.readLabels(pool["nodeLabels"]);
   if (pool["mode"].text == "System") draft.shape.labels[std::string(kAksModeLabel)] = "system";
   draft.readTaints(pool["nodeTaints"]);

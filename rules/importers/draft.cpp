@@ -19,11 +19,31 @@ void addChoice(NodeShape& shape, std::string_view key, Strings values) {
   if (values.size() > 1) shape.possibleLabels.push_back({std::string(key), Operator::In, std::move(values)});
 }
 
+void addAzureKarpenterLabels(NodeShape& shape, bool spot) {
+  const auto isOpen = [&](std::string_view key) {
+    return std::ranges::find(shape.possibleLabels, key, &Requirement::key) == shape.possibleLabels.end();
+  };
+  if (isOpen(kAksModeLabel)) shape.labels.emplace(kAksModeLabel, "user");
+  for (const std::string_view key : {std::string_view("kubernetes.azure.com/priority"), kAksPriorityLabel}) {
+    if (!isOpen(key)) continue;
+    if (shape.spotUnknown) {
+      addChoice(shape, key, {"regular", "spot"});
+    } else if (!spot && key == kAksPriorityLabel) {
+      // Releases differ in whether they set it on other nodes.
+      shape.possibleLabels.push_back({std::string(key), Operator::NotIn, {"spot"}});
+    } else {
+      shape.labels.emplace(key, spot ? "spot" : "regular");
+    }
+  }
+}
+
 }  // namespace
 
 PoolDraft::PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Value& where, Provider provider)
     : pool{.name = std::move(name), .location = chunk.locate(where)}, chunk_(std::move(chunk)), into_(into) {
   shape.provider = provider;
+  if (trim(pool.name).empty())
+    throw InputError(pool.location, "this pool has no name", "give it one, as its cloud would refuse it too");
 }
 
 void PoolDraft::refuse(const Value& value, std::string_view wanted) const {
@@ -147,6 +167,7 @@ NodeShape PoolDraft::shapeFor(bool spot) const {
       label("agentpool", pool.name);
       label("kubernetes.azure.com/agentpool", pool.name);
       label(kAksModeLabel, "user");
+      label("kubernetes.azure.com/priority", spot ? "spot" : "regular");
       if (spot) label(kAksPriorityLabel, "spot");
       break;
     case Provider::Eks:
@@ -157,10 +178,13 @@ NodeShape PoolDraft::shapeFor(bool spot) const {
       break;
     case Provider::Gke:
       label("cloud.google.com/gke-nodepool", pool.name);
+      if (made.labels.contains(kGkePreemptibleLabel)) label("cloud.google.com/gke-provisioning", "preemptible");
       if (spot && !made.labels.contains(kGkePreemptibleLabel)) label(kGkeSpotLabel, "true");
+      label("cloud.google.com/gke-provisioning", spot ? "spot" : "standard");
       break;
     case Provider::None: break;
   }
+  if (management == Management::None && shape.provider == Provider::Aks) addAzureKarpenterLabels(made, spot);
   made.spot = spot || isSpot(made.labels);
   return made;
 }
@@ -177,7 +201,9 @@ void PoolDraft::finish() {
   if (management != Management::None) {
     if (shape.provider == Provider::Aks && pool.hasSpot())
       pool.addTaint({std::string(kAksPriorityLabel), "spot", effect});
-    if (shape.provider == Provider::Gke && hasLabel(shape.labels, kArchLabel, "arm64"))
+    if (shape.provider == Provider::Gke && hasLabel(shape.labels, kOsLabel, "windows"))
+      pool.addTaint({"node.kubernetes.io/os", "windows", effect});
+    if (shape.provider == Provider::Gke && taintsArm && hasLabel(shape.labels, kArchLabel, "arm64"))
       pool.addTaint({std::string(kArchLabel), "arm64", effect});
   }
   into_.pools.push_back(std::move(pool));

@@ -11,7 +11,8 @@ namespace podberth {
 
 struct ImportedPools {
   std::vector<Pool> pools;
-  std::vector<Pool> nodes;          // the Nodes behind any pools that came from a dump
+  std::vector<Pool> nodes;  // the Nodes behind any pools that came from a dump
+  std::vector<OtherCapacity> others;
   std::vector<InputError> notices;  // what was left unknown, and so will not be checked
 };
 
@@ -50,6 +51,7 @@ class PoolDraft {
   Hardware hardware;  // which gives the shape its size, unless it has one
   Capacity capacity = Capacity::OnDemand;
   Management management = Management::Full;
+  bool taintsArm = true;                     // on GKE
   std::string_view capacityLabel;            // one more label that says "spot" on spot nodes
   Strings steadyCapacityTypes{"on-demand"};  // and what it may say on the others
 

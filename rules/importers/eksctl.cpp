@@ -1,4 +1,5 @@
 #include "rules/importers/formats.h"
+#include "rules/importers/other_capacity.h"
 
 namespace podberth {
 namespace {
@@ -24,6 +25,15 @@ PoolDraft::Capacity capacityOf(const Value& group) {
                                                                                    : PoolDraft::Capacity::Spot;
 }
 
+// For a self-managed group with no node, the Cluster Autoscaler knows only the labels that its tags name.
+void noteUntaggedLabels(const Value& group, Pool& pool) {
+  if (!group.has("tags") || group["propagateASGTags"].isTrue()) return;
+  for (const Value& label : group["labels"].members()) {
+    if (!group["tags"].has("k8s.io/cluster-autoscaler/node-template/label/" + label.key))
+      pool.untaggedLabels.push_back(label.key);
+  }
+}
+
 void importNodeGroup(const Value& cluster, const Value& group, bool managed, const Chunk& chunk, ImportedPools& into) {
   PoolDraft draft(chunk, into, group["name"].text, group.has("name") ? group["name"] : group, Provider::Eks);
   if (!managed) {
@@ -36,6 +46,7 @@ void importNodeGroup(const Value& cluster, const Value& group, bool managed, con
   draft.readTaints(group["taints"]);
   readGroupBounds(group, managed, draft);
   draft.capacity = capacityOf(group);
+  if (!managed) noteUntaggedLabels(group, draft.pool);
   draft.setChoice(kZoneLabel, (group.has("availabilityZones") ? group : cluster)["availabilityZones"].strings());
   KubeletSettings& kubelet = draft.hardware.kubelet;
   kubelet.read(group["kubeletExtraConfig"]);
@@ -45,7 +56,8 @@ void importNodeGroup(const Value& cluster, const Value& group, bool managed, con
   if (group["amiFamily"].text.starts_with("Windows")) draft.setChoice(kOsLabel, {"windows"});
 
   const Value& alternatives = (group.has("instanceTypes") ? group : group["instancesDistribution"])["instanceTypes"];
-  if (group.has("instanceSelector")) {
+  if (std::ranges::any_of(group["instanceSelector"].members(), [](const Value& one) { return !one.isEmpty(); }) &&
+      alternatives.isEmpty()) {
     draft.notice(group["instanceSelector"],
                  "only AWS can resolve an instanceSelector, so requests are not checked against it");
   } else if (!alternatives.isEmpty() || group.has("instanceType")) {
@@ -65,6 +77,13 @@ bool importEksctl(const Value& document, const Chunk& chunk, ImportedPools& into
   if (!document["apiVersion"].text.starts_with("eksctl.io/")) return false;
   for (const Value& group : document["nodeGroups"].items()) importNodeGroup(document, group, false, chunk, into);
   for (const Value& group : document["managedNodeGroups"].items()) importNodeGroup(document, group, true, chunk, into);
+  if (const Value& autoMode = document["autoModeConfig"]; autoMode["enabled"].isTrue())
+    addEksAutoMode(
+        autoMode["nodePools"].isList() ? autoMode["nodePools"].strings() : Strings{"general-purpose", "system"},
+        autoMode, chunk, into);
+  for (const Value& profile : document["fargateProfiles"].items())
+    addFargateProfile(profile["name"].text, profile["selectors"], into);
+  if (document["karpenter"].isMap()) into.others.push_back({"a NodePool of Karpenter"});
   return true;
 }
 

@@ -56,13 +56,25 @@ void readGkePool(const Value& pool, std::int64_t clusterZones, PoolDraft& draft)
     if (count > 0)
       draft.attachGpus(gpu[gpu.has("type") ? "type" : "acceleratorType"].text, divided ? std::nullopt : count);
   }
+  const Value& tainting = gkeBlock(config, config.has("taintConfig") ? "taintConfig" : "taint_config");
+  draft.taintsArm = gkeSetting(tainting, "architectureTaintBehavior").text != "NONE";
+  if (lowercase(gkeSetting(config, "imageType").text).starts_with("windows")) draft.setChoice(kOsLabel, {"windows"});
+  if (const std::string& sandbox =
+          gkeSetting(gkeBlock(config, config.has("sandboxConfig") ? "sandboxConfig" : "sandbox_config"),
+                     config.has("sandboxConfig") ? "type" : "sandboxType")
+              .text;
+      lowercase(sandbox) == "gvisor") {
+    draft.shape.labels.emplace("sandbox.gke.io/runtime", "gvisor");
+    addUnique(draft.shape.taints, {"sandbox.gke.io/runtime", "gvisor", std::string(kNoSchedule)});
+  }
   if (config["preemptible"].isTrue()) draft.shape.labels.emplace(kGkePreemptibleLabel, "true");
   if (config["preemptible"].isTrue() || config["spot"].isTrue()) draft.capacity = PoolDraft::Capacity::Spot;
 }
 
 bool importGkePool(const Value& document, const Chunk& chunk, ImportedPools& into) {
-  if (!document["config"].has("machineType") || !document.has("name")) return false;
-  PoolDraft draft(chunk, into, document["name"].text, document["name"], Provider::Gke);
+  if (!document["config"].has("machineType")) return false;
+  PoolDraft draft(chunk, into, document["name"].text, document.has("name") ? document["name"] : document,
+                  Provider::Gke);
   readGkePool(document, 1, draft);
   draft.finish();
   return true;

@@ -34,12 +34,6 @@ std::optional<Flavour> flavourOf(const Value& variables) {
   return std::nullopt;
 }
 
-// Defaults have no place in the user's file, so findings about them point at its start.
-void forgetPositions(Value& value) {
-  value.span = value.keySpan = {};
-  for (Value& child : value.children) forgetPositions(child);
-}
-
 class IacImport {
  public:
   IacImport(const Value& variables, Flavour flavour, const Chunk& chunk, ImportedPools& into)
@@ -47,7 +41,8 @@ class IacImport {
     if (flavour == Flavour::BareMetal) return;
     const std::string_view cloud = flavour == Flavour::Azure ? "azure" : "aws";
     defaults_ = parseYaml(embeddedFile("viya4-iac-defaults")->text)[flavour == Flavour::Gcp ? "gcp" : cloud];
-    forgetPositions(defaults_);
+    // Defaults have no place in the user's file, so findings about them point at its start.
+    moveTo(defaults_, {});
   }
 
   void run() {
@@ -106,8 +101,10 @@ class IacImport {
     };
     PoolDraft draft = draftFor(flavour_ == Flavour::Azure ? "system" : "default", setting("vm_type"));
     draft.readLabels(setting("labels"));
-    // AKS marks its first pool by itself, and the GCP project merges the same label in.
-    if (flavour_ != Flavour::Aws) draft.shape.labels[std::string(kAksModeLabel)] = "system";
+    // AKS marks its first pool by itself. Only some releases of the GCP project merge the same label in.
+    if (flavour_ == Flavour::Azure) draft.shape.labels[std::string(kAksModeLabel)] = "system";
+    if (flavour_ == Flavour::Gcp && !draft.shape.labels.contains(kAksModeLabel))
+      draft.shape.possibleLabels.push_back({std::string(kAksModeLabel), Operator::NotIn, {"user"}});
     draft.readTaints(setting("taints"));
     readExtent(setting("min_nodes"), setting("max_nodes"),
                zonesIn({&setting("locations"), &setting("availability_zones")}), draft);

@@ -4,6 +4,7 @@
 #include "rules/document/split.h"
 #include "rules/importers/formats.h"
 #include "rules/importers/hcl.h"
+#include "rules/importers/other_capacity.h"
 
 namespace podberth {
 namespace {
@@ -17,13 +18,19 @@ struct PoolFile {
   void importDocument(const Value& document, const Chunk& chunk, std::string_view listKind) {
     const std::string& kind = document["kind"].text;
     if (kind == "Node" || (kind.empty() && listKind == "NodeList" && document.isMap())) {
-      result.nodes.push_back(readNode(document, chunk));
+      if (result.nodes.emplace_back(readNode(document, chunk)).name.empty())
+        throw InputError(chunk.locate(document), "this Node has no name");
       return;
     }
     if (kind == "NodePool" && document["apiVersion"].text.starts_with("karpenter.sh/"))
       nodePools.emplace_back(document, chunk);
     if (kind.ends_with("NodeClass")) nodeClasses.push_back(document);
     if (kind == "MachineAutoscaler") machineAutoscalers.emplace_back(document, chunk);
+    if (document["autoscaling"]["enableNodeAutoprovisioning"].isTrue() || document["autopilot"]["enabled"].isTrue())
+      addAutoProvisioning("GKE's node auto-provisioning", Provider::Gke, document["name"], chunk, result);
+    if (document["nodeProvisioningProfile"]["mode"].text == "Auto")
+      addAutoProvisioning("AKS's node auto-provisioning", Provider::Aks, document["nodeProvisioningProfile"], chunk,
+                          result);
     for (const auto import :
          {importMachineSet, importEksctl, importTerraformJson, importAksPool, importGkePool, importIacVariables}) {
       if (import(document, chunk, result)) return;

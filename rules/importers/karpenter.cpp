@@ -66,7 +66,7 @@ void importKarpenter(const Value& document, const std::vector<Value>& nodeClasse
   const Value& name = document["metadata"]["name"];
   const Value& spec = document["spec"];
   const Value& value = spec["template"]["spec"];
-  PoolDraft draft(chunk, into, name.text, name, providerOfNodeClass(value["nodeClassRef"]));
+  PoolDraft draft(chunk, into, name.text, name.isNull() ? document : name, providerOfNodeClass(value["nodeClassRef"]));
   draft.pool.kind = "NodePool";
   draft.management = PoolDraft::Management::None;
   draft.capacityLabel = kKarpenterCapacityLabel;
@@ -106,6 +106,8 @@ void importKarpenter(const Value& document, const std::vector<Value>& nodeClasse
                    spec["limits"].has("nodes") ? spec["limits"]["nodes"] : spec["replicas"]);
   draft.pool.ceiling = readResources(spec["limits"]);
   draft.pool.ceiling.erase("nodes");
+  draft.pool.weight = readCount(spec["weight"]).value_or(0);
+  draft.pool.forcesDrains = !value["terminationGracePeriod"].isNull();
   readKubelet(value, nodeClasses, draft.hardware.kubelet);
   draft.finish();
   const bool autoMode = value["nodeClassRef"]["group"].text == "eks.amazonaws.com";

@@ -26,7 +26,7 @@ bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& 
   const Value& zone = cloud.has("machineType") ? cloud["zone"] : cloud["placement"]["availabilityZone"];
   if (!zone.text.empty()) draft.setChoice(kZoneLabel, {zone.text});
   if (cloud["spotMarketOptions"].isMap() || cloud["spotVMOptions"].isMap() || cloud["preemptible"].isTrue() ||
-      cloud["provisioningModel"].text == "Spot") {
+      cloud["provisioningModel"].text == "Spot" || cloud["marketType"].text == "Spot") {
     draft.capacity = PoolDraft::Capacity::Spot;
     draft.shape.labels.emplace("machine.openshift.io/interruptible-instance", "");
   }

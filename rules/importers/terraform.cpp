@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include "rules/document/parse.h"
 #include "rules/importers/formats.h"
+#include "rules/importers/other_capacity.h"
 
 // `terraform show -json`, of a plan or of state.
 namespace podberth {
@@ -26,6 +28,10 @@ class TerraformImport {
       if (resource["mode"].text != "data") importResource(resource);
     }
     for (const Value& child : module["child_modules"].items()) importModule(child);
+  }
+
+  void importNodePools() const {
+    for (const Value& pool : nodePools_) importKarpenter(pool, nodeClasses_, chunk_, into_);
   }
 
   // State lists each GKE pool twice: as a resource, and inside its cluster.
@@ -60,6 +66,47 @@ class TerraformImport {
     if (type == "aws_eks_node_group") importEks(resource, values);
     if (type == "google_container_node_pool") importGke(resource, values, nameOf(resource, values));
     if (type == "google_container_cluster") gkeClusters_.push_back(&resource);
+    importOtherCapacity(resource);
+    if (type == "kubernetes_manifest") keepManifest(values["manifest"]);
+    if (type == "kubectl_manifest") keepManifestText(values["yaml_body"]);
+  }
+
+  void importOtherCapacity(const Value& resource) {
+    const std::string& type = resource["type"].text;
+    const Value& values = resource["values"];
+    const Value& where = resource["address"];
+    if (const Value& compute = values["compute_config"].first();
+        type == "aws_eks_cluster" && compute["enabled"].isTrue())
+      addEksAutoMode(compute["node_pools"].strings(), where, chunk_, into_);
+    if (type == "aws_eks_fargate_profile")
+      addFargateProfile(values["fargate_profile_name"].text, values["selector"], into_);
+    if (type == "google_container_cluster" &&
+        (values["cluster_autoscaling"].first()["enabled"].isTrue() || values["enable_autopilot"].isTrue()))
+      addAutoProvisioning("GKE's node auto-provisioning", Provider::Gke, where, chunk_, into_);
+    if (values["node_provisioning_profile"].first()["mode"].text == "Auto")
+      addAutoProvisioning("AKS's node auto-provisioning", Provider::Aks, where, chunk_, into_);
+    if (type == "helm_release" && values["chart"].text.ends_with("karpenter"))
+      into_.others.push_back({"a NodePool of Karpenter"});
+    const auto joinsCluster = [](const Value& tag) { return tag["key"].text.starts_with("kubernetes.io/cluster/"); };
+    if (type == "aws_autoscaling_group" && std::ranges::any_of(values["tag"].items(), joinsCluster))
+      into_.others.push_back({"self-managed group " + where.text});
+  }
+
+  void keepManifest(Value manifest) {
+    if (manifest["kind"].text.ends_with("NodeClass")) nodeClasses_.push_back(manifest);
+    if (manifest["kind"].text == "NodePool" && manifest["apiVersion"].text.starts_with("karpenter.sh/"))
+      nodePools_.push_back(std::move(manifest));
+  }
+
+  void keepManifestText(const Value& text) {
+    if (!mentions(text.text, "NodePool") && !mentions(text.text, "NodeClass")) return;
+    try {
+      Value manifest = parseDocument(text.text);
+      moveTo(manifest, text.keySpan);
+      keepManifest(std::move(manifest));
+    } catch (const SyntaxError&) {
+      into_.others.push_back({"a NodePool that cannot be read"});
+    }
   }
 
   const Value& unknownsOf(const Value& resource) const {
@@ -130,6 +177,7 @@ class TerraformImport {
     draft.readBounds(scaling["min_size"], scaling["max_size"]);
     draft.readMachineType(values["instance_types"]);
     draft.hardware.kubelet.setElsewhere = !values["launch_template"].isEmpty();
+    if (values["ami_type"].text.starts_with("WINDOWS")) draft.setChoice(kOsLabel, {"windows"});
     if (values["capacity_type"].text == "SPOT") draft.capacity = PoolDraft::Capacity::Spot;
     finish(resource, draft);
   }
@@ -149,6 +197,8 @@ class TerraformImport {
   const Chunk& chunk_;
   ImportedPools& into_;
   std::vector<const Value*> gkeClusters_;
+  std::vector<Value> nodePools_;
+  std::vector<Value> nodeClasses_;
 };
 
 }  // namespace
@@ -159,6 +209,7 @@ bool importTerraformJson(const Value& document, const Chunk& chunk, ImportedPool
   TerraformImport import(document, chunk, into);
   import.importModule(root);
   import.importInlineGkePools();
+  import.importNodePools();
   return true;
 }
 

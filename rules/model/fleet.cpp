@@ -39,15 +39,28 @@ void dropZones(Pool& pool, const Strings& lost) {
 
 }  // namespace
 
-Fleet::Fleet(std::vector<Pool> pools, std::vector<Pool> nodes)
+Fleet::Fleet(std::vector<Pool> pools, std::vector<Pool> nodes, std::vector<OtherCapacity> others,
+             std::vector<Pattern> startupTaints)
     : known_(!pools.empty()),
+      others_(std::move(others)),
+      startupTaints_(std::move(startupTaints)),
       pools_(std::move(pools)),
       listedNodes_(std::make_shared<const std::vector<Pool>>(std::move(nodes))) {
   for (const Pool& node : *listedNodes_) nodes_.push_back(&node);
-  fold();
+  settle();
 }
 
-void Fleet::fold() {
+void Fleet::settle() {
+  const auto goesAtStartup = [this](const Taint& taint) {
+    return std::ranges::any_of(startupTaints_, [&](const Pattern& key) { return key.matches(taint.key); });
+  };
+  for (Pool& pool : pools_) {
+    for (NodeShape& shape : pool.shapes) {
+      std::erase_if(shape.taints, goesAtStartup);
+      if (provider_ == Provider::None) provider_ = shape.provider;
+    }
+  }
+
   folded_ = std::ranges::any_of(pools_, &Pool::isObserved) ? foldAlike(pools_) : std::vector<Pool>();
 }
 
@@ -57,7 +70,7 @@ Fleet Fleet::withNodes(std::vector<const Pool*> nodes) const {
   if (!known_) {
     fleet.pools_ = groupNodes(fleet.nodes_);
     fleet.known_ = !fleet.pools_.empty();
-    fleet.fold();
+    fleet.settle();
   }
   return fleet;
 }
@@ -127,7 +140,7 @@ Fleet Fleet::without(const Removals& removals) const {
   }
   std::erase_if(fleet.pools_,
                 [&](const Pool& pool) { return pool.shapes.empty() || contains(removals.pools, pool.name); });
-  fleet.fold();
+  fleet.settle();
   return fleet;
 }
 

@@ -23,7 +23,9 @@ class Fleet {
   // Nothing is known.
   Fleet() = default;
   // `nodes` are the Nodes behind those pools that came from a dump.
-  Fleet(std::vector<Pool> pools, std::vector<Pool> nodes);
+  // Start-up taints are left out of the pools, though a real Node keeps them.
+  Fleet(std::vector<Pool> pools, std::vector<Pool> nodes, std::vector<OtherCapacity> others = {},
+        std::vector<Pattern> startupTaints = {});
 
   // With the Nodes of the input, which must outlive the result. They stand in for pools if none were given.
   Fleet withNodes(std::vector<const Pool*> nodes) const;
@@ -35,6 +37,9 @@ class Fleet {
   const std::vector<Pool>& pools() const { return pools_; }
   // The same, with Nodes that differ only in name as one pool.
   const std::vector<Pool>& distinctPools() const { return folded_.empty() ? pools_ : folded_; }
+  const std::vector<OtherCapacity>& others() const { return others_; }
+  // The first that any pool names.
+  Provider provider() const { return provider_; }
   // The real Nodes, each as a pool of one.
   const std::vector<const Pool*>& nodes() const { return nodes_; }
   // Those that a pool file listed.
@@ -45,10 +50,13 @@ class Fleet {
   std::vector<std::vector<const Pool*>> nodesByPool() const;
 
  private:
-  void fold();
+  void settle();
   void requireKnown(const Removals& removals) const;
 
   bool known_ = false;
+  Provider provider_ = Provider::None;
+  std::vector<OtherCapacity> others_;
+  std::vector<Pattern> startupTaints_;
   std::vector<Pool> pools_;
   std::vector<Pool> folded_;
   std::vector<const Pool*> nodes_;

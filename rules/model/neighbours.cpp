@@ -1,4 +1,5 @@
 #include "rules/model/neighbours.h"
+#include "rules/document/parse.h"
 
 #include <array>
 
@@ -94,12 +95,50 @@ Quota readQuota(const Value& object) {
   return quota;
 }
 
+std::vector<Toleration> addedTolerations(const Value& list) {
+  std::vector<Toleration> tolerations;
+  for (const Value& toleration : list.items()) tolerations.push_back(Toleration::read(Field(toleration)));
+  return tolerations;
+}
+
 RuntimeClass readRuntimeClass(const Value& object) {
-  RuntimeClass runtime{readResources(object["overhead"]["podFixed"]), readLabels(object["scheduling"]["nodeSelector"])};
-  for (const Value& toleration : object["scheduling"]["tolerations"].items()) {
-    runtime.tolerations.push_back(Toleration::read(Field(toleration)));
+  return {readResources(object["overhead"]["podFixed"]), readLabels(object["scheduling"]["nodeSelector"]),
+          addedTolerations(object["scheduling"]["tolerations"])};
+}
+
+Namespace readNamespace(const Value& object) {
+  const Value& annotations = object["metadata"]["annotations"];
+  Namespace made{.needsPlugins = !annotations.has("openshift.io/node-selector"),
+                 .injectsLinkerd = annotations["linkerd.io/inject"].text == "enabled"};
+  const Value& selector =
+      annotations[made.needsPlugins ? "scheduler.alpha.kubernetes.io/node-selector" : "openshift.io/node-selector"];
+  for (const std::string_view label : split(selector.text, ',')) {
+    if (const StringViews sides = split(label, '='); sides.size() == 2)
+      made.nodeSelector.emplace(trim(sides[0]), trim(sides[1]));
   }
-  return runtime;
+  try {
+    made.tolerations =
+        addedTolerations(parseDocument(annotations["scheduler.alpha.kubernetes.io/defaultTolerations"].text));
+  } catch (const SyntaxError&) {
+    made.tolerations.clear();  // the plugin cannot read it either
+  }
+  return made;
+}
+
+Rollout readRollout(const Value& object) {
+  const Value& reference = object["spec"]["workloadRef"];
+  const std::string& scaleDown = reference["scaleDown"].text;
+  return {readTarget(reference), readCount(object["spec"]["replicas"]).value_or(1),
+          !scaleDown.empty() && scaleDown != "never"};
+}
+
+DeviceClass readDeviceClass(const Value& object) { return {object["spec"]["extendedResourceName"].text}; }
+
+ResourceFlavor readResourceFlavor(const Value& object) { return {addedTolerations(object["spec"]["tolerations"])}; }
+
+ComputeClass readComputeClass(const Value& object) {
+  return {object["spec"]["nodePoolAutoCreation"]["enabled"].isTrue() ||
+          object["spec"]["autopilot"]["enabled"].isTrue()};
 }
 
 DisruptionBudget readDisruptionBudget(const Value& object) {
@@ -122,7 +161,7 @@ Neighbour by(const Value& object, const Chunk& /*chunk*/) {
 
 constexpr auto kNeighbourKinds = std::to_array<NeighbourKind>({
     {"", "Node", false, [](const Value& object, const Chunk& chunk) -> Neighbour { return readNode(object, chunk); }},
-    {"", "Namespace", false, [](const Value& /*object*/, const Chunk& /*chunk*/) -> Neighbour { return Namespace(); }},
+    {"", "Namespace", false, by<readNamespace>},
     {"", "PersistentVolumeClaim", true, by<Claim::read>},
     {"", "PersistentVolume", false, by<PersistentVolume::read>},
     {"storage.k8s.io", "StorageClass", false, by<StorageClass::read>},
@@ -137,6 +176,10 @@ constexpr auto kNeighbourKinds = std::to_array<NeighbourKind>({
     {"autoscaling", "HorizontalPodAutoscaler", true, by<readHpa>},
     {"autoscaling.k8s.io", "VerticalPodAutoscaler", true, by<readVpa>},
     {"k8s.practo.dev", "WorkerPodAutoScaler", true, by<readWpa>},
+    {"argoproj.io", "Rollout", true, by<readRollout>},
+    {"resource.k8s.io", "DeviceClass", false, by<readDeviceClass>},
+    {"kueue.x-k8s.io", "ResourceFlavor", false, by<readResourceFlavor>},
+    {"cloud.google.com", "ComputeClass", false, by<readComputeClass>},
     {"keda.sh", "ScaledJob", true, by<readScaledJob>},
     {"keda.sh", "ScaledObject", true, by<readScaledObject>},
 });

@@ -84,11 +84,35 @@ struct PriorityClass {
 };
 
 // Its labels are the object's.
-struct Namespace {};
+struct Namespace {
+  Labels nodeSelector;
+  std::vector<Toleration> tolerations;
+  bool needsPlugins = false;  // its node selector counts only where an optional admission plugin is on
+  bool injectsLinkerd = false;
+};
 
-using Neighbour =
-    std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass, Pool,
-                 Namespace, Claim, PersistentVolume, StorageClass, CsiNode, CsiDriver, VolumeAttachment>;
+// An Argo Rollout, which may take its pod template from a Deployment.
+struct Rollout {
+  Target workload;
+  std::int64_t replicas = 1;
+  bool scalesItDown = false;
+};
+
+struct DeviceClass {
+  std::string resource;  // the extended resource as which its devices can be requested
+};
+
+struct ResourceFlavor {
+  std::vector<Toleration> tolerations;
+};
+
+struct ComputeClass {
+  bool makesNodes = false;
+};
+
+using Neighbour = std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass, PriorityClass,
+                               Pool, Namespace, Claim, PersistentVolume, StorageClass, CsiNode, CsiDriver,
+                               VolumeAttachment, Rollout, DeviceClass, ResourceFlavor, ComputeClass>;
 
 struct NeighbourKind {
   std::string_view apiGroup;

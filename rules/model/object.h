@@ -94,10 +94,10 @@ struct Object {
   std::string kind;
   std::string inNamespace;  // empty if the manifest names none
   std::string name;
-  Labels labels;          // a Pod's are its workload's
-  Target owner;           // its controller, if any
-  Target calledTemplate;  // a template object whose pods it starts, and sends where it likes
-  bool stored = false;    // it was read back from a cluster
+  Labels labels;                        // a Pod's are its workload's
+  Target owner;                         // its controller, if any
+  std::vector<Target> calledTemplates;  // template objects whose pods it starts, and sends where it likes
+  bool stored = false;                  // it was read back from a cluster
   std::vector<Workload> workloads;
   std::unique_ptr<const Neighbour> neighbour;
   std::vector<Ignore> ignores;

@@ -18,6 +18,7 @@ namespace podberth {
 
 inline constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 inline constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+inline constexpr std::string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
 inline constexpr std::int64_t kDefaultGraceSeconds = 30;
 
 struct Preference {
@@ -126,8 +127,13 @@ struct Pod {
   bool isAdmitted = false;  // it is a stored Pod, to which the API server will add nothing more
   std::int64_t graceSeconds = kDefaultGraceSeconds;
   bool hasDeadline = false;
-  Strings localVolumes;  // hostPath and disk-backed emptyDir
-  Strings unchecked;     // whatever else the scheduler weighs that podberth does not
+  Strings localVolumes;           // hostPath and disk-backed emptyDir
+  Strings claimedResources;       // extended resources that a DeviceClass supplies, although no node lists them
+  Labels annotations;             // only those by which a provider or a service mesh changes it
+  bool avoidsOthers = false;      // it has a pod anti-affinity, if only a preferred one
+  bool registersDevices = false;  // it mounts the kubelet's folder for device plugins
+  bool isQueued = false;          // Kueue will add the labels and tolerations of a flavor
+  Strings unchecked;              // whatever else the scheduler weighs that podberth does not
 
   auto operator<=>(const Pod&) const = default;
 };

@@ -14,9 +14,12 @@ struct PodLayers {
   std::vector<Field> bases;  // the template, then its defaults; the first to set a field wins
   std::vector<Field> overlays;
 
-  Field specOf(const Field& layer) const {
-    return site->shape == TemplateSite::Shape::Template ? layer["spec"] : layer;
-  }
+  std::size_t merged = 0;       // so many of the bases after the first add to its node selector and tolerations
+  std::optional<Field> caller;  // the base that only starts it, and so gives it nothing but placement
+
+  Field specOf(const Field& layer) const;
+  // The field of one layer. It is null if the kind does not read it there, whatever is written.
+  Field fieldIn(const Field& layer, std::string_view name) const;
   // The maps that may hold labels and annotations for the pod. New ones belong in the last.
   std::vector<Field> metadataOf(const Field& layer) const;
   std::vector<Field> all() const;
@@ -30,7 +33,8 @@ struct PodLayers {
 std::vector<const TemplateSite*> sitesFor(const std::vector<TemplateSite>& sites, std::string_view apiVersion,
                                           std::string_view kind);
 std::vector<PodLayers> findPods(const Value& object, const TemplateSite& site);
-// The named field of the template, or of its nearest ancestor that has it.
+bool holds(const Condition& condition, const Value& object, const Path& templatePath);
+// The named field of the template, or of its nearest ancestor that has it. "a|b" is b only where there is no a.
 const Value& nearestSetting(const Value& object, const Path& templatePath, std::string_view name);
 
 }  // namespace podberth

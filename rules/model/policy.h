@@ -8,7 +8,10 @@
 
 #include "rules/document/source.h"
 #include "rules/model/pattern.h"
-#include "rules/model/pool.h"
+#include "rules/model/provider.h"
+#include "rules/model/quantity.h"
+#include "rules/model/selector.h"
+#include "rules/model/taint.h"
 #include "rules/model/template_site.h"
 
 namespace podberth {
@@ -98,6 +101,7 @@ struct Policy {
   Strings selfWaivers;  // rules that an object may waive with an annotation
   std::vector<TemplateSite> sites;
   std::vector<RunTimePlacement> runTimePlacements;
+  std::vector<Pattern> startupTaints;        // by key
   std::optional<std::int64_t> minorVersion;  // of Kubernetes
   std::optional<std::int64_t> addresses;
   std::map<std::string, Quantity, std::less<>> prices;  // for an hour of one node, by pool or machine type

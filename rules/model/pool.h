@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rules/document/source.h"
+#include "rules/model/policy.h"
 #include "rules/model/provider.h"
 #include "rules/model/quantity.h"
 #include "rules/model/selector.h"
@@ -77,7 +78,10 @@ struct Pool {
   std::optional<std::int64_t> minNodes;
   std::optional<std::int64_t> maxNodes;
   std::optional<std::int64_t> maxNodesPerZone;
-  Resources ceiling;  // a limit on the whole pool, as Karpenter has
+  std::int64_t weight = 0;    // Karpenter tries the heavier pool first
+  bool forcesDrains = false;  // Karpenter replaces a drifted node after a grace period, whatever protects its pods
+  Strings untaggedLabels;     // which the Cluster Autoscaler cannot know of while it has no node
+  Resources ceiling;          // a limit on the whole pool, as Karpenter has
   Location location;
   Location minNodesLocation;
   Location maxNodesLocation;
@@ -93,6 +97,12 @@ struct Pool {
   std::vector<Taint> commonTaints() const;
   // A taint that was not written for it, such as a provider's.
   void addTaint(const Taint& taint);
+};
+
+// Something that makes nodes, or runs pods, in a way that no pool describes.
+struct OtherCapacity {
+  std::string name;
+  std::vector<Match> takes;  // empty if it may take any pod
 };
 
 // A Node object, as a pool of one.

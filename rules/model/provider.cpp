@@ -30,10 +30,12 @@ bool isSpot(const Labels& nodeLabels) {
 }
 
 Provider providerOf(const Labels& nodeLabels) {
-  if (nodeLabels.contains("kubernetes.azure.com/cluster")) return Provider::Aks;
+  if (nodeLabels.contains("kubernetes.azure.com/cluster") || nodeLabels.contains("kubernetes.azure.com/agentpool"))
+    return Provider::Aks;
   if (nodeLabels.contains("cloud.google.com/gke-nodepool")) return Provider::Gke;
   const bool eks =
-      nodeLabels.contains("eks.amazonaws.com/nodegroup") || nodeLabels.contains("alpha.eksctl.io/cluster-name");
+      nodeLabels.contains("eks.amazonaws.com/nodegroup") || nodeLabels.contains("alpha.eksctl.io/cluster-name") ||
+      nodeLabels.contains("eks.amazonaws.com/compute-type") || nodeLabels.contains("karpenter.k8s.aws/ec2nodeclass");
   return eks ? Provider::Eks : Provider::None;
 }
 
@@ -53,11 +55,15 @@ bool mayBeUnlisted(std::string_view key, Provider provider) {
                                        "karpenter.sh"};
   if (contains(kEverywhere, domain) || domain.starts_with("topology.")) return key != domain;
   const auto may = [&](Provider one) { return provider == one || provider == Provider::None; };
-  if (domain == "kubernetes.azure.com" || domain == "karpenter.azure.com") return may(Provider::Aks);
-  if (domain == "eks.amazonaws.com" || domain == "alpha.eksctl.io" || domain == "karpenter.k8s.aws") {
+  const auto isUnder = [&](std::string_view owner) {
+    return domain == owner || (domain.ends_with(owner) && domain[domain.size() - owner.size() - 1] == '.');
+  };
+  static const StringViews kBareOnAks{"accelerator", "storageprofile", "storagetier", "node-role.kubernetes.io/agent"};
+  if (contains(kBareOnAks, key)) return provider == Provider::Aks;
+  if (isUnder("azure.com")) return may(Provider::Aks);
+  if (isUnder("amazonaws.com") || isUnder("eksctl.io") || isUnder("k8s.aws") || key == "k8s.io/cloud-provider-aws")
     return may(Provider::Eks);
-  }
-  return (domain == "cloud.google.com" || domain.ends_with(".gke.io")) && may(Provider::Gke);
+  return (isUnder("google.com") || isUnder("gke.io")) && may(Provider::Gke);
 }
 
 }  // namespace podberth

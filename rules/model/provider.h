@@ -18,6 +18,7 @@ inline constexpr std::string_view kGkeSpotLabel = "cloud.google.com/gke-spot";
 inline constexpr std::string_view kGkePreemptibleLabel = "cloud.google.com/gke-preemptible";
 inline constexpr std::string_view kGkeAcceleratorLabel = "cloud.google.com/gke-accelerator";
 inline constexpr std::string_view kKarpenterCapacityLabel = "karpenter.sh/capacity-type";
+inline constexpr std::string_view kComputeClassLabel = "cloud.google.com/compute-class";
 inline constexpr std::string_view kNvidiaGpu = "nvidia.com/gpu";
 
 // The labels that name a node's pool, the most telling first.

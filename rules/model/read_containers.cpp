@@ -1,3 +1,4 @@
+#include "rules/model/jvm_sizes.h"
 #include "rules/model/read_pod.h"
 
 namespace podberth {
@@ -32,48 +33,19 @@ void addContainer(const Field& field, Container::Role role, const PodLayers& lay
     readHostPorts(field["ports"], layers.value("hostNetwork").isTrue(), pod);
 }
 
-// A JVM size, in which 512m is 512 MiB, as is a bare 512.
-std::optional<std::int64_t> jvmMebibytes(std::string_view written) {
-  std::string text = lowercase(written);
-  if (text.ends_with('b')) text.pop_back();
-  if (text.ends_with('i')) text.pop_back();
-  const std::size_t unit = text.empty() ? std::string::npos : std::string_view("kmgt").find(text.back());
-  if (unit != std::string::npos) text.pop_back();
-  const auto number = parseInteger(text);
-  if (!number) return std::nullopt;
-  return unit == std::string::npos ? asCount(*number) : (asCount(*number) << (10 * unit)) / 1024;
-}
-
-// Spark asks for its cores, and for its heap plus an overhead of at least a tenth.
-Container sparkContainer(const Field& role) {
-  constexpr std::int64_t kDefaultHeap = 1024;
-  constexpr std::int64_t kLeastOverhead = 384;
-  const Value& value = *role;
-  Container container{.name = value.key, .resourcesPath = role.path() / "coreLimit"};
-  const std::int64_t heap = jvmMebibytes(value["memory"].text).value_or(kDefaultHeap);
-  const std::int64_t overhead =
-      jvmMebibytes(value["memoryOverhead"].text).value_or(std::max(heap / 10, kLeastOverhead));
-  container.limits.emplace(kMemory, Quantity::ofMebibytes(heap + overhead));
-  container.requests.emplace(
-      kCpu,
-      Quantity::parse(value[value.has("coreRequest") ? "coreRequest" : "cores"].text).value_or(Quantity::ofUnits(1)));
-  if (const auto limit = Quantity::parse(value["coreLimit"].text)) container.limits.emplace(kCpu, *limit);
-  if (const auto gpus = Quantity::parse(value["gpu"]["quantity"].text))
-    container.limits.emplace(value["gpu"]["name"].text, *gpus);
-  return container;
-}
-
 void readBareContainers(const PodLayers& layers, Pod& pod) {
   for (const std::string& pattern : layers.site->containers) {
     for (const Field& field : layers.bases.front().select(pattern)) {
       addContainer(field, Container::Role::App, layers, pod);
       if (field->has("resources") || pattern.empty()) continue;
       for (const Field& base : layers.bases) {
-        if (const Field inherited = base.follow(pattern)["resources"]) readSize(inherited, pod.containers.back());
+        if (const Field inherited = base.follow(pattern)["resources"]; inherited && !mentions(pattern, "["))
+          readSize(inherited, pod.containers.back());
       }
     }
   }
-  if (layers.site->sizing == TemplateSite::Sizing::Spark) pod.containers.push_back(sparkContainer(layers.own));
+  if (layers.site->sizing == TemplateSite::Sizing::Spark) readSparkSettings(layers.own, *layers.bases.back(), pod);
+  if (layers.site->sizing == TemplateSite::Sizing::Flink) pod.containers.push_back(flinkContainer(layers.own));
   pod.unchecked.emplace_back("containers that its operator adds");
 }
 

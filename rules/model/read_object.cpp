@@ -18,6 +18,11 @@ bool placementHoldsPlaceholder(const PodLayers& layers) {
 
 // Whether a patch that is applied at run time may touch one of these fields.
 bool isPatchedAtRunTime(const PodLayers& layers, std::initializer_list<std::string_view> fields) {
+  const auto namesPodFile = [&](const Field& base) {
+    return (*base)["sparkConf"].has("spark.kubernetes." + layers.own->key + ".podTemplateFile");
+  };
+  if (layers.site->sizing == TemplateSite::Sizing::Spark && std::ranges::any_of(layers.bases, namesPodFile))
+    return true;
   return std::ranges::any_of(layers.site->patchedBy, [&](const std::string& key) {
     return std::ranges::any_of(layers.bases, [&](const Field& base) {
       const Value& patch = (*base)[key];
@@ -29,16 +34,24 @@ bool isPatchedAtRunTime(const PodLayers& layers, std::initializer_list<std::stri
   });
 }
 
-void readPodMetadata(const PodLayers& layers, Workload& workload) {
+bool changesPod(std::string_view annotation) {
+  return annotation.starts_with("sidecar.istio.io/") || annotation == "linkerd.io/inject" ||
+         annotation.starts_with("config.linkerd.io/proxy-") || annotation == "autopilot.gke.io/primary-container";
+}
+
+void readPodMetadata(const PodLayers& layers, Workload& workload, Pod& pod) {
   workload.metadataPath = layers.metadataOf(layers.bases.front()).back().path();
   std::vector<Field> lowestFirst(layers.bases.rbegin(), layers.bases.rend());
   lowestFirst.insert(lowestFirst.end(), layers.overlays.begin(), layers.overlays.end());
   workload.labels = layers.site->podLabels;
+  if (!layers.site->nameLabel.empty()) workload.labels[layers.site->nameLabel] = workload.object->name;
   for (const Field& layer : lowestFirst) {
     for (const Field& metadata : layers.metadataOf(layer)) {
       for (const Value& label : (*metadata)["labels"].members()) workload.labels[label.key] = label.text;
       for (const Value& annotation : (*metadata)["annotations"].members()) {
         if (contains(evictionKeys(), annotation.key)) workload.evictionHints[annotation.key] = annotation.text;
+        if (!workload.object->isStoredPod() && (changesPod(annotation.key) || annotation.key == kSafeToEvict))
+          pod.annotations[annotation.key] = annotation.text;
       }
     }
   }
@@ -76,8 +89,15 @@ void readScale(const Value& root, Workload& workload) {
     replicas.most = std::max(replicas.most, most);
     replicas.unbounded = replicas.unbounded && most == 0;
   }
+  for (const std::string& name : workload.site->podsEach) {
+    const bool oneFewer = !workload.site->oneFewerWith.empty() &&
+                          !nearestSetting(root, workload.path, workload.site->oneFewerWith).isNull();
+    const std::int64_t each =
+        asCount(readCount(nearestSetting(root, workload.path, name)).value_or(1) - (oneFewer ? 1 : 0));
+    replicas = {asCount(replicas.least * each), asCount(replicas.most * each), nullptr, replicas.unbounded};
+  }
   const Value& spec = root["spec"];
-  workload.suspended = spec["suspend"].isTrue();
+  workload.suspended = spec["suspend"].isTrue() || holds(workload.site->pausedWhen, root, workload.path);
   if (workload.object->kind != "Deployment" || spec["strategy"]["type"].text == "Recreate") return;
   const Value& written = spec["strategy"]["rollingUpdate"];
   RollingUpdate& update = workload.rollingUpdate.emplace();
@@ -143,16 +163,51 @@ void applyRunTimePlacement(const RunTimePlacement& placement, Workload& workload
   if (placement.autoSizedTakesNode) pod.takesNode = std::ranges::any_of(pod.containers, &Container::sizedAtRunTime);
 }
 
+void addOperatorsRules(const Value& root, const Workload& workload, Pod& pod) {
+  pod.isQueued = !workload.object->isStoredPod() &&
+                 (workload.object->labels.contains(kQueueLabel) || workload.labels.contains(kQueueLabel));
+  const TemplateSite& site = *workload.site;
+  if (!holds(site.apartWhen, root, workload.path) || holds(site.apartUnless, root, workload.path)) return;
+  const std::string& key = nearestSetting(root, workload.path, site.apartBy).text;
+  pod.antiAffinity.push_back({.topologyKey = key.empty() ? std::string(kHostnameLabel) : key,
+                              .selector = LabelSelector{requirementsOf({{site.nameLabel, workload.object->name}})},
+                              .path = nearestField(root, workload.path).follow(site.apartWhen.begin()->first).path()});
+}
+
+// The PodDisruptionBudget that its operator makes for it.
+void addOperatorsBudget(const Value& root, const TemplateSite& site, Object& object) {
+  if (!site.keepsOneUnless || object.workloads.empty() ||
+      holds(*site.keepsOneUnless, root, object.workloads.back().path))
+    return;
+  object.neighbour = std::make_unique<const Neighbour>(
+      DisruptionBudget{LabelSelector{requirementsOf({{site.nameLabel, object.name}})}, IntOrPercent{1}});
+}
+
+// The templates in other objects that a workflow sends to nodes of its own choice.
+void readCalledTemplates(const Value& value, bool places, Object& object) {
+  places = places || value.has("tolerations") || value.has("nodeSelector") || value.has("affinity") ||
+           value.has("podSpecPatch");
+  for (const Value& child : value.children) {
+    if (child.key != "workflowTemplateRef" && child.key != "templateRef") {
+      readCalledTemplates(child, places, object);
+    } else if (places) {
+      object.calledTemplates.push_back(
+          {child["clusterScope"].isTrue() ? "ClusterWorkflowTemplate" : "WorkflowTemplate", child["name"].text});
+    }
+  }
+}
+
 Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Policy& policy) {
   Workload workload{.object = tree.object.get(), .site = layers.site, .path = layers.own.path()};
   workload.lifetime = layers.site->lifetime;
   workload.editable = !tree.expanded;
-  readPodMetadata(layers, workload);
+  Pod pod = readPod(layers);
+  readPodMetadata(layers, workload, pod);
   resolveClass(workload, policy);
   readScale(*tree.root, workload);
   const std::string& restarts = layers.value("restartPolicy").text;
   workload.finishes = workload.lifetime == Lifetime::Job || restarts == "Never" || restarts == "OnFailure";
-  Pod pod = readPod(layers);
+  addOperatorsRules(*tree.root, workload, pod);
   if (workload.lifetime == Lifetime::Pod) readPodHistory(*tree.root, workload, pod);
   readClaimTemplates(*tree.root, pod);
   for (const RunTimePlacement& placement : policy.runTimePlacements) applyRunTimePlacement(placement, workload, pod);
@@ -230,13 +285,11 @@ ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext
   for (const TemplateSite* site : sites) {
     for (PodLayers& layers : findPods(*tree.root, *site)) {
       object.workloads.push_back(readWorkload(tree, layers, policy));
-      // Such a workflow is a workload only for its placement fields, which override the template's.
-      if (const Value& called = (*layers.own)["workflowTemplateRef"]; called.isMap())
-        object.calledTemplate = {called["clusterScope"].isTrue() ? "ClusterWorkflowTemplate" : "WorkflowTemplate",
-                                 called["name"].text};
       tree.layers.push_back(std::move(layers));
     }
+    addOperatorsBudget(*tree.root, *site, object);
   }
+  if (!sites.empty() && !sites.front()->callers.empty()) readCalledTemplates((*tree.root)["spec"], false, object);
   return tree;
 }
 

@@ -34,6 +34,8 @@ void readAffinity(const Field& affinity, Pod& pod) {
   for (const Field& entry : nodeAffinity[kPreferred].items()) {
     pod.preferred.push_back({readCount((*entry)["weight"]).value_or(0), Term::read(entry["preference"])});
   }
+  pod.avoidsOthers = pod.avoidsOthers || std::ranges::any_of((*affinity)["podAntiAffinity"].members(),
+                                                             [](const Value& terms) { return !terms.isEmpty(); });
   if (affinity->has("podAffinity")) readPodTerms(affinity["podAffinity"][kRequired], pod.podAffinity);
   if (affinity->has("podAntiAffinity")) readPodTerms(affinity["podAntiAffinity"][kRequired], pod.antiAffinity);
 }
@@ -47,6 +49,7 @@ void readVolumes(const Field& volumes, Pod& pod) {
     const auto path = [&] { return volumes.path() / static_cast<std::size_t>(&volume - volumes->children.data()); };
     const bool diskBacked = volume.has("emptyDir") && volume["emptyDir"]["medium"].text != "Memory";
     if (diskBacked || volume.has("hostPath")) pod.localVolumes.push_back(volume["name"].text);
+    if (mentions(volume["hostPath"]["path"].text, "kubelet/device-plugins")) pod.registersDevices = true;
     if (const Value& claim = volume["persistentVolumeClaim"]; claim.isMap())
       pod.claims.push_back({ClaimUse::Source::Named, claim["claimName"].text, {}, path()});
     if (const Value& made = volume["ephemeral"]; made.isMap())
@@ -80,6 +83,11 @@ Pod readPod(const PodLayers& layers) {
   const Field affinity = layers.field("affinity");
   pod.nodeAffinityPath = affinity.path() / "nodeAffinity";
   readAffinity(affinity, pod);
+  for (const Field& base : std::span(layers.bases).subspan(1, std::min(layers.merged, layers.bases.size() - 1))) {
+    if (const Field more = layers.fieldIn(base, "tolerations"); more.path() != tolerations.path())
+      readTolerations(more, pod);
+    pod.nodeSelector.merge(readLabels(*layers.fieldIn(base, "nodeSelector")));
+  }
 
   for (const Field& overlay : layers.overlays) {
     const Field spec = layers.specOf(overlay);

@@ -38,8 +38,9 @@ std::optional<std::string> Taint::fault() const {
 }
 
 bool Taint::isTransient() const {
-  return key.starts_with("node.kubernetes.io/") || key == "node.cloudprovider.kubernetes.io/uninitialized" ||
-         key.ends_with("ClusterAutoscaler") || key == "karpenter.sh/disrupted";
+  return (key.starts_with("node.kubernetes.io/") && key != "node.kubernetes.io/os") ||
+         key == "node.cloudprovider.kubernetes.io/uninitialized" || key.ends_with("ClusterAutoscaler") ||
+         key == "karpenter.sh/disrupted";
 }
 
 Value Taint::toleration() const {

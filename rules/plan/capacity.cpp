@@ -19,7 +19,8 @@ std::unordered_set<const Workload*> workloadsInDoubt(Evaluation& evaluation) {
   std::vector<const Workload*> sureOfRoom;
   bool anyIsDrawn = false;
   for (const Resolved& workload : evaluation.workloads()) {
-    if (workload->object->stored || workload->finishes || least.countOf(workload) == 0) continue;
+    if (workload->object->stored || workload->finishes || workload.elsewhere != nullptr || least.countOf(workload) == 0)
+      continue;
     const Reach& reach = pools.reach(workload);
     if (reach.fitting.empty() || reach.isTight) continue;
     anyIsDrawn = anyIsDrawn || !workload.pod->podAffinity.empty();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace podberth {
 namespace {
@@ -78,11 +79,15 @@ std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale) {
     if (pool.supply->pool->isObserved())
       caveats.add("fixed-size", "they keep the Nodes that they have, since no file gives their maximum",
                   "pool " + name);
-    if (pool.supply->nodes < pool.supply->pool->minNodes ||
-        plan.nodes >= static_cast<std::int64_t>(Layout::kMostNewNodes))
+    if (pool.supply->nodes < pool.supply->pool->minNodes || std::cmp_greater_equal(plan.nodes, Layout::kMostNewNodes))
       caveats.add("cut-short", fmt::format("a plan adds no more than {} nodes", Layout::kMostNewNodes), "pool " + name);
   }
-  for (const Resolved& workload : layout.evaluation.workloads()) addForWorkload(workload, scale, caveats);
+  for (const Resolved& workload : layout.evaluation.workloads()) {
+    addForWorkload(workload, scale, caveats);
+    if (runsElsewhere(workload, layout.evaluation))
+      caveats.add("elsewhere", "not counted, since they fit no pool and may run elsewhere",
+                  fmt::format("{} ({})", workload->object->title(), *workload.elsewhere));
+  }
   for (std::size_t i = 0; i < plan.packing.batches().size(); ++i)
     addForBatch(plan.packing.batches()[i], plan.packing.tight()[i], layout, caveats);
   return std::move(caveats.all);

@@ -18,7 +18,7 @@ bool isSureOf(const PodSelector& selector, const Strings& ownKeys, const Tenant&
     return !to.workload->labels.contains(key) && (isControllerLabel(key) || !to.workload->site->isBuiltIn());
   };
   const auto maySetApart = [&](const std::string& key) {
-    return mayBeAdded(key, owner) && !(isRevisionLabel(key) && owner.workload == other.workload);
+    return mayBeAdded(key, owner) && (!isRevisionLabel(key) || owner.workload != other.workload);
   };
   return selector.selects(other, kNoNamespaces) == Truth::Yes && std::ranges::none_of(ownKeys, maySetApart) &&
          std::ranges::none_of(selector.labels()->requirements,

@@ -32,6 +32,7 @@ Layout::Layout(Evaluation& of, Roster& roster)
 void Layout::gatherSupplies(const Roster& roster) {
   const Fleet& fleet = evaluation.fleet();
   std::vector<const PodTraits*> pods;
+  pods.reserve(roster.batches.size());
   for (const Batch& batch : roster.batches) pods.push_back(&batch.model);
   const auto addSupply = [&](const Pool& pool, const std::vector<const Pool*>& nodes) {
     for (const Pool* node : nodes) origins_[cluster.find(node->name)].supply = supplies_.size();

@@ -174,7 +174,7 @@ std::vector<const NodeOption*> Placer::optionsFor(const Round& round) const {
   // Pods that keep apart get a node each, which need hold only its share of the rest.
   const std::int64_t nodes = keepsApart(task) || demand.takesNode ? task.left : 1;
   const Amounts backlog{task.backlog->cpu / nodes, task.backlog->memory / nodes, task.backlog->pods / nodes};
-  std::vector<std::pair<std::tuple<bool, bool, double, std::int64_t>, const NodeOption*>> ranked;
+  std::vector<std::pair<std::tuple<std::int64_t, bool, bool, double, std::int64_t>, const NodeOption*>> ranked;
   for (const NodeOption& option : layout_.options()) {
     const bool isAllowed =
         strategy_.growth == Growth::Unlimited
@@ -188,9 +188,9 @@ std::vector<const NodeOption*> Placer::optionsFor(const Round& round) const {
     const Resources& size = option.model->shape.size;
     const double cost = amountOf(size, kCpu).approximately() + (amountOf(size, kMemory).approximately() / 7.5e9);
     const bool holdsAll = room.holds(backlog);
-    ranked.push_back(
-        {{hasIdleDevice(option.model->shape, demand), !holdsAll, holdsAll ? cost : -cost, layout_.nodesIn(option)},
-         &option});
+    ranked.push_back({{-layout_.supplies()[option.supply].pool->weight, hasIdleDevice(option.model->shape, demand),
+                       !holdsAll, holdsAll ? cost : -cost, layout_.nodesIn(option)},
+                      &option});
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& one) { return one.first; });
   std::vector<const NodeOption*> options;

@@ -74,6 +74,11 @@ std::unordered_map<const Object*, OwnPods> podsBySpokesman(Evaluation& evaluatio
 
 }  // namespace
 
+bool runsElsewhere(const Resolved& workload, Evaluation& evaluation) {
+  return workload.elsewhere != nullptr && evaluation.pools() != nullptr &&
+         evaluation.pools()->reach(workload).fitting.empty();
+}
+
 bool hasClaimOfItsOwn(const Tenant& pod) {
   return std::ranges::any_of(pod.mounts, [](const Mount& mount) {
     return mount.use->made && mount.claim != nullptr && mount.claim != &*mount.use->made;
@@ -153,6 +158,7 @@ Roster::Roster(Evaluation& evaluation, const Scale& scale) {
     const bool isGenerated = object.name.empty() || object.name.ends_with('-');
     if ((scale.only && !scale.only(workload)) || (!object.stored && !isGenerated && latest[nameOf(object)] != &object))
       continue;
+    if (runsElsewhere(workload, evaluation)) continue;
     OwnPods none;
     const auto found = bySpokesman.find(&object);
     OwnPods& own = found != bySpokesman.end() ? found->second : none;

@@ -59,4 +59,7 @@ Tenant newPodOf(const Resolved& workload, std::int64_t ordinal, std::string_view
 // The workload that speaks for a Pod, or for a planned one.
 Resolved speakerOf(const Tenant& pod, Evaluation& evaluation);
 
+// No pool takes it, but something else may. A plan leaves it out.
+bool runsElsewhere(const Resolved& workload, Evaluation& evaluation);
+
 }  // namespace podberth

@@ -1,4 +1,15 @@
-# Where pods are described in the kinds that podberth knows. Every policy starts from this table.
+# What every policy starts from. docs/kinds.md explains the keys of a row.
+
+# An agent removes each of these once a new node is ready.
+startupTaints:
+  - node.cilium.io/agent-not-ready
+  - (startup-taint|ignore-taint)[.]cluster-autoscaler[.]kubernetes[.]io/.*
+  - readiness[.]k8s[.]io/.*
+  - (ebs|efs|fsx|s3)[.]csi[.]aws[.]com/agent-not-ready
+  - (disk|file|blob)[.]csi[.]azure[.]com/agent-not-ready
+  - cni[.]istio[.]io/not-ready
+  - karpenter[.]sh/unregistered
+
 podTemplates:
   - {kind: Pod, paths: [""], lifetime: pod}
   - {kind: PodTemplate, paths: [template], lifetime: template}
@@ -13,11 +24,19 @@ podTemplates:
   - apiGroup: serving.knative.dev
     kind: Service
     paths: [spec.template]
-    replicas: [metadata.annotations.autoscaling.knative.dev/min-scale, metadata.annotations.autoscaling.knative.dev/minScale]
+    replicas: [metadata.annotations.autoscaling.knative.dev/min-scale|metadata.annotations.autoscaling.knative.dev/minScale]
     maxReplicas: [metadata.annotations.autoscaling.knative.dev/max-scale, metadata.annotations.autoscaling.knative.dev/maxScale]
     unbounded: true
   - {apiGroup: opendistro.sas.com, kind: OpenDistroCluster, paths: [spec.template]}
   - {apiGroup: actions.summerwind.dev, kind: RunnerSet, paths: [spec.template], lifetime: job, replicas: [replicas]}
+  - apiGroup: actions.summerwind.dev
+    kind: RunnerDeployment
+    paths: [spec.template]
+    shape: fields
+    placement: spec
+    lifetime: job
+    replicas: [replicas]
+    containers: [spec]
   - apiGroup: actions.github.com
     kind: AutoscalingRunnerSet
     paths: [spec.template]
@@ -51,6 +70,7 @@ podTemplates:
     paths: [spec.headGroupSpec.template, "spec.workerGroupSpecs[].template"]
     replicas: [replicas]
     maxReplicas: [maxReplicas]
+    podsEach: [numOfHosts]
   - <<: *ray
     kind: RayJob
     paths: [spec.rayClusterSpec.headGroupSpec.template, "spec.rayClusterSpec.workerGroupSpecs[].template"]
@@ -79,60 +99,83 @@ podTemplates:
     apiGroup: argoproj.io
     kind: [Workflow, WorkflowTemplate, ClusterWorkflowTemplate]
     paths: ["spec.templates[]"]
-    defaults: [spec.templateDefaults, spec]
+    merges: [spec.templateDefaults]
+    defaults: [spec]
+    callers: ["dag.tasks[]", "steps[][]"]
+    fields: {priorityClassName: [priorityClassName, podPriorityClassName]}
     shape: fields
     lifetime: template
     onlyWith: [container, script, containerSet, resource, data]
     patchedBy: [podSpecPatch]
     metadata: [podMetadata, metadata]
     containers: [container, script, "containerSet.containers[]", "sidecars[]"]
-    lacks: [terminationGracePeriodSeconds]
+    lacks: [terminationGracePeriodSeconds, priority, topologySpreadConstraints]
   - <<: *workflow
     kind: CronWorkflow
     paths: ["spec.workflowSpec.templates[]"]
-    defaults: [spec.workflowSpec.templateDefaults, spec.workflowSpec]
+    merges: [spec.workflowSpec.templateDefaults]
+    defaults: [spec.workflowSpec]
   # The embedded value is a workflow's spec or a whole workflow, as a map or as a JSON string.
   - <<: *workflow
     apiGroup: kubeflow.org
     kind: ScheduledWorkflow
     embedded: spec.workflow.spec
     paths: ["spec.workflow.spec.templates[]"]
-    defaults: [spec.workflow.spec.templateDefaults, spec.workflow.spec]
+    merges: [spec.workflow.spec.templateDefaults]
+    defaults: [spec.workflow.spec]
   - <<: *workflow
     apiGroup: kubeflow.org
     kind: ScheduledWorkflow
     embedded: spec.workflow.spec
     paths: ["spec.workflow.spec.spec.templates[]"]
-    defaults: [spec.workflow.spec.spec.templateDefaults, spec.workflow.spec.spec]
+    merges: [spec.workflow.spec.spec.templateDefaults]
+    defaults: [spec.workflow.spec.spec]
 
   - &spark
     apiGroup: sparkoperator.k8s.io
     kind: SparkApplication
     paths: [spec.driver]
-    defaults: [spec]
+    merges: [spec.driver.template.spec, spec]
+    inherits: [nodeSelector, volumes]
     shape: fields
     lifetime: job
     sizing: spark
-    replicas: [instances]
-    patchedBy: [template]
-    metadata: [""]
-  - &executors {<<: *spark, paths: [spec.executor], maxReplicas: [dynamicAllocation.maxExecutors]}
-  - {<<: *spark, kind: ScheduledSparkApplication, paths: [spec.template.driver], defaults: [spec.template]}
-  - {<<: *executors, kind: ScheduledSparkApplication, paths: [spec.template.executor], defaults: [spec.template]}
+    metadata: [template.metadata, ""]
+    containers: ["sidecars[]"]
+  - &executors
+    <<: *spark
+    paths: [spec.executor]
+    merges: [spec.executor.template.spec, spec]
+    replicas: [instances|sparkConf.spark.executor.instances]
+    maxReplicas: [dynamicAllocation.maxExecutors, sparkConf.spark.dynamicAllocation.maxExecutors]
+  - <<: *spark
+    kind: ScheduledSparkApplication
+    paths: [spec.template.driver]
+    merges: [spec.template.driver.template.spec, spec.template]
+  - <<: *executors
+    kind: ScheduledSparkApplication
+    paths: [spec.template.executor]
+    merges: [spec.template.executor.template.spec, spec.template]
 
-  - apiGroup: monitoring.coreos.com
+  - &prometheus
+    apiGroup: monitoring.coreos.com
     kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]
     paths: [spec]
+    unless: {mode: DaemonSet}
     shape: fields
     replicas: [replicas, shards]
     metadata: [podMetadata]
     containers: [""]
+    ownFields: [additionalLabelSelectors]
+  - {<<: *prometheus, kind: PrometheusAgent, when: {mode: DaemonSet}, unless: {}, lifetime: daemon}
 
   - &postgres
     apiGroup: postgres-operator.crunchydata.com
     kind: PostgresCluster
-    paths: ["spec.instances[]"]
+    paths: ["spec.instances[]", spec.proxy.pgBouncer, spec.userInterface.pgAdmin]
     defaults: [spec]
+    inherits: [metadata]
+    pausedWhen: {shutdown: true}
     shape: fields
     replicas: [replicas]
     containers: [""]
@@ -142,4 +185,173 @@ podTemplates:
     paths: [spec.backups.pgbackrest.repoHost]
     defaults: [spec.backups.pgbackrest, spec]
     lacks: [metadata, nodeSelector, terminationGracePeriodSeconds]
-  - {<<: *backups, paths: [spec.backups.pgbackrest.jobs], lifetime: job}
+  - <<: *backups
+    paths:
+      [spec.backups.pgbackrest.jobs, spec.backups.pgbackrest.restore, spec.dataSource.pgbackrest, spec.dataSource.postgresCluster]
+    lifetime: job
+  - {<<: *postgres, kind: PGAdmin, paths: [spec], defaults: []}
+
+  - apiGroup: postgresql.cnpg.io
+    kind: Cluster
+    paths: [spec]
+    shape: fields
+    fields: {tolerations: affinity.tolerations, nodeSelector: affinity.nodeSelector}
+    ownFields:
+      [tolerations, nodeSelector, topologyKey, enablePodAntiAffinity, podAntiAffinityType, additionalPodAffinity, additionalPodAntiAffinity]
+    replicas: [instances]
+    metadata: [inheritedMetadata]
+    containers: [""]
+    lacks: [terminationGracePeriodSeconds]
+    nameLabel: cnpg.io/cluster
+    keepsApart:
+      when: {affinity.podAntiAffinityType: required}
+      unless: {affinity.enablePodAntiAffinity: false}
+      topologyKey: affinity.topologyKey
+    keepsOne: {unless: {enablePDB: false}}
+  # These operators make their pods even with no template, which is only a patch on the operator's own.
+  - &patchedTemplate
+    apiGroup: postgresql.cnpg.io
+    kind: Pooler
+    paths: [spec]
+    shape: fields
+    placement: template.spec
+    replicas: [instances]
+    metadata: [template.metadata]
+    containers: ["template.spec.containers[]"]
+  - &elastic
+    <<: *patchedTemplate
+    apiGroup: elasticsearch.k8s.elastic.co
+    kind: Elasticsearch
+    paths: ["spec.nodeSets[]"]
+    placement: podTemplate.spec
+    replicas: [count]
+    metadata: [podTemplate.metadata]
+    containers: ["podTemplate.spec.containers[]"]
+  - {<<: *elastic, apiGroup: kibana.k8s.elastic.co, kind: Kibana, paths: [spec]}
+  - <<: *elastic
+    apiGroup: flink.apache.org
+    kind: FlinkDeployment
+    paths: [spec.jobManager, spec.taskManager]
+    merges: [spec.podTemplate.spec]
+    pausedWhen: {job.state: suspended}
+    sizing: flink
+    replicas: [replicas]
+    containers: []
+
+  - &strimzi
+    apiGroup: kafka.strimzi.io
+    kind: [KafkaConnect, KafkaMirrorMaker2, KafkaBridge]
+    paths: [spec]
+    shape: fields
+    placement: template.pod
+    replicas: [replicas]
+    metadata: [template.pod.metadata]
+    containers: [""]
+    lacks: [nodeSelector]
+  - {<<: *strimzi, kind: KafkaNodePool, parent: {kind: Kafka, label: strimzi.io/cluster}}
+  # With node pools, this part only gives them their defaults.
+  - <<: *strimzi
+    kind: Kafka
+    paths: [spec.kafka]
+    onlyWith: [replicas, template.pod.tolerations, template.pod.affinity]
+  - {<<: *strimzi, kind: Kafka, paths: [spec.zookeeper, spec.cruiseControl, spec.kafkaExporter]}
+  - {<<: *strimzi, kind: Kafka, paths: [spec.entityOperator], containers: [topicOperator, userOperator]}
+
+  - apiGroup: acid.zalan.do
+    kind: postgresql
+    paths: [spec]
+    shape: fields
+    fields: {affinity: "", priorityClassName: podPriorityClassName}
+    replicas: [numberOfInstances]
+    containers: ["", "sidecars[]"]
+    lacks: [metadata, nodeSelector, terminationGracePeriodSeconds]
+
+  - apiGroup: serving.kserve.io
+    kind: InferenceService
+    paths: [spec.predictor, spec.transformer, spec.explainer]
+    shape: fields
+    replicas: [minReplicas]
+    maxReplicas: [maxReplicas]
+    metadata: [""]
+    containers:
+      ["containers[]", model, huggingface, lightgbm, onnx, paddle, pmml, pytorch, sklearn, tensorflow, triton, xgboost]
+
+  - &leader
+    apiGroup: leaderworkerset.x-k8s.io
+    kind: LeaderWorkerSet
+    paths: [spec.leaderWorkerTemplate.leaderTemplate]
+    replicas: [replicas]
+  - {<<: *leader, paths: [spec.leaderWorkerTemplate.workerTemplate], podsEach: [size], oneFewerWith: leaderTemplate}
+  - {apiGroup: batch.volcano.sh, kind: Job, paths: ["spec.tasks[].template"], lifetime: job, replicas: [replicas]}
+  - {apiGroup: apps.kruise.io, kind: [CloneSet, StatefulSet], paths: [spec.template], replicas: [replicas]}
+  - {apiGroup: apps.kruise.io, kind: DaemonSet, paths: [spec.template], lifetime: daemon}
+
+  - &tekton
+    apiGroup: tekton.dev
+    kind: TaskRun
+    paths: [spec]
+    shape: fields
+    placement: podTemplate
+    lifetime: job
+    lacks: [metadata, resources, terminationGracePeriodSeconds]
+  - <<: *tekton
+    kind: PipelineRun
+    placement: taskRunTemplate.podTemplate
+    merges: [spec.podTemplate]
+    lifetime: template
+  - <<: *tekton
+    kind: PipelineRun
+    paths: ["spec.taskRunSpecs[]"]
+    onlyWith: [podTemplate]
+    merges: [spec.taskRunTemplate.podTemplate]
+    lifetime: template
+
+  - &collector
+    apiGroup: opentelemetry.io
+    kind: OpenTelemetryCollector
+    paths: [spec]
+    unless: {mode: [daemonset, sidecar]}
+    shape: fields
+    replicas: [autoscaler.minReplicas|replicas]
+    maxReplicas: [autoscaler.maxReplicas]
+    containers: ["", "additionalContainers[]"]
+    lacks: [metadata]
+  - {<<: *collector, when: {mode: daemonset}, unless: {}, lifetime: daemon}
+  - <<: *collector
+    paths: [spec.targetAllocator]
+    when: {enabled: true}
+    unless: {}
+    replicas: [targetAllocator.replicas]
+    maxReplicas: []
+
+  - &victoria
+    apiGroup: operator.victoriametrics.com
+    kind: [VMAgent, VMAlert, VMAlertmanager, VMAuth, VMSingle]
+    paths: [spec]
+    unless: {daemonSetMode: true}
+    shape: fields
+    replicas: [replicaCount, shardCount]
+    metadata: [podMetadata]
+    containers: [""]
+  - {<<: *victoria, kind: VMAgent, when: {daemonSetMode: true}, unless: {}, lifetime: daemon}
+  - {<<: *victoria, kind: VMCluster, paths: [spec.vminsert, spec.vmselect, spec.vmstorage]}
+
+  - apiGroup: rabbitmq.com
+    kind: RabbitmqCluster
+    paths: [spec]
+    overlays: [spec.override.statefulSet.spec.template.spec]
+    shape: fields
+    replicas: [replicas]
+    metadata: [override.statefulSet.spec.template.metadata]
+    containers: [""]
+    lacks: [nodeSelector]
+
+  - &machine
+    apiGroup: kubevirt.io
+    kind: VirtualMachine
+    paths: [spec.template]
+    shape: fields
+    placement: spec
+    pausedWhen: {running: false, runStrategy: Halted}
+    containers: [spec.domain]
+  - {<<: *machine, kind: VirtualMachineInstance, paths: [""]}

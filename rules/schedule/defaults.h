@@ -14,6 +14,10 @@ struct Admission {
   bool done = false;  // a stored Pod has been through the admission plugins already
   std::vector<const LimitRange*> ranges;
   const RuntimeClass* runtime = nullptr;
+  const Namespace* inNamespace = nullptr;      // only if it adds to its pods
+  std::vector<const ResourceFlavor*> flavors;  // any of which Kueue may give it
+  Strings claimedResources;
+  std::int64_t minorVersion = 0;
 
   auto operator<=>(const Admission&) const = default;
 };

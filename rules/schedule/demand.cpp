@@ -13,7 +13,8 @@ Demand::Demand(const Pod& pod)
       isAdmitted(pod.isAdmitted),
       takesNode(pod.takesNode) {
   for (const auto& [resource, amount] : effectiveRequests(pod)) {
-    if (amount.isPositive()) requests.emplace(resource, asScheduled(resource, amount));
+    if (amount.isPositive() && !contains(pod.claimedResources, resource))
+      requests.emplace(resource, asScheduled(resource, amount));
   }
   amounts = {Amounts::count(kCpu, amountOf(requests, kCpu)), Amounts::count(kMemory, amountOf(requests, kMemory)), 1};
 }
@@ -31,10 +32,10 @@ bool Demand::tolerates(const Taint& taint, Provider provider) const {
   if (isAdmitted || provider == Provider::None || taint.effect != kNoSchedule) return false;
   // AKS, EKS and GKE all run the ExtendedResourceToleration plugin.
   if (isExtendedResource(taint.key) && requests.contains(taint.key)) return true;
-  return provider == Provider::Gke && taint.key == kArchLabel &&
+  return provider == Provider::Gke && (taint.key == kArchLabel || taint.key == kComputeClassLabel) &&
          std::ranges::any_of(alternatives, [&](const Alternative& alternative) {
            return std::ranges::any_of(alternative.labels, [&](const Requirement& one) {
-             return one.key == kArchLabel && one.op == Operator::In && one.allows(&taint.value);
+             return one.key == taint.key && one.op == Operator::In && one.allows(&taint.value);
            });
          });
 }

@@ -1,6 +1,7 @@
 #include "rules/schedule/evaluation.h"
 
 #include "rules/schedule/autopilot.h"
+#include "rules/schedule/elsewhere.h"
 
 namespace podberth {
 namespace {
@@ -11,6 +12,18 @@ Replicas replicasUnder(const Object* scalerObject, const Replicas& declared) {
   const std::int64_t podsEach = scaler.type == Scaler::Type::KedaJob ? declared.most : 1;
   const std::int64_t most = scaler.most.value_or(std::max(scaler.least, declared.most));
   return {asCount(std::min(scaler.least, most) * podsEach), asCount(most * podsEach), scalerObject, !scaler.most};
+}
+
+Strings claimedResourcesOf(const Pod& pod, const ClusterFacts& facts) {
+  Strings names;
+  for (const Container& container : pod.containers) {
+    for (const auto& [name, amount] : container.limits) {
+      if (name.starts_with("deviceclass.resource.kubernetes.io/") ||
+          (name != kCpu && name != kMemory && facts.isDeviceClassResource(name)))
+        addUnique(names, name);
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -27,25 +40,54 @@ Evaluation::Evaluation(FactsPtr facts, const Policy& policy, FleetPtr fleet)
     budgetIndex_.emplace(object, budgets_.size());
     budgets_.push_back({object, object->as<DisruptionBudget>()});
   }
+  std::size_t lastWhole = budgets_.size();
   for (const Object* object : facts_->objects()) {
     if (!facts_->speaksForItself(*object)) continue;
     for (const Workload& workload : object->workloads) {
       const Resolved& resolved = workloads_.emplace_back(resolve(workload));
       if (workload.site->lifetime == Lifetime::Daemon && !resolved.undecided) daemonSets_.push_back(resolved);
-      for (const std::size_t budget : facts_->budgetsFor(workload)) budgets_[budget].add(resolved);
+      const std::vector<std::size_t> covering = facts_->budgetsFor(workload);
+      for (const std::size_t budget : covering) budgets_[budget].add(resolved);
+      if (covering.size() == ClusterFacts::kMostBudgets) lastWhole = std::min(lastWhole, covering.back());
     }
   }
+  for (std::size_t i = lastWhole + 1; i < budgets_.size(); ++i) budgets_[i].isPartial = true;
 }
 
 Admission Evaluation::admissionOf(const Workload& workload) const {
   Admission admission{
       .declared = workload.declared, .daemon = workload.isDaemon(), .done = workload.object->isStoredPod()};
+  admission.claimedResources = claimedResourcesOf(*workload.declared, *facts_);
   if (admission.done) return admission;
+  constexpr std::int64_t kTestedVersion = 34;
+  admission.minorVersion = policy_->minorVersion.value_or(kTestedVersion);
+  if (workload.declared->isQueued) admission.flavors = facts_->flavors();
+  admission.inNamespace = placingNamespace(*workload.object);
   for (const Object* range : facts_->limitRangesFor(*workload.object))
     admission.ranges.push_back(range->as<LimitRange>());
   if (const std::string& name = workload.declared->runtimeClass; !name.empty())
     admission.runtime = facts_->find<RuntimeClass>({}, {"RuntimeClass", name});
   return admission;
+}
+
+const Namespace* Evaluation::placingNamespace(const Object& object) const {
+  const Object* found = facts_->namespaceOf(object);
+  const Namespace* home = found != nullptr ? found->as<Namespace>() : nullptr;
+  if (home == nullptr || (home->nodeSelector.empty() && home->tolerations.empty())) return nullptr;
+  // EKS and GKE cannot switch the plugins on.
+  return home->needsPlugins && (provider() == Provider::Eks || provider() == Provider::Gke) ? nullptr : home;
+}
+
+Replicas Evaluation::replicasOf(const Workload& workload) const {
+  const Object* borrower = facts_->rolloutOf(*workload.object);
+  const Replicas own = replicasUnder(facts_->scalerOf(*workload.object), workload.declaredReplicas);
+  if (borrower == nullptr) return own;
+  const Rollout& rollout = *borrower->as<Rollout>();
+  Replicas all = replicasUnder(facts_->scalerOf(*borrower), {rollout.replicas, rollout.replicas});
+  if (rollout.scalesItDown) return all;
+  all.least = asCount(all.least + own.least);
+  all.most = asCount(all.most + own.most);
+  return all;
 }
 
 Resolved Evaluation::resolve(const Workload& workload) {
@@ -54,9 +96,8 @@ Resolved Evaluation::resolve(const Workload& workload) {
     entry->second = admitted(entry->first);
     if (policy_->autopilot) applyAutopilot(entry->second, entry->first.daemon, policy_->autopilotBursting);
   }
-  const Object& object = *workload.object;
-  return {&workload, &entry->second, replicasUnder(facts_->scalerOf(object), workload.declaredReplicas),
-          workload.placedLater || facts_->isPlacedByCaller(object)};
+  return {&workload, &entry->second, replicasOf(workload), workload.placedLater || facts_->isPlacedByAnother(workload),
+          otherCapacityFor(workload, *fleet_, *facts_)};
 }
 
 const PdbCoverage* Evaluation::coverageOf(const Object& object) const {

@@ -20,6 +20,7 @@ struct PdbCoverage {
   const DisruptionBudget* budget = nullptr;
   std::vector<Resolved> workloads;
   std::int64_t leastPods = 0;
+  bool isPartial = false;  // it may also select workloads that very many earlier budgets do
 
   void add(const Resolved& workload);
   std::int64_t disruptionsAllowed() const { return budget->disruptionsAllowed(leastPods); }
@@ -39,8 +40,13 @@ class Evaluation {
   const Policy& policy() const { return *policy_; }
   const Fleet& fleet() const { return *fleet_; }
 
+  // The policy's, or else that of the pools.
+  Provider provider() const { return policy_->provider != Provider::None ? policy_->provider : fleet_->provider(); }
+
   // Also for a workload that is not among the facts.
   Resolved resolve(const Workload& workload);
+  // Its Namespace, if that adds a node selector or tolerations to its pods.
+  const Namespace* placingNamespace(const Object& object) const;
   // Its pod once Kubernetes' own defaults are in, before a provider rewrites it.
   Pod defaulted(const Workload& workload) const { return admitted(admissionOf(workload)); }
   // Without those of an object whose controller is here too, since the controller speaks for them.
@@ -74,6 +80,7 @@ class Evaluation {
 
  private:
   Admission admissionOf(const Workload& workload) const;
+  Replicas replicasOf(const Workload& workload) const;
 
   FactsPtr facts_;
   const Policy* policy_;

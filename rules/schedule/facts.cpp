@@ -1,4 +1,5 @@
 #include "rules/schedule/facts.h"
+#include <tuple>
 
 namespace podberth {
 namespace {
@@ -29,11 +30,11 @@ ClusterFacts::ClusterFacts(Objects objects, Census census) : objects_(std::move(
 
 void ClusterFacts::index(const Object& object) {
   if (object.kind == "Pod" && !object.workloads.empty()) pods_.push_back(&object.workloads.front());
-  if (object.kind == "Pod" || (object.workloads.empty() && !object.neighbour)) return;
+  if (object.kind == "Pod" || (object.workloads.empty() && !object.neighbour && object.calledTemplates.empty())) return;
   const std::string inNamespace(object.effectiveNamespace());
   if (object.stored) dumped_.insert(indexKey(isNamespaced(object.kind) ? inNamespace : "", {object.kind}));
   named_.emplace(indexKey(isNamespaced(object.kind) ? inNamespace : "", {object.kind, object.name}), &object);
-  if (const Target& called = object.calledTemplate; !called.name.empty())
+  for (const Target& called : object.calledTemplates)
     placedByCallers_.insert(indexKey(called.kind.starts_with("Cluster") ? "default" : inNamespace, called));
   if (const auto* scaler = object.as<Scaler>()) {
     const Object*& known = scalers_[indexKey(inNamespace, scaler->target)];
@@ -42,7 +43,16 @@ void ClusterFacts::index(const Object& object) {
   } else if (const auto* vertical = object.as<VerticalScaler>()) {
     verticalScalers_.emplace(indexKey(inNamespace, vertical->target), &object);
   } else if (const auto* priority = object.as<PriorityClass>()) {
-    if (priority->isDefault) defaultPriority_ = priority->value;
+    if (priority->isDefault)
+      std::tie(defaultPriority_, defaultPriorityClass_) = std::pair(priority->value, object.name);
+  } else if (object.as<Quota>() != nullptr) {
+    quotas_[inNamespace].push_back(&object);
+  } else if (const auto* rollout = object.as<Rollout>()) {
+    if (!rollout->workload.name.empty()) rollouts_.emplace(indexKey(inNamespace, rollout->workload), &object);
+  } else if (const auto* flavor = object.as<ResourceFlavor>()) {
+    flavors_.push_back(flavor);
+  } else if (const auto* devices = object.as<DeviceClass>()) {
+    deviceResources_.insert(devices->resource);
   } else if (const auto* budget = object.as<DisruptionBudget>()) {
     if (budget->selector) budgetSelectors_[inNamespace].add(*budget->selector, budgets_.size());
     budgets_.push_back(&object);
@@ -96,17 +106,35 @@ const Object& ClusterFacts::spokesmanOf(const Object& object) const {
   return *top;
 }
 
-bool ClusterFacts::isPlacedByCaller(const Object& object) const {
-  return !placedByCallers_.empty() && placedByCallers_.contains(indexKey(object));
+bool ClusterFacts::isPlacedByAnother(const Workload& workload) const {
+  const Object& object = *workload.object;
+  if (!placedByCallers_.empty() && placedByCallers_.contains(indexKey(object))) return true;
+  const auto isPlaced = [](const Workload& one) {
+    return !one.declared->tolerations.empty() || one.declared->required;
+  };
+  const std::string* name =
+      workload.site->parentKind.empty() ? nullptr : valueOf(object.labels, workload.site->parentLabel);
+  const Object* parent =
+      name != nullptr ? find(object.effectiveNamespace(), {workload.site->parentKind, *name}) : nullptr;
+  return parent != nullptr && !isPlaced(workload) && !parent->workloads.empty() && isPlaced(parent->workloads.front());
 }
+
+const Objects& ClusterFacts::quotasFor(const Object& object) const {
+  return listIn(quotas_, std::string(object.effectiveNamespace()));
+}
+
+const Object* ClusterFacts::namespaceOf(const Object& object) const {
+  return object.inNamespace.empty() ? nullptr : find({}, {"Namespace", object.inNamespace});
+}
+
+const Object* ClusterFacts::rolloutOf(const Object& object) const { return lookUp(rollouts_, object); }
 
 std::vector<std::size_t> ClusterFacts::budgetsFor(const Workload& workload) const {
   const auto selectors = budgetSelectors_.find(std::string(workload.object->effectiveNamespace()));
   if (selectors == budgetSelectors_.end()) return {};
-  std::vector<std::size_t> found = selectors->second.candidates(workload.labels);
-  std::erase_if(
-      found, [&](std::size_t i) { return !budgets_[i]->as<DisruptionBudget>()->selector->matches(workload.labels); });
-  return found;
+  return selectors->second.firstMatches(workload.labels, kMostBudgets, [&](std::size_t i) {
+    return budgets_[i]->as<DisruptionBudget>()->selector->matches(workload.labels);
+  });
 }
 
 const Object* ClusterFacts::scalerOf(const Object& object) const { return lookUp(scalers_, object); }

@@ -47,15 +47,28 @@ class ClusterFacts {
   // The topmost of its controllers that is here, which speaks for it; or else itself.
   const Object& spokesmanOf(const Object& object) const;
   bool speaksForItself(const Object& object) const { return controllerOf(object) == nullptr; }
-  // Whether a workflow here calls this template and sets the placement itself.
-  bool isPlacedByCaller(const Object& object) const;
+  // Whether a workflow here that calls this template, or its parent, sets the placement for it.
+  bool isPlacedByAnother(const Workload& workload) const;
 
   const Objects& budgets() const { return budgets_; }
-  // The PodDisruptionBudgets that select its pods, as indexes into budgets().
+  // A pod under two budgets cannot be evicted whatever they say, so a few of very many are enough.
+  static constexpr std::size_t kMostBudgets = 16;
+  // The first PodDisruptionBudgets that select its pods, as indexes into budgets().
   std::vector<std::size_t> budgetsFor(const Workload& workload) const;
   const Object* scalerOf(const Object& object) const;
   const Object* verticalScalerOf(const Object& object) const;
   const Objects& limitRangesFor(const Object& object) const;
+  const Objects& quotasFor(const Object& object) const;
+  // Null if it is not here, or if the object names none.
+  const Object* namespaceOf(const Object& object) const;
+  // The Argo Rollout that takes its pod template from this object, if any.
+  const Object* rolloutOf(const Object& object) const;
+  const std::vector<const ResourceFlavor*>& flavors() const { return flavors_; }
+  bool isDeviceClassResource(const std::string& name) const { return deviceResources_.contains(name); }
+  // Its own, or else the cluster's default.
+  const std::string& priorityClassOf(const Pod& pod) const {
+    return pod.priorityClass.empty() && !pod.isAdmitted ? defaultPriorityClass_ : pod.priorityClass;
+  }
   const StorageClass* defaultStorageClass() const { return defaultStorageClass_; }
   const std::vector<const PersistentVolume*>& volumesOfClass(const std::string& name) const;
   const Strings& volumesAttachedTo(const std::string& node) const;
@@ -79,6 +92,11 @@ class ClusterFacts {
   Index<const Object*> scalers_;
   Index<const Object*> verticalScalers_;
   Index<Objects> limitRanges_;
+  Index<Objects> quotas_;
+  Index<const Object*> rollouts_;
+  std::vector<const ResourceFlavor*> flavors_;
+  std::unordered_set<std::string> deviceResources_;
+  std::string defaultPriorityClass_;
   Index<SelectorIndex> budgetSelectors_;
   std::unordered_set<std::string> placedByCallers_;
   Index<std::vector<const PersistentVolume*>> volumesByClass_;

@@ -16,7 +16,8 @@ std::string shieldText(const PdbCoverage& cover) {
   return fmt::format("PodDisruptionBudget {} allows no eviction", cover.object->name);
 }
 
-Interruption byScaleDown(const Resolved& workload, const Policy& policy, const PdbCoverage* shield) {
+Interruption byScaleDown(const Resolved& workload, const Evaluation& evaluation, const PdbCoverage* shield) {
+  const Policy& policy = evaluation.policy();
   constexpr std::string_view kCause = "node-scale-down";
   if (policy.autoscaler == Autoscaler::Karpenter || policy.autoscaler == Autoscaler::None) {
     return {kCause, true, "this cluster runs no Cluster Autoscaler"};
@@ -28,7 +29,9 @@ Interruption byScaleDown(const Resolved& workload, const Policy& policy, const P
   if (workload->lifetime == Lifetime::Pod && workload->object->owner.kind.empty()) {
     return {kCause, true, "the Cluster Autoscaler keeps a node that has a pod with no controller"};
   }
-  if (!pinningVolumes(workload, policy).empty()) {
+  if (pinsNodeAsSystemPod(workload, evaluation))
+    return {kCause, true, "the Cluster Autoscaler keeps a node that has a kube-system pod with no PodDisruptionBudget"};
+  if (!pinningVolumes(workload, evaluation.provider()).empty()) {
     return {kCause, true, "its local storage, unless the Cluster Autoscaler is set to ignore that"};
   }
   return {kCause, false,
@@ -36,10 +39,17 @@ Interruption byScaleDown(const Resolved& workload, const Policy& policy, const P
                       std::min(workload.pod->graceSeconds, kAutoscalerGraceCap))};
 }
 
-Interruption byConsolidation(const Resolved& workload, const Policy& policy, const PdbCoverage* shield) {
+Interruption byConsolidation(const Resolved& workload, const Policy& policy, const PdbCoverage* shield, Pools* pools) {
   constexpr std::string_view kCause = "consolidation";
   if (policy.autoscaler == Autoscaler::ClusterAutoscaler || policy.autoscaler == Autoscaler::None) {
     return {kCause, true, "this cluster runs no Karpenter"};
+  }
+  for (const std::size_t i :
+       pools != nullptr ? std::span(pools->reach(workload).fitting) : std::span<const std::size_t>()) {
+    if (pools->at(i).forcesDrains && (shield != nullptr || holdsAgainstKarpenter(workload->evictionHints)))
+      return {kCause, false,
+              fmt::format("NodePool {} has a terminationGracePeriod, so drift overrides its protection",
+                          pools->at(i).name)};
   }
   if (holdsAgainstKarpenter(workload->evictionHints)) {
     return {kCause, true, hintText(workload, kDoNotDisrupt) + ", though not once its node expires"};
@@ -143,7 +153,7 @@ std::optional<std::int64_t> jobSecondsOf(const Resolved& workload) {
 const PdbCoverage* shieldingBudget(const Resolved& workload, const Evaluation& evaluation) {
   // Nothing bounds the pods made from a bare template.
   constexpr std::int64_t kManyPods = 1'000'000;
-  const std::int64_t growth = workload->lifetime == Lifetime::Template
+  const std::int64_t growth = workload->lifetime == Lifetime::Template || workload.replicas.unbounded
                                   ? kManyPods
                                   : workload.replicas.most - std::max<std::int64_t>(workload.replicas.least, 1);
   for (const PdbCoverage* cover : evaluation.budgetsFor(*workload)) {
@@ -153,9 +163,16 @@ const PdbCoverage* shieldingBudget(const Resolved& workload, const Evaluation& e
   return nullptr;
 }
 
-Strings pinningVolumes(const Resolved& workload, const Policy& policy) {
+bool pinsNodeAsSystemPod(const Resolved& workload, const Evaluation& evaluation) {
+  // From 1.33 it waits only for an hour.
+  if (workload->object->inNamespace != "kube-system" || workload->isDaemon() || evaluation.policy().minorVersion >= 33)
+    return false;
+  return !hasLabel(workload->evictionHints, kSafeToEvict, "true") && evaluation.budgetsFor(*workload).empty();
+}
+
+Strings pinningVolumes(const Resolved& workload, Provider provider) {
   // AKS and GKE run the autoscaler with --skip-nodes-with-local-storage=false.
-  if (policy.provider == Provider::Aks || policy.provider == Provider::Gke) return {};
+  if (provider == Provider::Aks || provider == Provider::Gke) return {};
   if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {};
   Strings volumes = workload.pod->localVolumes;
   if (const std::string* listed = valueOf(workload->evictionHints, kSafeLocalVolumes)) {
@@ -176,8 +193,8 @@ bool asksForSpot(const Pod& pod) {
 std::vector<Interruption> interruptionsOf(const Resolved& workload, const Evaluation& evaluation, Pools* pools) {
   const Policy& policy = evaluation.policy();
   const PdbCoverage* shield = shieldingBudget(workload, evaluation);
-  return {byScaleDown(workload, policy, shield),
-          byConsolidation(workload, policy, shield),
+  return {byScaleDown(workload, evaluation, shield),
+          byConsolidation(workload, policy, shield, pools),
           bySpot(workload, pools),
           byDrain(workload, evaluation),
           byScaler(workload, evaluation),

@@ -19,7 +19,9 @@ std::optional<std::int64_t> jobSecondsOf(const Resolved& workload);
 // A budget that never lets one of its pods be evicted, at any size that the workload can have.
 const PdbCoverage* shieldingBudget(const Resolved& workload, const Evaluation& evaluation);
 // The local volumes that hold its node against the Cluster Autoscaler.
-Strings pinningVolumes(const Resolved& workload, const Policy& policy);
+Strings pinningVolumes(const Resolved& workload, Provider provider);
+// Whether it does so by being in kube-system with no PodDisruptionBudget.
+bool pinsNodeAsSystemPod(const Resolved& workload, const Evaluation& evaluation);
 // Whether its own selector or affinity asks for spot nodes.
 bool asksForSpot(const Pod& pod);
 

@@ -13,14 +13,17 @@ std::vector<std::size_t> marked(const std::vector<std::size_t>& pools, const std
   return found;
 }
 
-std::vector<bool> bestScoring(const std::vector<std::size_t>& fitting, const Fits& fits) {
+std::vector<bool> bestScoring(const std::vector<std::size_t>& fitting, const Fits& fits,
+                              const std::vector<Pool>& pools) {
   // The scheduler weighs PreferNoSchedule taints above node affinity, three to two.
-  const auto score = [&](std::size_t pool) { return std::pair(!fits[pool].avoided, fits[pool].preference); };
+  const auto score = [&](std::size_t pool) {
+    return std::tuple(!fits[pool].avoided, fits[pool].preference, pools[pool].weight);
+  };
   std::vector<bool> best(fitting.size());
   if (fitting.empty()) return best;
   const auto top = score(std::ranges::max(fitting, {}, score));
   const bool allTie = std::ranges::count(fitting, top, score) == std::ssize(fitting);
-  if (allTie && (top.second == 0 || fitting.size() > 1)) return best;
+  if (allTie && (std::get<1>(top) == 0 || fitting.size() > 1)) return best;
   for (std::size_t i = 0; i < fitting.size(); ++i) best[i] = score(fitting[i]) == top;
   return best;
 }
@@ -98,7 +101,7 @@ const Reach& Pools::reach(const Demand& demand, bool alone) {
   found.fitting.shrink_to_fit();
   found.isTight = !found.fitting.empty() &&
                   std::ranges::all_of(found.fitting, [&](std::size_t pool) { return fits[pool].tight.has_value(); });
-  found.isPreferred = bestScoring(found.fitting, fits);
+  found.isPreferred = bestScoring(found.fitting, fits, *pools_);
   keep(found, std::make_shared<const Fits>(std::move(fits)));
   return found;
 }

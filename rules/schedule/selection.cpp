@@ -38,11 +38,23 @@ bool varies(const NodeShape& shape, std::string_view key) {
   return std::ranges::find(shape.possibleLabels, key, &Requirement::key) != shape.possibleLabels.end();
 }
 
+// A pool that names no provider may have any provider's mark for spot nodes, or for the others.
+const std::string* spotValueLeftOpen(const NodeShape& shape, std::string_view key) {
+  const bool isOpen = shape.provider == Provider::None && !shape.isObserved() && !shape.labelsUnknown &&
+                      !isSpot(shape.labels) && mentions(key, "/");
+  return isOpen ? valueOf(spotLabels(), key) : nullptr;
+}
+
 void selectUnlisted(const Requirement& requirement, const Requirements& labels, const NodeShape& shape,
                     Selection& selection) {
   if (varies(shape, requirement.key)) {
     selection.everyNode = false;
     if (!satisfiable(requirement.key, labels, shape.possibleLabels)) selection.unmet.push_back(&requirement);
+  } else if (const std::string* spot = spotValueLeftOpen(shape, requirement.key)) {
+    const Requirement steady{requirement.key, Operator::NotIn, {*spot}};
+    if (!shape.spot && requirement == steady) return;
+    addUnique(selection.unchecked, "label " + requirement.key);
+    if (!satisfiable(requirement.key, labels, {&steady, shape.spot ? 0U : 1U})) selection.unmet.push_back(&requirement);
   } else if (mayHaveLabel(shape, requirement.key)) {
     addUnique(selection.unchecked, "label " + requirement.key);
     if (!satisfiable(requirement.key, labels)) selection.unmet.push_back(&requirement);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,10 +16,15 @@ class SelectorIndex {
   // Every selector that matches, and some that do not, in ascending order.
   std::vector<std::size_t> candidates(const Labels& labels) const;
 
+  // The first `most` for which `matches` holds, in ascending order.
+  std::vector<std::size_t> firstMatches(const Labels& labels, std::size_t most,
+                                        const std::function<bool(std::size_t)>& matches) const;
+
  private:
   using Numbers = std::vector<std::size_t>;
 
   std::unordered_map<std::string, std::unordered_map<std::string, Numbers>> byLabel_;
+  std::unordered_map<std::string, Numbers> byKey_;
   Numbers unfiled_;
 };
 

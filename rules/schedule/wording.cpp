@@ -93,17 +93,17 @@ std::string whyUnbound(const Mount& mount) {
 }
 
 std::string words(const refusal::ClaimUnusable& reason) {
-  using Why = refusal::ClaimUnusable::Why;
+  using enum refusal::ClaimUnusable::Why;
   const Mount& mount = *reason.mount;
   switch (reason.why) {
-    case Why::Missing: return fmt::format("its claim {} does not exist", mount.claimName);
-    case Why::Unbound: return fmt::format("its claim {} is not bound: {}", mount.claimName, whyUnbound(mount));
-    case Why::Deleting: return fmt::format("its claim {} is being deleted", mount.claimName);
-    case Why::MeantForAnotherNode:
+    case Missing: return fmt::format("its claim {} does not exist", mount.claimName);
+    case Unbound: return fmt::format("its claim {} is not bound: {}", mount.claimName, whyUnbound(mount));
+    case Deleting: return fmt::format("its claim {} is being deleted", mount.claimName);
+    case MeantForAnotherNode:
       return fmt::format("the volume for its claim {} is being made for node {}", mount.claimName,
                          mount.claim->selectedNode);
-    case Why::Lost:
-    case Why::VolumeMissing: break;
+    case Lost:
+    case VolumeMissing: break;
   }
   return fmt::format("its claim {} is bound to volume {}, which does not exist", mount.claimName, mount.claim->volume);
 }

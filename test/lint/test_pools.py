@@ -31,7 +31,7 @@ EXPECTED = {
         "stateful": (1, 3, False, "4", tainted("stateful"), {}),
     },
     "gcp.tfvars": {
-        "default": (1, 5, False, "8", [], SYSTEM),
+        "default": (1, 5, False, "8", [], {}),
         "ml": (0, 4, False, "8", ["nvidia.com/gpu=present:NoSchedule"], {}),
     },
     "bare-metal.tfvars": {

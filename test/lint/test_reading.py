@@ -181,3 +181,19 @@ def test_a_secrets_contents_are_never_printed(form):
     result = podberth("lint", *VIYA, "--format", form, "--verbose")
     assert result.stdout.count("unreadable-input") >= 7
     assert "hunter2" not in result.stdout + result.stderr
+
+
+def test_a_list_with_no_items_is_an_error():
+    write(
+        "in.yaml",
+        {"apiVersion": "v1", "kind": "List", "item": [workload()]},
+        {"apiVersion": "a.example/v1", "kind": "AllowList"},
+    )
+    assert [(one["rule"], one["help"]) for one in findings("in.yaml")] == [("unreadable-input", "write items for item")]
+
+
+def test_a_placement_key_written_twice_is_a_warning_unless_both_agree():
+    head = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers: [{name: a}]\n  nodeSelector: {a: b}\n"
+    (found,) = findings(write("in.yaml", head + "  nodeSelector: {c: d}\n"))
+    assert (found["rule"], found["severity"], found["line"]) == ("misplaced-field", "warning", 7)
+    assert findings(write("in.yaml", head + "  nodeSelector: {a: b}\n")) == []

@@ -37,6 +37,18 @@ def test_incident(case):
         assert fired == (verb == "expect"), f"{verb}: {rule} {name}"
 
 
+@pytest.mark.parametrize("folder", sorted((ROOT / "test/data/healthy").iterdir()), ids=lambda path: path.name)
+def test_a_healthy_file_gets_no_error(folder):
+    assert [one["message"] for one in findings("app.yaml", cwd=folder) if one["severity"] == "error"] == []
+
+
+@pytest.mark.parametrize("folder", sorted((ROOT / "test/data/incidents").iterdir()), ids=lambda path: path.name)
+def test_a_public_incident_is_caught_and_its_mend_is_clean(folder):
+    mended = findings("mended.yaml", cwd=folder)
+    assert [one["message"] for one in mended if one["severity"] != "note"] == []
+    assert set(rules("broken.yaml", cwd=folder)) > {one["rule"] for one in mended}
+
+
 def test_fit_and_qos_equal_the_recorded_verdicts():
     answers = explain("--pools", VERDICTS / "nodes.yaml", VERDICTS / "pods.yaml")
     ours = {

@@ -24,3 +24,16 @@
   policy: {extends: [gke-autopilot]}
   objects: [{Pod: {resources: {requests: {cpu: 4, memory: 1Gi}}}}]
   fires: [{says: memory request 1Gi becomes 4Gi}]
+- case: a pod that may not be evicted has a higher minimum, and its primary container takes the rise
+  policy: {extends: [gke-autopilot]}
+  objects:
+    - apiVersion: v1
+      kind: Pod
+      metadata:
+        name: held
+        annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false", autopilot.gke.io/primary-container: main}
+      spec:
+        containers:
+          - {name: side, image: x, resources: {limits: {cpu: 50m, memory: 256Mi}}}
+          - {name: main, image: x, resources: {limits: {cpu: 200m, memory: 256Mi}}}
+  fires: [{says: "in container main, cpu request 200m becomes 450m"}]

@@ -53,3 +53,27 @@
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:
                 - {topologyKey: a, labelSelector: {matchExpressions: [{key: app, operator: In, values: [app]}]}, matchLabelKeys: [app]}
+- case: a nodeSelector that conflicts with its RuntimeClass
+  objects:
+    - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: kata}, handler: kata, scheduling: {nodeSelector: {runtime: kata}}}
+    - Deployment: {pod: {runtimeClassName: kata, nodeSelector: {runtime: runc}}}
+  fires: [{at: /spec/template/spec/nodeSelector/runtime, severity: error}]
+- case: a conflict with a Namespace is certain only where its plugin is sure to be on
+  objects:
+    - {apiVersion: v1, kind: Namespace, metadata: {name: a, annotations: {openshift.io/node-selector: region=apps}}}
+    - {apiVersion: v1, kind: Namespace, metadata: {name: b, annotations: {scheduler.alpha.kubernetes.io/node-selector: region=apps}}}
+    - Deployment: {namespace: a, pod: {nodeSelector: {region: infra}}}
+    - Deployment: {namespace: b, pod: {nodeSelector: {region: infra}}}
+  fires: [{severity: error}, {severity: warning}]
+- case: Gt before the release that has it
+  policy: {kubernetesVersion: "1.34"}
+  objects: [{Deployment: {pod: {tolerations: [{key: sla, operator: Gt, value: "9"}]}}}]
+  fires: [{severity: error}]
+- case: what Autopilot rejects
+  policy: {extends: [gke-autopilot]}
+  objects:
+    - Deployment: {name: apart, apart: kubernetes.io/hostname, resources: {limits: {cpu: 250m, memory: 512Mi}}}
+    - Deployment: {name: huge, resources: {limits: {cpu: 40, memory: 160Gi}}}
+    - Deployment: {name: scratch, resources: {limits: {cpu: 1, memory: 2Gi, ephemeral-storage: 50Gi}}}
+    - Deployment: {name: gpu, resources: {limits: {nvidia.com/gpu: 1}}, pod: {nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}}}
+  fires: [{says: anti-affinity needs 500m}, {says: may have 30}, {says: may have 10Gi}]

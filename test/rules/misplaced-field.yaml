@@ -36,3 +36,15 @@
 - case: a field without its Name
   objects: [{Pod: {pod: {priorityClass: high}}}]
   fires: [{says: "did you mean priorityClassName?"}]
+- case: entries beside an empty nodeSelector, but not an ordinary field
+  objects:
+    - Deployment: {pod: {nodeSelector: null, disktype: ssd}}
+    - Deployment: {name: fine, pod: {nodeSelector: null, restartPolicy: Always}}
+  fires: [{at: /spec/template/spec/disktype, says: indent it under nodeSelector}]
+- case: placement that a custom resource does not have
+  objects:
+    - apiVersion: postgres-operator.crunchydata.com/v1beta1
+      kind: PostgresCluster
+      metadata: {name: pg}
+      spec: {tolerations: [{key: a, operator: Exists}], instances: [{name: a, nodeSelector: {a: b}}, {name: b}]}
+  fires: [{at: /spec/tolerations}, {at: /spec/instances/0/nodeSelector, says: node affinity}]

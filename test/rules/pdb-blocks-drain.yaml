@@ -25,3 +25,15 @@
 - case: a Job that shares its label is soon gone
   objects: [{Deployment: {}}, {Job: {name: hook, labels: {app: app}}}, {PodDisruptionBudget: {minAvailable: 1}}]
   fires: [{says: Deployment app at 1 pod}]
+- case: a Rollout counts the pods of the Deployment that it refers to
+  objects:
+    - Deployment: {spec: {replicas: 0}}
+    - {apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: app}, spec: {replicas: 2, workloadRef: {kind: Deployment, name: app}}}
+    - PodDisruptionBudget: {minAvailable: 2}
+  fires: [{says: at 2 pods}]
+- case: the budget that an operator makes for a lone instance
+  objects:
+    - {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: lone}, spec: {instances: 1}}
+    - {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: free}, spec: {instances: 1, enablePDB: false}}
+    - {apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: pair}, spec: {instances: 2}}
+  fires: [{name: lone, at: /spec/instances}]

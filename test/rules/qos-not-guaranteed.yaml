@@ -61,3 +61,29 @@
       spec:
         podSpecPatch: '{"containers": [{"name": "main", "resources": {"limits": {"cpu": 1, "memory": "1Gi"}}}]}'
         templates: [{container: {image: a}}]
+- case: a mesh adds a proxy, unless it is sized or switched off
+  policy: &db {classes: {db: {qos: Guaranteed, taints: [], affinity: none, assign: [{name: .*}]}}}
+  objects:
+    - {apiVersion: v1, kind: Namespace, metadata: {name: mesh, labels: {istio-injection: enabled}}}
+    - Deployment: {name: istio, namespace: mesh, resources: &equal {limits: {cpu: 1, memory: 1Gi}}}
+    - Deployment: {name: out, namespace: mesh, resources: *equal, labels: {sidecar.istio.io/inject: "false"}}
+    - Deployment: {name: linkerd, resources: *equal, annotations: {linkerd.io/inject: enabled}}
+    - Deployment:
+        name: sized
+        resources: *equal
+        annotations:
+          linkerd.io/inject: enabled
+          config.linkerd.io/proxy-cpu-request: "1"
+          config.linkerd.io/proxy-cpu-limit: 1000m
+          config.linkerd.io/proxy-memory-request: 64Mi
+          config.linkerd.io/proxy-memory-limit: 64Mi
+  fires: [{name: istio, severity: warning}, {name: linkerd, says: Linkerd}]
+- case: from 1.37 the containers count where pod-level resources say too little
+  policy: {<<: *db, kubernetesVersion: "1.37"}
+  objects:
+    - Deployment: {resources: *equal, pod: {resources: {}}}
+    - Deployment: {name: asks, resources: *equal, pod: {resources: {requests: {cpu: 1, memory: 1Gi}}}}
+- case: before 1.34 they are dropped
+  policy: {<<: *db, kubernetesVersion: "1.33"}
+  objects: [{Deployment: {pod: {resources: *equal}}}]
+  fires: [{says: will be BestEffort}]

@@ -107,3 +107,33 @@
       kind: Workflow
       metadata: {name: run}
       spec: {workflowTemplateRef: {name: steps}, tolerations: [{key: batch, operator: Exists}]}
+- case: a Namespace's default tolerations count
+  policy: {startupTaints: [example.com/warming]}
+  pools: [{name: team, taints: ["team=a:NoSchedule", "example.com/warming:NoSchedule"]}]
+  objects:
+    - apiVersion: v1
+      kind: Namespace
+      metadata: {name: a, annotations: {scheduler.alpha.kubernetes.io/defaultTolerations: '[{"key": "team", "operator": "Exists"}]'}}
+    - Deployment: {namespace: a}
+    - Deployment: {namespace: b, name: outsider}
+  fires: [{name: outsider}]
+- case: a queued Job gets its flavor's tolerations
+  policy: {}
+  pools: [{name: gpu, taints: ["team=ml:NoSchedule"]}]
+  objects:
+    - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ResourceFlavor, metadata: {name: gpu}, spec: {tolerations: [{key: team, operator: Exists}]}}
+    - Job: {metadata: &queued {labels: {kueue.x-k8s.io/queue-name: ml}}}
+    - Job: {name: lost, metadata: *queued, pod: {nodeSelector: {pool: gone}}}
+  fires: [{name: lost}]
+- case: with no flavor in the input, any taint may be tolerated
+  policy: {}
+  pools: [{name: gpu, taints: ["team=ml:NoSchedule"]}]
+  objects: [{Job: {metadata: *queued}}]
+- case: a pool that names no provider may have any provider's spot label, if it is spot
+  policy: {}
+  pools: [{name: steady, labels: {pool: steady}}, {name: cheap, spot: true, labels: {pool: cheap}}]
+  objects:
+    - Deployment: {pod: {nodeSelector: {pool: cheap, karpenter.sh/capacity-type: spot}}}
+    - Deployment: {name: steady, pod: {nodeSelector: {pool: steady, karpenter.sh/capacity-type: on-demand}}}
+    - Deployment: {name: neither, pod: {nodeSelector: {pool: steady, karpenter.sh/capacity-type: spot}}}
+  fires: [{name: neither}]

@@ -11,3 +11,10 @@
 - case: one in use, and one whose rule did not run
   policy: {waivers: [{rule: node-name-bypass, reason: a test, until: 2999-01-31}, {rule: class-leak, reason: a test}]}
   objects: [*pinned]
+- case: an annotation on the controller, and one for a rule that may not be waived so
+  policy: {selfWaivers: [toleration-blanket]}
+  objects:
+    - Deployment: {name: above, metadata: {annotations: {podberth.io/ignore: toleration-blanket}}}
+    - Deployment: {name: unlisted, annotations: {podberth.io/ignore: unschedulable}}
+    - Deployment: {name: right, annotations: {podberth.io/ignore: toleration-blanket}}
+  fires: [{says: only on the pod template}, {says: selfWaivers does not list it}]

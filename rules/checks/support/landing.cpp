@@ -106,6 +106,7 @@ std::string DomainLimit::text() const {
 }
 
 std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools) {
+  if (workload.elsewhere != nullptr) return std::nullopt;
   std::optional<DomainLimit> tightest;
   const Tenant own{
       {.pod = workload.pod, .inNamespace = workload->object->effectiveNamespace(), .labels = {&workload->labels}},

@@ -100,7 +100,7 @@ void Validator::toleration(const Field& field) {
     fault(effect, "a toleration has tolerationSeconds, which needs effect NoExecute",
           "set effect: NoExecute, or remove tolerationSeconds");
   }
-  if (op->text == "Gt" || op->text == "Lt") {
+  if ((op->text == "Gt" || op->text == "Lt") && policy_->minorVersion.value_or(35) >= 35) {
     faults.push_back(
         {op.path(),
          fmt::format("toleration operator {} needs the TaintTolerationComparisonOperators feature gate", op->text),

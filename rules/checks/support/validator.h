@@ -6,6 +6,7 @@
 #include "rules/document/path.h"
 #include "rules/document/text.h"
 #include "rules/model/labels.h"
+#include "rules/model/policy.h"
 
 namespace podberth {
 
@@ -20,7 +21,7 @@ struct Fault {
 class Validator {
  public:
   // With `placeholders`, a value that another tool will fill in is taken on trust.
-  explicit Validator(bool placeholders) : placeholders_(placeholders) {}
+  Validator(bool placeholders, const Policy& policy) : placeholders_(placeholders), policy_(&policy) {}
 
   std::vector<Fault> faults;
   const Labels* podLabels = nullptr;  // of the pod in hand
@@ -55,6 +56,7 @@ class Validator {
   void amount(const Field& entry, bool podLevel);
 
   bool placeholders_;
+  const Policy* policy_;
 };
 
 }  // namespace podberth

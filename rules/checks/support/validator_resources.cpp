@@ -71,7 +71,7 @@ void Validator::resources(const Field& field, bool podLevel) {
       fault(requests[entry.key],
             fmt::format("{} cannot be overcommitted, so its request needs an equal limit", entry.key),
             "set the limit to the request");
-    } else if (limit && *request > *limit) {
+    } else if (limit && *request > *limit && !policy_->autopilot) {
       fault(requests[entry.key],
             fmt::format("its {} request of {} is above the limit of {}", entry.key, request->text(), limit->text()),
             "lower the request, or raise the limit");

@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/landing.h"
+
+namespace podberth {
+
+namespace {
+
+// Going by its name, since "nvidia-device-plugin" offers nvidia.com/gpu.
+bool offers(const Resolved& daemonSet, std::string_view resource) {
+  const std::string_view vendor = resource.substr(0, resource.find('.'));
+  const auto isNamedSo = [&](const Container& container) { return mentions(container.name, vendor); };
+  return daemonSet.pod->registersDevices &&
+         (mentions(daemonSet->object->name, vendor) || std::ranges::any_of(daemonSet.pod->containers, isNamedSo));
+}
+
+void checkDevicePlugins(const Resolved& workload, Context& context) {
+  // GKE runs a plugin of its own.
+  if (workload->isDaemon() || workload->object->isStoredPod() || context.evaluation.provider() == Provider::Gke) return;
+  Pools& pools = *context.pools;
+  const Reach& reach = pools.reach(workload);
+  // A real Node that lists the resource has a plugin already.
+  if (reach.fitting.empty() ||
+      std::ranges::any_of(reach.fitting, [&](std::size_t pool) { return pools.at(pool).isObserved(); }))
+    return;
+  for (const auto& [resource, amount] : reach.demand->requests) {
+    if (!isExtendedResource(resource)) continue;
+    std::vector<Resolved> plugins = context.evaluation.daemonSets();
+    std::erase_if(plugins, [&, &name = resource](const Resolved& one) { return !offers(one, name); });
+    const auto reachesIt = [&](const Resolved& plugin) {
+      return std::ranges::find_first_of(reach.fitting, pools.reach(plugin).fitting) != reach.fitting.end();
+    };
+    if (plugins.empty() || std::ranges::any_of(plugins, reachesIt)) continue;
+    const Resolved& plugin = plugins.front();
+    context
+        .report(
+            workload,
+            workload.pod->containers.empty() ? workload.pod->specPath : workload.pod->containers.back().resourcesPath,
+            fmt::format("needs {}, but its device plugin {} runs on none of its pools, so it stays Pending", resource,
+                        titleOf(*plugin)))
+        .withDetails(refusalsOf(pools, *pools.fits(pools.reach(plugin)), reach.fitting))
+        .advise("let the device plugin select and tolerate those pools")
+        .involving(plugin->object)
+        .variant = resource;
+  }
+}
+
+}  // namespace
+
+const Rule kDevicePluginAbsent{
+    .id = "device-plugin-absent",
+    .severity = Severity::Warning,
+    .summary = "It requests a device whose plugin cannot reach any of its pools.",
+    .explanation =
+        "A node offers its GPUs only once a device plugin runs there, so a taint that keeps the plugin out leaves the "
+        "node with none. The plugin is a DaemonSet in the input that mounts the kubelet's device-plugins folder and "
+        "has the vendor's name. With no such DaemonSet the rule is silent.",
+    .remedy = "Give the plugin's DaemonSet the tolerations and node selection for that pool.",
+    .needsPools = true,
+    .basis = Rule::Basis::WholePod,
+    .onWorkload = checkDevicePlugins,
+};
+
+}  // namespace podberth

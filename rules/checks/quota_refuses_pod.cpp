@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/quotas.h"
+
+namespace podberth {
+
+namespace {
+
+// What the quota counts, and some container does not state: "init container setup has no memory limit".
+std::optional<std::pair<const Container*, std::string>> firstGap(const Quota& quota, const Pod& pod) {
+  if (!pod.requests.empty() || !pod.limits.empty()) return std::nullopt;
+  for (const Container& container : pod.containers) {
+    Strings missing;
+    for (const std::string name : {"cpu", "memory"}) {
+      if ((quota.hard.contains(name) || quota.hard.contains("requests." + name)) && !container.requests.contains(name))
+        missing.push_back(name + " request");
+      if (quota.hard.contains("limits." + name) && !container.limits.contains(name)) missing.push_back(name + " limit");
+    }
+    if (!missing.empty() && !container.sizedAtRunTime)
+      return std::pair(&container,
+                       fmt::format("{}container {} has no {}", container.role == Container::Role::App ? "" : "init ",
+                                   container.name, join(missing)));
+  }
+  return std::nullopt;
+}
+
+void checkQuota(const Resolved& workload, const Object& object, Context& context) {
+  const Pod& pod = *workload.pod;
+  const Quota& quota = *object.as<Quota>();
+  if (!appliesTo(quota, pod, context.facts)) return;
+  // An operator, or a LimitRange that we may not list, can fill in what is missing.
+  const bool isSure = workload->site->shape == TemplateSite::Shape::Template &&
+                      !context.facts.withholds("LimitRange") && !workload->suspended && workload.replicas.most > 0;
+  const auto refuse = [&](const Path& path, const std::string& why, const char* advice) {
+    context
+        .report(
+            workload, path,
+            fmt::format("{} have its pods refused by ResourceQuota {}: {}", isSure ? "will" : "may", object.name, why))
+        .advise(advice)
+        .involving(&object)
+        .atMost(isSure ? Severity::Error : Severity::Warning)
+        .variant = object.name;
+  };
+  const Resources usage = quotaUsageOf(pod);
+  if (const auto gap = firstGap(quota, pod)) {
+    refuse(gap->first->resourcesPath, gap->second, "state it in every container, or add a LimitRange with defaults");
+  } else if (const std::string* name = exceededByOne(quota, usage)) {
+    const std::string_view resource = std::string_view(*name).substr(
+        name->starts_with("requests.") || name->starts_with("limits.") ? name->find('.') + 1 : 0);
+    refuse(pod.containers.empty() ? pod.specPath : pod.containers.back().resourcesPath,
+           fmt::format("one pod needs {} {}, and the whole namespace may have {}",
+                       showAmount(resource, amountOf(usage, *name)), *name,
+                       showAmount(resource, amountOf(quota.hard, *name))),
+           "ask for less, or raise the quota");
+  }
+}
+
+// Outside its own namespaces, GKE admits these two classes only under a quota of that scope.
+void checkCriticalPriority(const Resolved& workload, Context& context) {
+  const Object& object = *workload->object;
+  const std::string& name = workload.pod->priorityClass;
+  if (name != "system-cluster-critical" && name != "system-node-critical") return;
+  const bool isGkes = object.inNamespace == "kube-system" || object.inNamespace.starts_with("gke-") ||
+                      object.inNamespace.starts_with("gmp-");
+  if (context.evaluation.provider() != Provider::Gke || isGkes || object.inNamespace.empty() ||
+      context.facts.withholds("ResourceQuota"))
+    return;
+  const auto covers = [&](const Object* quota) {
+    return std::ranges::any_of(quota->as<Quota>()->scopes, [&](const Requirement& scope) {
+      return scope.key == "PriorityClass" && scope.allows(&name);
+    });
+  };
+  if (std::ranges::any_of(context.facts.quotasFor(object), covers)) return;
+  const bool isSure = context.facts.namespaceOf(object) != nullptr;
+  context
+      .report(workload, workload.pod->specPath / "priorityClassName",
+              fmt::format("will have its pods refused by GKE, {} namespace {} has no ResourceQuota for {}",
+                          isSure ? "since" : "if", object.inNamespace, name))
+      .advise("add a ResourceQuota whose scopeSelector names that PriorityClass, or use a class of your own")
+      .atMost(isSure ? Severity::Error : Severity::Warning);
+}
+
+void checkQuotasAdmit(const Resolved& workload, Context& context) {
+  if (workload->object->isStoredPod()) return;
+  checkCriticalPriority(workload, context);
+  if (workload.pod->resizedLater) return;
+  for (const Object* quota : context.facts.quotasFor(*workload->object)) checkQuota(workload, *quota, context);
+}
+
+}  // namespace
+
+const Rule kQuotaRefusesPod{
+    .id = "quota-refuses-pod",
+    .severity = Severity::Error,
+    .summary = "A ResourceQuota, or a provider's, will refuse its pods.",
+    .explanation =
+        "The apply succeeds, and then no pod is created. A quota on CPU or memory refuses a pod in which any "
+        "container, an init container too, does not state that amount once LimitRange defaults are in. It also refuses "
+        "a pod that is larger than the whole quota. Scopes count. GKE refuses the two system priority classes outside "
+        "its own namespaces, unless a quota names them. It is a warning where an operator may add what is missing, or "
+        "where the Namespace is not in the input.",
+    .remedy = "State the amounts in every container, add a LimitRange with defaults, or change the quota.",
+    .basis = Rule::Basis::WholePod,
+    .onWorkload = checkQuotasAdmit,
+};
+
+}  // namespace podberth
