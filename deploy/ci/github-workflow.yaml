@@ -13,7 +13,7 @@ jobs:
         with:
           paths: k8s
           sarif-file: podberth.sarif
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: always()
         with:
           sarif_file: podberth.sarif

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "lint/baseline.h"
 #include "lint/commands/commands.h"
@@ -8,6 +9,7 @@
 #include "lint/input/kustomization.h"
 #include "lint/input/recognise.h"
 #include "lint/io/files.h"
+#include "lint/io/replace_file.h"
 #include "lint/report/reports.h"
 #include "rules/document/split.h"
 
@@ -118,10 +120,18 @@ class Fixer {
   bool deliver(const FileEdit& edit) {
     const Source& source = *edit.source;
     const std::string bytes = encode(edit.text(), source.encoding);
+    if (source.name != kStandardInputName && !named_.holdTarget(source.name)) {
+      writeError({{edit.source},
+                  "the file is left as it is: it is a link to " + identityOf(source.name) + ", outside the paths given",
+                  "name that file to have it fixed"},
+                 "note", errors_);
+      return false;
+    }
     try {
       if (own_.diff) {
         const auto diff = unifiedDiff(source.name, source.text, edit.splices, secretsIn(edit.source, setup_.policy()));
-        if (diff) Terminal(stdout).write(*diff);
+        // Only a terminal obeys control characters, and a diff in a pipe must still apply.
+        if (diff) Terminal(stdout).write(::isatty(STDOUT_FILENO) != 0 ? printableLines(*diff) : *diff);
         if (!diff) tell(source.name + " would change, on a line that also holds a Secret and so is not shown");
       } else if (source.name != kStandardInputName) {
         if (readFile(source.name)->text != source.text)

@@ -7,6 +7,7 @@
 #include "lint/input/corpus.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
+#include "lint/io/replace_file.h"
 #include "lint/io/terminal.h"
 #include "rules/document/write.h"
 #include "rules/importers/import.h"

@@ -4,6 +4,7 @@
 #include "lint/commands/commands.h"
 #include "lint/edit/repairs.h"
 #include "lint/io/files.h"
+#include "lint/io/replace_file.h"
 #include "lint/report/reports.h"
 
 namespace podberth {

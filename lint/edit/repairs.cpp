@@ -1,6 +1,7 @@
 #include "lint/edit/repairs.h"
 
 #include <map>
+#include <set>
 
 #include "lint/input/environments.h"
 #include "lint/input/source_map.h"
@@ -85,7 +86,12 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const 
       std::vector<Ignore> ignores = request.accepted.ignoresOf(*object);
       const MendOptions options{
           .unsafe = request.unsafe, .reading = Corpus::readContextOf(*object), .ignores = ignores};
-      auto mended = mend(valueAt(*document, path), *evaluation, catalog(), waivers, options);
+      std::optional<Mended> mended;
+      try {
+        mended = mend(valueAt(*document, path), *evaluation, catalog(), waivers, options);
+      } catch (const std::runtime_error& error) {
+        declined.push_back(declining({object, chunk, document, path}, {}, error.what()));
+      }
       Wishes& wishes = byOrigin[object->origin];
       if (mended)
         wishes.repair = Repair{object, chunk, document, path, std::move(*mended), std::move(ignores), request.unsafe};
@@ -125,10 +131,14 @@ Rewrite webhookMutation(const Setup& setup) {
 
 std::vector<FileEdit> editsFor(const std::vector<Repair>& repairs, std::vector<InputError>& declined) {
   std::map<std::string, std::map<std::size_t, std::vector<const Repair*>>> byFile;
+  std::set<std::pair<const void*, Path>> known;
+  std::map<const Source*, std::string> identities;
   for (const Repair& repair : repairs) {
     // One file can be reached both by name and through a kustomization.
-    std::vector<const Repair*>& inDocument = byFile[identityOf(repair.chunk.source->name)][repair.chunk.begin];
-    if (std::ranges::find(inDocument, repair.path, &Repair::path) == inDocument.end()) inDocument.push_back(&repair);
+    std::string& identity = identities[repair.chunk.source.get()];
+    if (identity.empty()) identity = identityOf(repair.chunk.source->name);
+    std::vector<const Repair*>& inDocument = byFile[identity][repair.chunk.begin];
+    if (known.emplace(&inDocument, repair.path).second) inDocument.push_back(&repair);
   }
   std::vector<FileEdit> edits;
   for (const auto& [identity, documents] : byFile) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "lint/edit/text_layout.h"
 #include "rules/document/comments.h"
@@ -51,7 +52,7 @@ class Splicer {
   void noteParents(const Value& value) {
     for (const Value& child : value.children) {
       if (value.style == Value::Style::Block && value.isMap() && child.isCollection() && child.isEmpty())
-        emptyUnderBlockKey_.push_back(&child);
+        emptyUnderBlockKey_.insert(&child);
       noteParents(child);
     }
   }
@@ -69,9 +70,10 @@ class Splicer {
 
   std::vector<Span> commentsBetween(std::size_t begin, std::size_t end) {
     if (!comments_) comments_ = commentsIn(text_, root_);
-    std::vector<Span> within = *comments_;
-    std::erase_if(within, [&](Span comment) { return comment.begin < begin || comment.begin >= end; });
-    return within;
+    const auto from = [&](std::size_t at) {
+      return std::ranges::lower_bound(*comments_, at, {}, [](Span one) -> std::size_t { return one.begin; });
+    };
+    return {from(begin), from(std::max(begin, end))};
   }
 
   // Like put(), but the comments in that stretch stay, each followed by the line break that it needs.
@@ -128,17 +130,6 @@ class Splicer {
     }
   }
 
-  // A block scalar that ends the file has no final line break, and must not gain one when a line follows it.
-  void sealLastScalar(const Value& block) {
-    const Value* last = &block;
-    while (!last->children.empty()) last = &last->children.back();
-    if (last->style != Value::Style::BlockScalar || std::exchange(sealed_, true)) return;
-    const std::size_t header = text_.find_first_of("|>", last->span.begin) + 1;
-    const std::string_view indicators = text_.substr(header, text_.find_first_not_of("+-123456789", header) - header);
-    if (mentions(indicators, "+")) put(header + indicators.find('+'), header + indicators.find('+') + 1, "-");
-    if (indicators.find_first_of("+-") == std::string_view::npos) insert(header, "-");
-  }
-
   // Removes whole lines, with the line break before them, and keeps the comments that were on them.
   void removeLines(std::size_t first, std::size_t last) {
     const std::size_t start = lineStart(text_, first);
@@ -168,7 +159,7 @@ class Splicer {
     const std::size_t column = columnOf(text_, own != nullptr ? beginOf(*own) : block.span.begin);
     const bool flowItems = block.isList() && block.children.back().style == Value::Style::Flow;
     const std::size_t at = endOfBlock(block, column);
-    if (at == text_.size() && at == lineEnd(text_, block.span.end)) sealLastScalar(block);
+
     for (const Value* child : membership.added) {
       if (flowItems) {
         insert(at, layout_.lineEnd + std::string(column, ' ') + "-" + std::string(layout_.afterDash - 1, ' ') +
@@ -203,7 +194,7 @@ class Splicer {
   }
 
   void fillEmptyFlow(const Value& flow, const std::vector<const Value*>& added) {
-    if (contains(emptyUnderBlockKey_, &flow) && flow.span.end - flow.span.begin <= 3) {
+    if (emptyUnderBlockKey_.contains(&flow) && flow.span.end - flow.span.begin <= 3) {
       Value filled = flow;
       for (const Value* child : added) filled.children.push_back(*child);
       openUp(flow, filled);
@@ -253,10 +244,9 @@ class Splicer {
   std::string_view text_;
   const Value& root_;
   TextLayout layout_;
-  std::vector<const Value*> emptyUnderBlockKey_;
+  std::unordered_set<const Value*> emptyUnderBlockKey_;
   std::optional<std::vector<Span>> comments_;
   std::vector<Splice> splices_;
-  bool sealed_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "lint/edit/tracing.h"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "rules/checks/catalog.h"
 #include "rules/document/write.h"
@@ -36,7 +37,7 @@ std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& co
   }
 
   std::vector<Repair> traced;
-  std::vector<const SourceMap::Written*> done;
+  std::set<const SourceMap::Written*> done;
   for (Repair& repair : repairs) {
     if (!isRendered(repair)) {
       traced.push_back(std::move(repair));
@@ -44,7 +45,7 @@ std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& co
     }
     const Input& input = corpus.inputOf(*repair.object);
     const SourceMap::Written* written = sources.resourceOf(input, *repair.object);
-    if (contains(done, written)) continue;
+    if (done.contains(written)) continue;
     const auto decline = [&](const std::string& why, const char* help) {
       declined.emplace_back(Location::ofFile(input.path), repair.object->title() + " is left as it is: " + why, help);
     };
@@ -58,7 +59,7 @@ std::vector<Repair> traceToSources(std::vector<Repair> repairs, const Corpus& co
               "run `podberth fix` on a folder that holds it and all its overlays");
     } else {
       traced.push_back(std::move(*inFile));
-      done.push_back(written);
+      done.insert(written);
     }
   }
   return traced;

@@ -1,5 +1,6 @@
 #include "lint/input/kustomization.h"
 
+#include <set>
 #include "lint/io/files.h"
 #include "rules/document/parse.h"
 #include "rules/document/split.h"
@@ -14,8 +15,8 @@ class KustomizationWalk {
   // Returns whether it is a component.
   bool enter(const fs::path& folder) {
     const auto file = kustomizationFileIn(folder);
-    if (!file || contains(visited_, identityOf(folder))) return false;
-    visited_.push_back(identityOf(folder));
+    if (!file || !visited_.insert(identityOf(folder)).second) return false;
+
     result.otherFiles.push_back(tidy(*file));
     bool component = false;
     try {
@@ -39,14 +40,16 @@ class KustomizationWalk {
     const bool resource = section == "resources" || section == "bases" || section == "components";
     std::error_code error;
     if (fs::is_regular_file(path, error)) {
-      addUnique(resource ? result.resourceFiles : result.otherFiles, tidy(path));
+      if (files_.emplace(resource, tidy(path)).second)
+        (resource ? result.resourceFiles : result.otherFiles).push_back(tidy(path));
     } else if ((resource || section == "transformers" || section == "generators") && fs::is_directory(path, error)) {
       addUnique(result.folders, tidy(path));
       enter(tidy(path));
     }
   }
 
-  Strings visited_;
+  std::set<std::string> visited_;
+  std::set<std::pair<bool, std::string>> files_;
 };
 
 }  // namespace

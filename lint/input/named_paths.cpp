@@ -34,4 +34,6 @@ bool NamedPaths::hold(const fs::path& file) const {
   return isAtOrBelowOneOf(identityOf(file), identities_) || isAtOrBelowOneOf(tidy(fs::absolute(file)), asWritten_);
 }
 
+bool NamedPaths::holdTarget(const fs::path& file) const { return isAtOrBelowOneOf(identityOf(file), identities_); }
+
 }  // namespace podberth

@@ -19,6 +19,9 @@ class NamedPaths {
   // Whether one of them is this file, or a folder above it.
   bool hold(const fs::path& file) const;
 
+  // The same, for what the file is once links are followed.
+  bool holdTarget(const fs::path& file) const;
+
  private:
   std::set<std::string> identities_;
   std::set<std::string> asWritten_;  // for a link in a named folder that leads out of it

@@ -84,14 +84,30 @@ const std::vector<SourceMap::Written>& SourceMap::objectsIn(const std::string& f
   return entry->second;
 }
 
-const SourceMap::Written* SourceMap::resourceOf(const Input& input, const Object& object) {
-  const Written* best = nullptr;
-  for (const std::string& file : input.resourceFiles) {
-    for (const Written& written : objectsIn(file)) {
-      if (likeness(written, object) > (best != nullptr ? likeness(*best, object) : 0)) best = &written;
+std::vector<const SourceMap::Written*> SourceMap::likeIn(const Strings& files, const Object& object) {
+  constexpr std::size_t kLongestName = 253;
+  const auto [entry, isNew] = indexes_.try_emplace(&files);
+  Index& index = entry->second;
+  for (const std::string& file : isNew ? std::span(files) : std::span<const std::string>()) {
+    for (const Written& written : objectsIn(file))
+      index[(*written.field)["kind"].text + "/" + (*written.field)["metadata"]["name"].text].push_back(&written);
+  }
+  std::vector<const Written*> found;
+  const std::string_view name = prefix(object.name, kLongestName);
+  std::string key;
+  for (std::size_t length = index.empty() ? 0 : name.size(); length > 0; --length) {
+    for (std::size_t start = 0; start + length <= name.size(); ++start) {
+      const auto same = index.find(key.assign(object.kind).append("/").append(name.substr(start, length)));
+      if (same != index.end()) found.insert(found.end(), same->second.begin(), same->second.end());
     }
   }
-  return best;
+  return found;
+}
+
+const SourceMap::Written* SourceMap::resourceOf(const Input& input, const Object& object) {
+  const std::vector<const Written*> like = likeIn(input.resourceFiles, object);
+  return like.empty() ? nullptr
+                      : std::ranges::max(like, {}, [&](const Written* one) { return likeness(*one, object); });
 }
 
 bool SourceMap::hasIgnoreComments(const Input& input) {
@@ -120,10 +136,8 @@ std::vector<Ignore> SourceMap::ignoresOf(const Input& input, const Object& objec
   if (resource == nullptr) return ignores;
   take(*resource);
   const std::string& writtenName = (*resource->field)["metadata"]["name"].text;
-  for (const std::string& file : input.otherFiles) {
-    for (const Written& patch : objectsIn(file)) {
-      if (likeness(patch, object) > 0 && mentions((*patch.field)["metadata"]["name"].text, writtenName)) take(patch);
-    }
+  for (const Written* patch : likeIn(input.otherFiles, object)) {
+    if (mentions((*patch->field)["metadata"]["name"].text, writtenName)) take(*patch);
   }
   return ignores;
 }
@@ -134,11 +148,8 @@ std::optional<Location> SourceMap::inKustomization(const Input& input, const Obj
   if (resource == nullptr) return std::nullopt;
   const Value& value = valueAt(rendered, path);
   if (!sameValue(valueAt(*resource->field, path), value)) {
-    for (const std::string& file : input.otherFiles) {
-      for (const Written& patch : objectsIn(file)) {
-        if (likeness(patch, object) > 0 && sameValue(valueAt(*patch.field, path), value))
-          return locateField(patch.chunk, *patch.field, path);
-      }
+    for (const Written* patch : likeIn(input.otherFiles, object)) {
+      if (sameValue(valueAt(*patch->field, path), value)) return locateField(patch->chunk, *patch->field, path);
     }
   }
   return locateField(resource->chunk, *resource->field, path);

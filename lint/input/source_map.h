@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "lint/input/corpus.h"
@@ -39,6 +40,11 @@ class SourceMap {
   bool hasIgnoreComments(const Input& input);
 
   const Policy* policy_;
+  // By kind and name, in the order of the files.
+  using Index = std::unordered_map<std::string, std::vector<const Written*>>;
+  std::vector<const Written*> likeIn(const Strings& files, const Object& object);
+
+  std::map<const Strings*, Index> indexes_;
   std::map<const Input*, bool> commented_;
   std::map<std::string, std::vector<Written>> files_;
 };

@@ -20,23 +20,10 @@ namespace {
 constexpr std::size_t kLargeFile = 32 * limits::kMebibyte;
 constexpr std::size_t kLargestFile = 4096 * limits::kMebibyte;
 
-InputError systemFailure(const std::string& name, std::string_view doing) {
-  return {Location::ofFile(name), fmt::format("cannot {}: {}", doing, std::generic_category().message(errno))};
-}
-
 InputError tooLarge(const std::string& name) {
   return {Location::ofFile(name),
           fmt::format("the input is larger than the limit of {} MiB", kLargestFile / limits::kMebibyte),
           "split it, for instance by namespace"};
-}
-
-bool writeAll(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
-  return true;
 }
 
 SourcePtr mapFile(int descriptor, std::size_t size, const std::string& name) {
@@ -94,6 +81,19 @@ SourcePtr readDescriptor(int descriptor, const std::string& name, bool fromStart
 
 }  // namespace
 
+InputError systemFailure(const std::string& name, std::string_view doing) {
+  return {Location::ofFile(name), fmt::format("cannot {}: {}", doing, std::generic_category().message(errno))};
+}
+
+bool writeAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  return true;
+}
+
 SourcePtr readFile(const std::string& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw systemFailure(path, "open the file");
@@ -105,31 +105,5 @@ SourcePtr readStandardInput() {
 }
 
 SourcePtr readStream(int descriptor, const std::string& name) { return readDescriptor(descriptor, name, false); }
-
-void replaceFile(const std::string& path, std::string_view bytes) {
-  std::error_code unresolved;
-  std::filesystem::path target = std::filesystem::weakly_canonical(path, unresolved);
-  if (unresolved) target = path;
-  struct stat old{};
-  const bool exists = ::stat(target.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode))
-    throw InputError(Location::ofFile(path), "cannot write here: it is not a regular file");
-
-  std::string temporary = (target.parent_path() / ".podberth-XXXXXX").string();
-  const Descriptor file(::mkostemp(temporary.data(), O_CLOEXEC));
-  if (!file) throw systemFailure(path, "write the file");
-  const mode_t mask = ::umask(0);
-  ::umask(mask);
-  // Only root may give a file away, so a failure to keep the owner is no fault.
-  if (exists) std::ignore = ::fchown(file.get(), old.st_uid, old.st_gid);
-  const mode_t mode = exists ? old.st_mode & 07777U : 0666U & ~mask;
-  if (!writeAll(file.get(), bytes) || ::fchmod(file.get(), mode) != 0 || ::fsync(file.get()) != 0 ||
-      ::rename(temporary.c_str(), target.c_str()) != 0) {
-    const int cause = errno;
-    ::unlink(temporary.c_str());
-    errno = cause;
-    throw systemFailure(path, "write the file, so it is unchanged");
-  }
-}
 
 }  // namespace podberth

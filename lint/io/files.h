@@ -14,7 +14,8 @@ SourcePtr readFile(const std::string& path);
 SourcePtr readStandardInput();
 // To its end. A long stream is kept on disk.
 SourcePtr readStream(int descriptor, const std::string& name);
-// Leaves the file whole, old or new, whatever happens meanwhile. Follows symbolic links, and keeps owner and mode.
-void replaceFile(const std::string& path, std::string_view bytes);
+// With the reason that errno gives.
+InputError systemFailure(const std::string& name, std::string_view doing);
+bool writeAll(int descriptor, std::string_view bytes);
 
 }  // namespace podberth

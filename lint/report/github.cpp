@@ -17,6 +17,16 @@ std::string escapeCommand(std::string_view text, std::string_view special) {
 }  // namespace
 
 void writeGitHub(const Verdict& verdict, const Terminal& out) {
+  // GitHub shows ten annotations of each level for a step, and drops the rest without a word. The log has them all.
+  constexpr std::size_t kMostShown = 10;
+  const Summary& summary = verdict.summary;
+  for (const auto& [level, count] :
+       {std::pair("error", summary.errors), {"warning", summary.warnings}, {"notice", summary.notes}}) {
+    if (count > kMostShown)
+      out.line(fmt::format(
+          "::{} title=podberth::There are {}, and GitHub shows only the first {}. This step's log has them all.", level,
+          counted(count, level), kMostShown - 1));
+  }
   for (const Finding& finding : verdict.findings) {
     const Location& at = finding.location;
     out.line(fmt::format("::{} file={},line={},col={},title={}::{}",

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unordered_map>
 
 #include "lint/report/reports.h"
 #include "rules/engine/rule.h"
@@ -33,10 +34,14 @@ void writeJUnit(const Verdict& verdict, Severity failing, const Terminal& out) {
   if (verdict.findings.empty())
     out.line(fmt::format(R"(    <testcase classname="podberth" name="{} checked"/>)",
                          counted(verdict.summary.objects, "object")));
+  // GitLab keeps only one of two cases with the same name.
+  std::unordered_map<std::string, int> seen;
   for (const Finding& finding : verdict.findings) {
     const std::string file = escapeXml(finding.location.file());
-    const std::string name = escapeXml(
-        fmt::format("{} {} {} at line {}", finding.rule->id, finding.kind(), finding.name(), finding.location.line));
+    std::string title =
+        fmt::format("{} {} {} at line {}", finding.rule->id, finding.kind(), finding.name(), finding.location.line);
+    if (const int nth = ++seen[file + title]; nth > 1) title += fmt::format(" ({})", nth);
+    const std::string name = escapeXml(title);
     const std::string body = escapeXml(fullMessage(finding));
     out.line(fmt::format(R"(    <testcase classname="{0}" name="{1}" file="{0}" line="{2}">)", file, name,
                          finding.location.line));

@@ -59,6 +59,8 @@ Value resultValue(const Finding& finding, std::unordered_map<std::string, int>& 
   // No line goes in, so that an alert follows its object down the file.
   const auto [rule, kind, inNamespace, name] = subjectOf(finding);
   const std::string digest = digestOf(fmt::format("{}\n{}\n{}\n{}\n{}", rule, uri, kind, inNamespace, name));
+  // GitHub reads only the fingerprint of its own name.
+  const std::string fingerprint = fmt::format("{}:{}", digest, ++occurrences[digest]);
   const Value region =
       Value::map({{"startLine", at.line}, {"startColumn", at.column}, {"endColumn", at.column + at.width}});
   const Value place =
@@ -67,9 +69,9 @@ Value resultValue(const Finding& finding, std::unordered_map<std::string, int>& 
       {{"ruleId", finding.rule->id},
        {"ruleIndex", std::ranges::find(catalog(), finding.rule) - catalog().begin()},
        {"level", nameOf(finding.severity)},
-       {"message", Value::map({{"text", literalMessage(fullMessage(finding))}})},
+       {"message", Value::map({{"text", literalMessage(printableLines(fullMessage(finding)))}})},
        {"locations", Value::list({Value::map({{"physicalLocation", place}})})},
-       {"partialFingerprints", Value::map({{"podberth/v1", fmt::format("{}:{}", digest, ++occurrences[digest])}})}});
+       {"partialFingerprints", Value::map({{"podberth/v1", fingerprint}, {"primaryLocationLineHash", fingerprint}})}});
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+import growth
 import inputs
 from measure import Command, Service, cpu_seconds, free_port, median_seconds, once, output_of, service
 
@@ -117,6 +118,19 @@ def scale(work: Path) -> None:
     small, large = (median_seconds(command, 7, work) * 1000 for command in commands)
     row("Time", small, large, "ms")
     row("Peak memory", once(commands[0], work)[1], once(commands[1], work)[1], "MiB")
+
+
+def linearity(work: Path) -> None:
+    heading("Workloads, each with findings, in", "300", "3,000", "Ratio")
+    for name, shape in growth.SHAPES.items():
+        times = []
+        for size in (300, 3000):
+            folder = work / f"{shape.__name__}-{size}"
+            folder.mkdir()
+            command: Command = [LINT[0], *shape(folder, size), "--profile=sas-viya"]
+            require(f"app-{size - 1}" in output_of([*command, "--verbose"]), f"{name} was not read")
+            times.append(median_seconds(command, 5, work) * 1000)
+        row(name, times[0], times[1], "ms")
 
 
 def released_linter() -> Path:
@@ -277,7 +291,7 @@ def soak(work: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__.replace("_", "-"): part for part in (lint, plan, webhook, scale, ceiling, api_server, soak)
+    part.__name__.replace("_", "-"): part for part in (lint, plan, webhook, scale, linearity, ceiling, api_server, soak)
 }
 
 if __name__ == "__main__":

@@ -102,7 +102,8 @@ def test_encoding_line_ends_mode_and_links_survive(bom, encoding):
 
 def test_a_block_scalar_that_ends_the_file_keeps_its_value():
     text = BROKEN + "        args:\n        - |\n          run"
-    assert from_yaml(fixed(text, *VIYA))[0]["spec"]["template"]["spec"]["containers"][0]["args"] == ["run"]
+    # kubectl ends the last line before it parses.
+    assert from_yaml(fixed(text, *VIYA))[0]["spec"]["template"]["spec"]["containers"][0]["args"] == ["run\n"]
     assert rules(*VIYA, "-", stdin=fixed(text, *VIYA)) == []
 
 

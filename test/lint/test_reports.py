@@ -189,3 +189,21 @@ def test_an_ignore_comment_covers_its_own_field(where, comment, expected):
 def test_assume_webhook_drops_only_what_admission_adds():
     path = write("app.yaml", workload(cls="cas"))
     assert rules(*VIYA, "--assume-webhook", path) == ["qos-not-guaranteed"]
+
+
+@pytest.mark.parametrize("form", ["text", "json", "sarif", "github", "junit"])
+def test_no_report_lets_text_change_direction(form):
+    write("in.yaml", workload(name="a\u202eb\u2066c\u0085d", pod={"tolerations": [{"operator": "Exists"}]}))
+    output = podberth("lint", "--format", form, "in.yaml").stdout
+    assert ("toleration-blanket" in output, set(output) & set("\u202e\u2066\u0085")) == (True, set())
+
+
+def test_code_hosts_lose_no_finding():
+    twins = [workload(namespace=f"n{number}", pod={"tolerations": [{"operator": "Exists"}]}) for number in range(12)]
+    write("in.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": twins}))
+    cases = ElementTree.fromstring(podberth("lint", "--format", "junit", "in.json").stdout).iter("testcase")
+    assert len({case.get("name") for case in cases}) == 12
+    results = json.loads(podberth("lint", "--format", "sarif", "in.json").stdout)["runs"][0]["results"]
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in results}) == 12
+    first, *rest = podberth("lint", "--format", "github", "in.json").stdout.splitlines()
+    assert ("There are 12 warnings" in first, len(rest)) == (True, 12)

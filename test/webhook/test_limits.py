@@ -143,13 +143,12 @@ def test_client_certificates_guard_admission_but_not_the_probes(serve):
     assert server.request("GET", "/readyz").status == 200
 
 
-def test_an_internal_error_is_a_500(serve):
-    # Each round of mending removes one toleration, and it gives up on an object that needs this many.
+def test_hundreds_of_fixes_to_one_list_settle(serve):
     policy = {"extends": ["sas-viya"], "rules": {"toleration-foreign": {"fix": True}}}
     foreign = [{"key": "workload.sas.com/class", "value": "cas"}] * 500
     server = serve("--config", write("policy.yaml", policy))
     assert (
         server.request("POST", "/mutate", review(workload("Pod", cls="connect", pod={"tolerations": foreign}))).status
-        == 500
+        == 200
     )
-    assert server.metric('admission_requests_total{endpoint="mutate",result="error"}') == 1
+    assert server.metric('admission_requests_total{endpoint="mutate",result="patched"}') == 1
