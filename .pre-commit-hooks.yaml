@@ -4,12 +4,12 @@
   description: Check where Kubernetes pods will land, and whether they will be left alone there.
   entry: lint/run-or-build lint --context . --allow-empty
   language: script
-  files: (?i)\.(ya?ml|json|tfvars|tpl)$
+  files: (?i)\.(ya?ml|json|tf|tfvars|tpl)$
   require_serial: true
 - id: podberth-fix
   name: podberth fix
   description: Apply podberth's safe fixes, and report what is left.
   entry: lint/run-or-build fix --context . --allow-empty
   language: script
-  files: (?i)\.(ya?ml|json|tfvars|tpl)$
+  files: (?i)\.(ya?ml|json|tf|tfvars|tpl)$
   require_serial: true

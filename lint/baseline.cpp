@@ -11,7 +11,8 @@ namespace podberth {
 
 Baseline::Entry Baseline::entryOf(const Finding& finding) {
   const auto [rule, kind, inNamespace, name] = subjectOf(finding);
-  return {std::string(rule), std::string(kind), std::string(inNamespace), std::string(name)};
+  return {std::string(rule), std::string(kind), std::string(inNamespace), std::string(name),
+          std::string(finding.environment)};
 }
 
 Baseline Baseline::read(const SourcePtr& source) {
@@ -21,8 +22,8 @@ Baseline Baseline::read(const SourcePtr& source) {
     reader.fail(root, "this is no podberth baseline of version 1", "make one with --write-baseline");
   Baseline baseline;
   for (const Value& entry : root["findings"].items()) {
-    baseline.entries_.insert(
-        {reader.text(reader.required(entry, "rule")), entry["kind"].text, entry["namespace"].text, entry["name"].text});
+    baseline.entries_.insert({reader.text(reader.required(entry, "rule")), entry["kind"].text, entry["namespace"].text,
+                              entry["name"].text, entry["environment"].text});
   }
   return baseline;
 }
@@ -35,22 +36,28 @@ void Baseline::add(const Findings& findings) {
 }
 
 bool Baseline::holds(const Finding& finding) const {
-  return !finding.kind().empty() && entries_.contains(entryOf(finding));
+  if (finding.kind().empty()) return false;
+  Entry entry = entryOf(finding);
+  if (entries_.contains(entry)) return true;
+  entry.back().clear();
+  return entries_.contains(entry);
 }
 
-std::vector<Ignore> Baseline::ignoresOf(const Object& object) const {
+std::vector<Ignore> Baseline::ignoresOf(const Object& object, std::string_view environment) const {
   std::vector<Ignore> ignores = object.ignores;
   for (const Rule* rule : entries_.empty() ? Catalog() : catalog()) {
-    if (holds({.rule = rule, .object = &object})) ignores.push_back({std::string(rule->id)});
+    if (holds({.rule = rule, .object = &object, .environment = environment}))
+      ignores.push_back({std::string(rule->id)});
   }
   return ignores;
 }
 
 std::string Baseline::text() const {
   Strings lines;
-  for (const auto& [rule, kind, inNamespace, name] : entries_) {
-    lines.push_back("\n    " +
-                    toJson(Value::map({{"rule", rule}, {"kind", kind}, {"namespace", inNamespace}, {"name", name}})));
+  for (const auto& [rule, kind, inNamespace, name, environment] : entries_) {
+    Value entry = Value::map({{"rule", rule}, {"kind", kind}, {"namespace", inNamespace}, {"name", name}});
+    if (!environment.empty()) entry.set("environment", environment);
+    lines.push_back("\n    " + toJson(entry));
   }
   return "{\n  \"version\": 1,\n  \"findings\": [" + join(lines, ",") + "\n  ]\n}\n";
 }

@@ -17,13 +17,13 @@ class Baseline {
   void add(const Findings& findings);
   bool holds(const Finding& finding) const;
   // The object's own ignores, and the rules that it is listed with, so that no fix touches what was accepted.
-  std::vector<Ignore> ignoresOf(const Object& object) const;
+  std::vector<Ignore> ignoresOf(const Object& object, std::string_view environment) const;
   std::size_t size() const { return entries_.size(); }
   // Sorted, one entry a line, so that it merges and reviews well.
   std::string text() const;
 
  private:
-  using Entry = std::array<std::string, 4>;
+  using Entry = std::array<std::string, 5>;  // the last is the environment, or empty for all
   static Entry entryOf(const Finding& finding);
 
   std::set<Entry> entries_;

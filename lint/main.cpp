@@ -77,7 +77,10 @@ class CommandLine {
             "The policy; by default the nearest .podberth.yaml upwards")
         ->type_name("FILE");
     addRepeatable(made, "--profile", policy.profiles, "NAME", "A built-in policy: " + join(profileNames()));
-    addRepeatable(made, "--pools", policy.poolFiles, "FILE", "Node pools, in place of the policy's");
+    addRepeatable(made, "--pools", policy.poolFiles, "FILE",
+                  "Node pools, or a folder of Terraform source, in place of the policy's");
+    made.add_option("--environment", policy.environment, "Only this one of the policy's environments")
+        ->type_name("NAME");
     addRepeatable(made, "--without-pool", options_.removals.pools, "NAME", "Act as if this pool were gone");
     addRepeatable(made, "--without-node", options_.removals.nodes, "NAME", "Act as if this Node were gone");
     addRepeatable(made, "--without-zone", options_.removals.zones, "NAME", "Act as if this zone were gone");
@@ -109,6 +112,9 @@ class CommandLine {
                   "The namespace of objects that name none; of a live cluster, the one to report on")
         ->type_name("NAME");
     addRepeatable(to, "--values", options_.input.values, "FILE", "Values for Helm charts");
+    addRepeatable(to, "--set", options_.input.set, "KEY=VALUE", "One value for Helm charts");
+    to.add_flag("--fetch-charts", options_.input.fetchCharts,
+                "Let helm download the charts that are not here, into a cache");
     addRepeatable(to, "--kustomize-arg", options_.input.kustomizeArguments, "ARG",
                   "An option for kustomize, as in --kustomize-arg=--enable-helm");
     to.add_flag("--no-render", options_.input.noRender,

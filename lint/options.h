@@ -17,6 +17,8 @@ struct InputOptions {
   Strings paths;
   std::string inNamespace;
   Strings values;
+  Strings set;
+  bool fetchCharts = false;
   Strings kustomizeArguments;
   bool noRender = false;
   std::string context;

@@ -1,6 +1,8 @@
 #include "lint/setup.h"
 
+#include <algorithm>
 #include <ctime>
+#include <set>
 
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
@@ -28,7 +30,53 @@ Setup::Setup(Options given, Search search) : options(std::move(given)), today(da
   std::optional<std::string>& config = options.policy.config;
   if (!config && search == Search::NearestPolicy) config = findPolicy(options.input.paths);
   if (config) policyFolder = tidy(fs::path(*config).parent_path());
-  loaded = loadPolicy(options.policy, readFile);
+  loaded = loadPolicyFiles(options.policy);
+}
+
+Setup Setup::ofOneCluster(const Options& given) {
+  Setup setup(given);
+  if (!setup.spansEnvironments()) return setup;
+  Strings names;
+  for (const DeclaredEnvironment& one : setup.loaded.layout.environments) {
+    const auto holds = [&](const std::string& path) {
+      return std::ranges::any_of(one.paths,
+                                 [&](const std::string& own) { return isWithin(identityOf(path), identityOf(own)); });
+    };
+    if (!given.input.paths.empty() && std::ranges::all_of(given.input.paths, holds)) names.push_back(one.name);
+  }
+  if (names.empty())
+    std::ranges::transform(setup.loaded.layout.environments, std::back_inserter(names), &DeclaredEnvironment::name);
+  if (names.size() > 1)
+    throw InputError({}, "this is about one cluster, and the policy has several",
+                     "choose with --environment: " + join(names));
+  Options chosen = given;
+  chosen.policy.environment = names.front();
+  return Setup(chosen);
+}
+
+const DeclaredEnvironment* Setup::environment() const {
+  const auto found =
+      std::ranges::find(loaded.layout.environments, options.policy.environment, &DeclaredEnvironment::name);
+  return found != loaded.layout.environments.end() ? &*found : nullptr;
+}
+
+bool Setup::spansEnvironments() const {
+  const bool isOfNoFolder = options.input.cluster || contains(options.input.paths, "-");
+  return !loaded.layout.environments.empty() && options.policy.environment.empty() &&
+         options.policy.poolFiles.empty() && !isOfNoFolder;
+}
+
+LoadedPolicy loadPolicyFiles(const PolicyRequest& request) {
+  // A Terraform module may call another, but not one outside the repository of the folder that was named.
+  std::set<std::string> tops;
+  const auto listFolder = [&](const std::string& folder) {
+    if (!isFolder(folder)) return Strings();
+    const std::string top = findUpwards(folder, ".git").value_or("").string();
+    const bool isNamed = tops.empty() || contains(request.poolFiles, folder);
+    if (isNamed) tops.insert(top);
+    return tops.contains(top) ? namesIn(folder) : Strings();
+  };
+  return loadPolicy(request, readFile, listFolder);
 }
 
 }  // namespace podberth

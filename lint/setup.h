@@ -14,12 +14,24 @@ struct Setup {
   // Loads the policy. Throws InputError.
   explicit Setup(Options given, Search search = Search::NearestPolicy);
 
+  // For a command that answers for one cluster. Throws InputError if the policy has several, and none is chosen.
+  static Setup ofOneCluster(const Options& given);
+
   Options options;
   LoadedPolicy loaded;
   std::string policyFolder = ".";
   std::string today;
 
+  bool isOneOfSeveral = false;  // the run judges each of the policy's environments in turn
+
+  // Null unless one is chosen.
+  const DeclaredEnvironment* environment() const;
+  // Whether the policy has environments, and the input is files among which they are to be told apart.
+  bool spansEnvironments() const;
   const Policy& policy() const { return loaded.policy; }
 };
+
+// With the user's files. Throws InputError.
+LoadedPolicy loadPolicyFiles(const PolicyRequest& request);
 
 }  // namespace podberth

@@ -1,6 +1,7 @@
 #include "lint/verdict.h"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "lint/baseline.h"
 #include "lint/input/environments.h"
@@ -55,6 +56,19 @@ void countFindings(const Findings& findings, Summary& summary) {
   }
 }
 
+std::size_t countMentions(const Corpus& corpus) {
+  return static_cast<std::size_t>(std::ranges::count_if(corpus.unjudged, &Unjudged::isMention));
+}
+
+void addCounts(const Summary& more, Summary& all) {
+  for (const auto count : {&Summary::files, &Summary::objects, &Summary::workloads, &Summary::waived,
+                           &Summary::baselined, &Summary::unreadable, &Summary::notJudged, &Summary::mentions})
+    all.*count += more.*count;
+  for (const auto& [reason, names] : more.skipped)
+    all.skipped[reason].insert(all.skipped[reason].end(), names.begin(), names.end());
+  for (const std::string_view rule : more.skippedRules) addUnique(all.skippedRules, rule);
+}
+
 }  // namespace
 
 std::size_t Summary::skippedCount() const {
@@ -67,15 +81,28 @@ Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known, Baselin
   const Policy& policy = setup.policy();
   Survey survey(policy, catalog(), std::move(corpus.findings));
   Environments environments(corpus, setup);
+  Findings unjudged;
   for (const FactsPtr& facts : environments.all()) {
     const auto evaluation = environments.evaluate(facts);
+    if (facts == environments.all().front()) {
+      for (const Unjudged& one : corpus.unjudged) reportUnjudged(one, policy, evaluation->fleet(), unjudged);
+    }
     survey.checkObjects(*evaluation);
     survey.checkFleet(*evaluation);
   }
-  Verdict verdict{survey.takeFindings(), {.unreadable = corpus.faults.size(), .skipped = corpus.skipped}};
+  Verdict verdict{survey.takeFindings(),
+                  {.unreadable = corpus.faults.size(),
+                   .notJudged = countUnjudged(corpus),
+                   .mentions = countMentions(corpus),
+                   .skipped = corpus.skipped}};
   auto& [findings, summary] = verdict;
   std::erase_if(findings, [&](const Finding& finding) { return !concerns(finding, corpus); });
 
+  std::ranges::move(unjudged, std::back_inserter(findings));
+  for (Finding& finding : findings) {
+    if (finding.object != nullptr && !corpus.inputOf(*finding.object).doubt.empty()) finding.atMost(Severity::Warning);
+    finding.environment = setup.options.policy.environment;
+  }
   Waivers waivers(policy, setup.today);
   summary.waived = waivers.apply(findings);
   survey.checkRun(recordOf(corpus, survey, waivers), findings);
@@ -95,9 +122,48 @@ Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known, Baselin
   return verdict;
 }
 
+Verdict judge(std::vector<Reading>& readings, const Baseline* known, Baseline* record) {
+  if (readings.size() == 1) return judge(readings.front().corpus, *readings.front().setup, known, record);
+  Verdict all;
+  std::map<std::pair<std::string_view, std::uint32_t>, std::size_t> staleIn;
+  const auto placeOf = [](const Finding& finding) { return std::pair(finding.location.file(), finding.location.line); };
+  const auto isOnWaiver = [&](const Finding& finding) {
+    return finding.rule == &kWaiverStale && contains(readings.front().setup->loaded.files, finding.location.file());
+  };
+  std::size_t judged = 0;
+  for (auto& [setup, corpus] : readings) {
+    Verdict one = judge(corpus, *setup, known, record);
+    const bool isEmpty = corpus.objects.empty() && setup->environment() == nullptr;
+    if (isEmpty)
+      std::erase_if(one.findings, [&](const Finding& finding) {
+        return finding.rule != &kUnreadableInput && finding.rule != &kNotJudged;
+      });
+    judged += isEmpty ? 0 : 1;
+    for (const Finding& finding : one.findings) staleIn[placeOf(finding)] += isOnWaiver(finding) ? 1U : 0U;
+    std::ranges::move(one.findings, std::back_inserter(all.findings));
+    if (one.summary.workloads == 0) one.summary.skippedRules.clear();
+    addCounts(one.summary, all.summary);
+  }
+  // A waiver that any environment uses is not stale.
+  std::erase_if(all.findings, [&](const Finding& finding) {
+    return isOnWaiver(finding) && finding.severity == Severity::Note && staleIn[placeOf(finding)] < judged;
+  });
+  keepEachOnce(all.findings);
+  countFindings(all.findings, all.summary);
+  return all;
+}
+
+std::size_t countUnjudged(const Corpus& corpus) {
+  std::set<std::tuple<std::string_view, std::uint32_t, std::string_view, const Object*>> subjects;
+  for (const Unjudged& one : corpus.unjudged)
+    subjects.emplace(one.location.file(), one.location.line, one.subject.name,
+                     one.location.source ? nullptr : one.object);
+  return subjects.size();
+}
+
 bool reportTrouble(const Summary& summary, const InputOptions& input) {
   if (summary.unreadable > 0) return true;
-  if (summary.objects > 0 || input.allowEmpty) return false;
+  if (summary.objects > 0 || summary.notJudged > summary.mentions || input.allowEmpty) return false;
   Strings reasons;
   for (const auto& [reason, names] : summary.skipped)
     reasons.push_back(fmt::format("{} {}", names.size(), describe(reason)));
@@ -107,11 +173,18 @@ bool reportTrouble(const Summary& summary, const InputOptions& input) {
 }
 
 bool reportUnseen(const Corpus& corpus, const Options& options) {
-  Summary summary{.objects = corpus.objects.size(), .unreadable = corpus.faults.size(), .skipped = corpus.skipped};
+  Summary summary{.objects = corpus.objects.size(),
+                  .unreadable = corpus.faults.size(),
+                  .notJudged = countUnjudged(corpus),
+                  .mentions = countMentions(corpus),
+                  .skipped = corpus.skipped};
   for (const InputError& fault : corpus.faults) writeError(fault, "error", Terminal(stderr, options.output.colour));
   if (reportTrouble(summary, options.input)) return true;
   if (const auto withheld = summary.skipped.extract(SkipReason::Withheld))
     tell("the cluster would not list these, so they are unknown: " + join(withheld.mapped()));
+  if (summary.notJudged > 0)
+    tell(fmt::format("{} not judged, so the answer leaves out their pods; `podberth lint` says which, and why",
+                     summary.notJudged));
   if (summary.skippedCount() > 0)
     tell(fmt::format("skipped {}; `podberth lint` says which, and why", summary.skippedCount()));
   return false;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "lint/commands/commands.h"
 #include "lint/explain/answers.h"
 #include "lint/io/files.h"
@@ -6,25 +7,36 @@
 namespace podberth {
 
 Exit runExplain(const Options& options, const ExplainOptions& own) {
-  const Setup setup(options);
-  tellNotices(setup.loaded);
   const NameFilter name(own.name);
+  const bool needsOneCluster = !own.against.empty() || options.output.format == "html" || !options.removals.empty();
+  const std::vector<Reading> readings =
+      readEnvironments(needsOneCluster ? Setup::ofOneCluster(options).options : options);
   std::optional<LoadedPolicy> old;
   if (!own.against.empty()) {
-    old = loadPolicy(
-        {.config = setup.options.policy.config, .profiles = options.policy.profiles, .poolFiles = own.against},
-        readFile);
+    PolicyRequest request = readings.front().setup->options.policy;
+    request.poolFiles = own.against;
+    old = loadPolicyFiles(request);
     tellNotices(*old);
   }
-  const Corpus corpus = readCorpus(setup);
-  const Explanation explanation = explain(corpus, setup, old ? old->fleet.get() : nullptr, name);
-
+  Explanation explanation;
+  for (const auto& [setup, corpus] : readings) {
+    explain(corpus, *setup, old ? old->fleet.get() : nullptr, name, explanation);
+    explanation.notJudged += countUnjudged(corpus);
+  }
+  const auto isWhole = [](const Reading& one) { return one.corpus.faults.empty(); };
+  if (name.isSet() && !explanation.anyPicked && std::ranges::all_of(readings, isWhole))
+    throw name.noMatch("workload's name", explanation.environments);
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writeAnswersText(explanation, options.output.verbose, out);
   if (options.output.format == "json") writeAnswersJson(explanation, out);
-  if (options.output.format == "html") writeAnswersHtml(explanation.answers, out);
-
-  return reportUnseen(corpus, options) ? Exit::Trouble : Exit::Clean;
+  if (options.output.format == "html") writeAnswersHtml(explanation, out);
+  bool trouble = false;
+  for (const auto& [setup, corpus] : readings) {
+    const bool isRest =
+        setup->isOneOfSeveral && corpus.objects.empty() && corpus.faults.empty() && !explanation.answers.empty();
+    trouble = (!isRest && reportUnseen(corpus, options)) || trouble;
+  }
+  return trouble ? Exit::Trouble : Exit::Clean;
 }
 
 }  // namespace podberth

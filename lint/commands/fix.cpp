@@ -41,12 +41,17 @@ std::vector<Splice> secretsIn(const SourcePtr& source, const Policy& policy) {
 class Fixer {
  public:
   Fixer(const Options& options, FixOptions own)
-      : setup_(options), own_(std::move(own)), named_(options.input), errors_(stderr, options.output.colour) {
+      : setup_(Setup::ofOneCluster(options)),
+        own_(std::move(own)),
+        named_(options.input),
+        errors_(stderr, options.output.colour) {
     tellNotices(setup_.loaded);
     if (!own_.gate.baseline.empty()) baseline_ = Baseline::read(readFile(own_.gate.baseline));
-    discovery_ = discover(setup_.options.input, setup_.loaded, setup_.policyFolder);
+    discovery_ = discover(setup_);
     corpus_ = readCorpus(discovery_, setup_);
-    discovery_.inputs = corpus_.inputs;
+    for (const Input& input : corpus_.inputs) {
+      if (input.source && input.gaps.empty()) discovery_.texts.emplace(input.key(), input.source);
+    }
   }
 
   Exit writeComponent() {
@@ -93,11 +98,14 @@ class Fixer {
       ++files;
     }
     // Standard input comes out again whether or not it was changed, so that a pipeline loses nothing.
-    const auto piped = std::ranges::find(discovery_.inputs, Input::Kind::StandardInput, &Input::kind);
-    const bool filters = piped != discovery_.inputs.end() && !own_.diff;
-    if (filters && piped->source) Terminal(stdout).write(encode(piped->source->text, piped->source->encoding));
+    const auto piped = discovery_.texts.find(std::string(kStandardInputName));
+    const bool filters = contains(options.input.paths, "-") && !own_.diff;
+    if (filters && piped != discovery_.texts.end())
+      Terminal(stdout).write(encode(piped->second->text, piped->second->encoding));
     for (const InputError& note : declined) writeError(note, "note", errors_);
-
+    for (const Input& input : corpus_.inputs) {
+      if (input.kind == Input::Kind::Kustomization && files > 0 && !own_.diff) discovery_.texts.erase(input.key());
+    }
     Corpus after = readCorpus(discovery_, setup_);
     Verdict verdict = judge(after, setup_, &baseline_);
     // A safe fix that is still on offer for a named file has just been declined.
@@ -143,10 +151,7 @@ class Fixer {
       failed_ = true;
       return false;
     }
-    for (Input& input : discovery_.inputs) {
-      if (input.source == edit.source) input.source = makeSource(source.name, bytes);
-      if (input.kind == Input::Kind::Kustomization && !own_.diff) input.source = nullptr;
-    }
+    discovery_.texts[source.name] = makeSource(source.name, bytes);
     return true;
   }
 

@@ -63,7 +63,7 @@ struct Evidence {
 };
 
 Evidence gatherEvidence(const Setup& setup) {
-  Discovery discovery = discover(setup.options.input, setup.loaded, setup.policyFolder);
+  Discovery discovery = discover(setup);
   Evidence evidence;
   for (const Strings* files :
        std::initializer_list<const Strings*>{&setup.options.policy.poolFiles, &discovery.variableFiles}) {
@@ -161,7 +161,10 @@ Exit runInit(const Options& options, const InitOptions& own) {
     throw InputError({}, own.output + " exists already",
                      "pass --force to replace it, or `--output -` to print a new one");
   }
-  const Setup setup(options, Setup::Search::None);
+  // The files as they lie say enough, and rendering a large folder takes minutes.
+  Options quick = options;
+  quick.input.noRender = options.input.values.empty() && options.input.set.empty();
+  const Setup setup(quick, Setup::Search::None);
   const Evidence evidence = gatherEvidence(setup);
   const Strings profiles = profilesFor(evidence, options);
 

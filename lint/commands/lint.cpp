@@ -14,13 +14,12 @@ void tellNotices(const LoadedPolicy& loaded) {
 }
 
 Exit runLint(const Options& options, const LintOptions& own) {
-  const Setup setup(options);
-  tellNotices(setup.loaded);
   const bool recording = !own.writeBaseline.empty();
   // A new baseline takes in every finding, those of the old one too.
   Baseline baseline = own.gate.baseline.empty() || recording ? Baseline() : Baseline::read(readFile(own.gate.baseline));
-  Corpus corpus = readCorpus(setup, own.assumeWebhook ? webhookMutation(setup) : Rewrite());
-  const Verdict verdict = judge(corpus, setup, &baseline, recording ? &baseline : nullptr);
+  std::vector<Reading> readings = readEnvironments(
+      options, [&](const Setup& setup) { return own.assumeWebhook ? webhookMutation(setup) : Rewrite(); });
+  const Verdict verdict = judge(readings, &baseline, recording ? &baseline : nullptr);
 
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writeText(verdict, out, options.output.verbose);

@@ -72,7 +72,7 @@ std::size_t countNotJudged(const Evaluation& evaluation, const PlanRequest& requ
 }  // namespace
 
 Exit runPlan(const Options& options, const PlanOptions& own) {
-  const Setup setup(options);
+  const Setup setup = Setup::ofOneCluster(options);
   tellNotices(setup.loaded);
   const Corpus corpus = readCorpus(setup);
   const bool trouble = reportUnseen(corpus, options);
@@ -84,7 +84,7 @@ Exit runPlan(const Options& options, const PlanOptions& own) {
                      "give a file with --pools, list them under `pools` in the policy, or use --cluster");
   const PlanRequest request = requestFor(own, options, *evaluation);
   Plan plan(*evaluation, request);
-  const PlanReport report{plan, setup.policy(), countNotJudged(*evaluation, request)};
+  const PlanReport report{plan, setup.policy(), countUnjudged(corpus) + countNotJudged(*evaluation, request)};
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writePlanText(report, options.output.verbose, out);
   if (options.output.format == "json") out.line(toPrettyJson(planValue(report)));

@@ -135,7 +135,7 @@ Exit runPools(const Options& given) {
   Options options = given;
   options.policy.poolFiles.insert(options.policy.poolFiles.end(), given.input.paths.begin(), given.input.paths.end());
   options.input.paths.clear();
-  const Setup setup(options);
+  const Setup setup = Setup::ofOneCluster(options);
   tellNotices(setup.loaded);
   Corpus live;
   if (options.input.cluster) live = readCorpus(setup);

@@ -83,7 +83,7 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const 
       const Chunk& chunk = corpus.documentOf(*object).chunk;
       if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Value>(parseChunk(chunk));
       const Path& path = corpus.origins[object->origin].path;
-      std::vector<Ignore> ignores = request.accepted.ignoresOf(*object);
+      std::vector<Ignore> ignores = request.accepted.ignoresOf(*object, setup.options.policy.environment);
       const MendOptions options{
           .unsafe = request.unsafe, .reading = Corpus::readContextOf(*object), .ignores = ignores};
       std::optional<Mended> mended;

@@ -118,11 +118,11 @@ Details Landing::refusals() const {
   return refusalsOf(*pools, *all, refusing, refusing.size());
 }
 
-Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name) {
-  Explanation explanation;
+void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name,
+             Explanation& explanation) {
   std::vector<Answer>& answers = explanation.answers;
   std::unordered_map<const Workload*, std::vector<std::size_t>> given;
-  bool anyPicked = false;
+  const auto before = std::ssize(answers);
   Environments environments(corpus, setup);
   for (const FactsPtr& facts : environments.all()) {
     Evaluation& evaluation = *explanation.evaluations.emplace_back(environments.evaluate(facts));
@@ -139,7 +139,8 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
       explanation.capacity = capacityChanges(*oldFleet, evaluation.fleet());
     }
     const auto picked = pickedBy(name, corpus, *facts);
-    anyPicked = anyPicked || !picked.empty();
+    explanation.anyPicked = explanation.anyPicked || !picked.empty();
+    explanation.environments.push_back(facts);
     for (const Resolved& workload : evaluation.workloads()) {
       if (!picked.contains(workload->object)) continue;
       Answer answer{workload, corpus.inputOf(*workload->object).path, isSwitchedOff(workload, setup.policy()),
@@ -152,6 +153,7 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
         answer.pendingBefore = pendingBefore[workload.workload];
         if (sameLanding(*answer.before, answer.landing) && answer.pending == answer.pendingBefore) continue;
       }
+      answer.environment = setup.options.policy.environment;
       answer.interruptions = interruptionsOf(workload, evaluation, now);
       std::vector<std::size_t>& earlier = given[workload.workload];
       if (std::ranges::any_of(earlier, [&](std::size_t i) { return sameAnswer(answers[i], answer); })) continue;
@@ -159,9 +161,9 @@ Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFl
       answers.push_back(std::move(answer));
     }
   }
-  if (name.isSet() && !anyPicked && corpus.faults.empty()) throw name.noMatch("workload's name", environments.all());
-  std::ranges::stable_sort(answers, {}, [](const Answer& answer) { return answer.workload->object->origin; });
-  return explanation;
+
+  std::ranges::stable_sort(answers.begin() + before, answers.end(), {},
+                           [](const Answer& answer) { return answer.workload->object->origin; });
 }
 
 }  // namespace podberth

@@ -39,6 +39,7 @@ struct Answer {
   // With --against: how many of its least replicas find no node, with the pools at their maxima.
   std::int64_t pending = 0;
   std::int64_t pendingBefore = 0;
+  std::string_view environment;
 
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
@@ -65,15 +66,19 @@ struct Explanation {
   std::vector<std::unique_ptr<Pools>> pools;
   std::deque<Reach> reaches;
   std::vector<Answer> answers;
+  std::vector<FactsPtr> environments;
+  bool anyPicked = false;
+  std::size_t notJudged = 0;
   std::optional<std::vector<CapacityChange>> capacity;  // with --against
 };
 
-// Throws InputError if `name` picks nothing. With `oldFleet`, only the workloads whose pools, preference or Pending
+// Adds to the explanation. With `oldFleet`, only the workloads whose pools, preference or Pending
 // pods differ under it.
-Explanation explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name);
+void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name,
+             Explanation& explanation);
 
 void writeAnswersText(const Explanation& explanation, bool verbose, const Terminal& out);
 void writeAnswersJson(const Explanation& explanation, const Terminal& out);
-void writeAnswersHtml(const std::vector<Answer>& answers, const Terminal& out);
+void writeAnswersHtml(const Explanation& explanation, const Terminal& out);
 
 }  // namespace podberth

@@ -37,6 +37,7 @@ Value answerValue(const Answer& answer) {
        {"name", object.name},
        {"path", workload.path.pointer()},
        {"file", answer.file},
+       {"environment", answer.environment.empty() ? Value() : Value(answer.environment)},
        {"class", workload.className.empty() ? Value() : Value(workload.className)},
        {"qosClass", nameOf(qosOf(*answer.workload.pod))},
        {"requests", toValue(effectiveRequests(*answer.workload.pod))},
@@ -75,15 +76,16 @@ void writeAnswersJson(const Explanation& explanation, const Terminal& out) {
                             {"allocatable", toValue(now.perNode)},
                             {"allocatableBefore", toValue(before.perNode)}}));
   }
-  out.line("}");
+  out.line(", \"notJudged\": " + std::to_string(explanation.notJudged) + "}");
 }
 
-void writeAnswersHtml(const std::vector<Answer>& answers, const Terminal& out) {
+void writeAnswersHtml(const Explanation& explanation, const Terminal& out) {
+  const std::vector<Answer>& answers = explanation.answers;
   const auto writeData = [&](const std::function<void(std::string_view)>& write) {
-    write("[");
+    write("{\"notJudged\": " + std::to_string(explanation.notJudged) + ", \"workloads\": [");
     for (const Answer& answer : answers)
       write((&answer == answers.data() ? "\n" : ",\n") + toJson(answerValue(answer)));
-    write("]");
+    write("]}");
   };
   writePage("map", writeData, out);
 }

@@ -16,6 +16,7 @@ class GroupKeys {
   std::string of(const Answer& answer) {
     std::string key = fmt::format("{}\n{}\n{}\n{}", answer.workload->className, nameOf(qosOf(*answer.workload.pod)),
                                   hashOf(answer.landing), answer.isStranded());
+    key += answer.environment;
     if (answer.before) key += fmt::format("\n{}", hashOf(*answer.before));
     for (const Interruption& one : answer.interruptions) key += one.isProtected == true ? '+' : '-';
     return key;
@@ -41,9 +42,11 @@ class AnswerWriter {
   void write(const Group& group) const {
     const Answer& first = *group.front();
     const std::string& className = first.workload->className;
-    out_.line(out_.paint(Terminal::Ink::Bold,
-                         fmt::format("{}, {}: {}", className.empty() ? "no class" : "class " + className,
-                                     nameOf(qosOf(*first.workload.pod)), counted(group.size(), "workload"))));
+    out_.line(out_.paint(
+        Terminal::Ink::Bold,
+        fmt::format("{}{}, {}: {}", first.environment.empty() ? "" : fmt::format("in {}, ", first.environment),
+                    className.empty() ? "no class" : "class " + className, nameOf(qosOf(*first.workload.pod)),
+                    counted(group.size(), "workload"))));
     writeMembers(group);
     if (first.before) row("before", landingText(*first.before));
     writeLanding(group);
@@ -162,6 +165,7 @@ void writeAnswersText(const Explanation& explanation, bool verbose, const Termin
   const AnswerWriter writer(out, verbose);
   for (const Group& group : groups) writer.write(group);
 
+  const std::string unseen = explanation.notJudged > 0 ? fmt::format("; {} not judged", explanation.notJudged) : "";
   const auto stranded = std::ranges::count_if(answers, &Answer::isStranded);
   if (explanation.capacity) {
     for (const auto& [pool, before, now] : *explanation.capacity)
@@ -169,19 +173,20 @@ void writeAnswersText(const Explanation& explanation, bool verbose, const Termin
           fmt::format("Pool {}: {} before, {} now.", pool, extentText(before, now), extentText(now, before))));
     std::int64_t pending = 0;
     for (const Answer& answer : answers) pending += answer.pending;
-    out.line(answers.empty() ? "No workload's answer changes."
-                             : fmt::format("The answer changes for {}; {} stranded{}.",
+    out.line(answers.empty() ? "No workload's answer changes" + unseen + "."
+                             : fmt::format("The answer changes for {}; {} stranded{}{}.",
                                            counted(answers.size(), "workload"), stranded,
                                            pending > 0 ? fmt::format(", and no room for {}",
                                                                      counted(static_cast<std::size_t>(pending), "pod"))
-                                                       : ""));
+                                                       : "",
+                                           unseen));
   } else if (!answers.empty() &&
              std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing.pools != nullptr; })) {
-    out.line(fmt::format("{}. To see where they land, give node pools with --pools or in the policy.",
-                         counted(answers.size(), "workload")));
+    out.line(fmt::format("{}{}. To see where they land, give node pools with --pools or in the policy.",
+                         counted(answers.size(), "workload"), unseen));
   } else {
-    out.line(fmt::format("{}, {}, {} stranded.", counted(answers.size(), "workload"), counted(groups.size(), "answer"),
-                         stranded));
+    out.line(fmt::format("{}, {}, {} stranded{}.", counted(answers.size(), "workload"),
+                         counted(groups.size(), "answer"), stranded, unseen));
   }
 }
 

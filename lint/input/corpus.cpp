@@ -1,12 +1,15 @@
 #include "lint/input/corpus.h"
 
+#include <fmt/format.h>
 #include <cstring>
 
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
-#include "lint/input/render.h"
 #include "lint/input/source_map.h"
+#include "lint/input/worklist.h"
 #include "lint/io/parallel.h"
+#include "lint/io/paths.h"
+#include "lint/io/terminal.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/split.h"
 #include "rules/engine/survey.h"
@@ -20,6 +23,7 @@ struct Harvest {
   std::vector<Finding> findings;
   std::vector<InputError> faults;
   std::vector<std::pair<SkipReason, std::string>> skipped;
+  std::vector<Unjudged> unjudged;
   bool isOneJsonObject = false;
 };
 
@@ -62,11 +66,12 @@ class DocumentReader {
   void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
                      const Input& input, Harvest& harvest) {
     const Policy& policy = setup_.policy();
-    const ReadContext reading{
-        .apiVersion = candidate.apiVersion,
-        .kind = candidate.kind,
-        .inNamespace = input.kind == Input::Kind::Cluster ? "" : std::string_view(setup_.options.input.inNamespace),
-        .chunk = chunk};
+    const ReadContext reading{.apiVersion = candidate.apiVersion,
+                              .kind = candidate.kind,
+                              .inNamespace = input.kind == Input::Kind::Cluster || !input.inNamespace.empty()
+                                                 ? input.inNamespace
+                                                 : setup_.options.input.inNamespace,
+                              .chunk = chunk};
     ObjectTree tree = readObject(*candidate.field, policy, reading);
     if (const auto reason = reasonToSkip(tree, input)) {
       harvest.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
@@ -76,6 +81,7 @@ class DocumentReader {
         rewrite_ && !tree.object->workloads.empty() ? rewrite_(candidate.field, reading) : std::nullopt;
     if (rewritten) tree = readObject(*rewritten, policy, reading);
 
+    if (auto unknown = unknownKind(*tree.object, *tree.root, policy)) harvest.unjudged.push_back(std::move(*unknown));
     Findings findings;
     checkTree(tree, policy, catalog(), findings);
     std::ranges::move(findings, std::back_inserter(harvest.findings));
@@ -93,21 +99,37 @@ class DocumentReader {
   PodTable pods_;
 };
 
-void loadInputs(const Setup& setup, Corpus& corpus) {
+void splitInputs(Corpus& corpus) {
   std::vector<std::vector<Chunk>> chunks(corpus.inputs.size());
-  std::vector<std::optional<InputError>> faults(corpus.inputs.size());
-  forEachInParallel(corpus.inputs.size(), "loaded", "inputs", [&](std::size_t i) {
-    Input& input = corpus.inputs[i];
-    try {
-      if (!input.source) input.source = load(input, setup.options.input);
-      chunks[i] = splitDocuments(input.source, LargeLists::SplitIntoItems);
-    } catch (const InputError& fault) {
-      faults[i] = fault;
-    }
+  forEachInParallel(chunks.size(), "split", "inputs", [&](std::size_t i) {
+    if (corpus.inputs[i].source) chunks[i] = splitDocuments(corpus.inputs[i].source, LargeLists::SplitIntoItems);
   });
   for (std::size_t i = 0; i < chunks.size(); ++i) {
-    if (const auto& fault = faults[i]; fault && corpus.inputs[i].reported) corpus.faults.push_back(*fault);
     for (Chunk& chunk : chunks[i]) corpus.documents.push_back({std::move(chunk), i});
+  }
+}
+
+// Ties each to its object, so that waivers and ignore comments find it. One that several clusters share counts once.
+void addUnseen(std::vector<Unseen> unseen, Corpus& corpus) {
+  if (unseen.empty()) return;
+  using Place = std::tuple<const Source*, std::size_t, Path>;
+  std::map<Place, const Object*> objects;
+  for (const auto& object : corpus.objects) {
+    const Chunk& chunk = corpus.documentOf(*object).chunk;
+    if (object->workloads.empty())
+      objects.emplace(Place(chunk.source.get(), chunk.begin, corpus.origins[object->origin].path), object.get());
+  }
+  std::set<std::string> known;
+  for (auto& [what, deployer] : unseen) {
+    const auto found = deployer && !deployer->generator
+                           ? objects.find({deployer->chunk.source.get(), deployer->chunk.begin, deployer->field.path()})
+                           : objects.end();
+    if (found != objects.end()) what.object = found->second;
+    const bool isNew = known
+                           .insert(fmt::format("{}:{} {} {}", what.location.file(), what.location.line,
+                                               what.subject.name, what.reason))
+                           .second;
+    if (isNew || !what.selections.empty()) corpus.unjudged.push_back(std::move(what));
   }
 }
 
@@ -122,6 +144,7 @@ void store(Harvest harvest, std::size_t document, SourceMap& sources, Corpus& co
   }
   if (!input.reported) return;
   std::ranges::move(harvest.findings, std::back_inserter(corpus.findings));
+  std::ranges::move(harvest.unjudged, std::back_inserter(corpus.unjudged));
   std::ranges::move(harvest.faults, std::back_inserter(corpus.faults));
   for (auto& [reason, name] : harvest.skipped) corpus.skipped[reason].push_back(std::move(name));
 }
@@ -129,18 +152,23 @@ void store(Harvest harvest, std::size_t document, SourceMap& sources, Corpus& co
 }  // namespace
 
 Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
-  Corpus corpus{
-      .inputs = std::move(discovery.inputs), .skipped = std::move(discovery.skipped), .partial = discovery.partial};
+  const InputOptions& options = setup.options.input;
   const auto isChart = [](const Input& input) { return input.kind == Input::Kind::Chart; };
-  if (!setup.options.input.values.empty() && setup.options.input.context.empty() &&
-      std::ranges::none_of(corpus.inputs, isChart)) {
-    throw InputError({}, "--values is for Helm charts, and the input holds none");
+  if ((!options.values.empty() || !options.set.empty()) && options.context.empty() && !setup.isOneOfSeveral &&
+      std::ranges::none_of(discovery.inputs, isChart)) {
+    throw InputError({}, fmt::format("{} is for Helm charts, and the input holds none",
+                                     options.values.empty() ? "--set" : "--values"));
   }
+  loadAll(discovery, setup);
+  Corpus corpus{.inputs = std::move(discovery.inputs),
+                .skipped = std::move(discovery.skipped),
+                .reached = std::move(discovery.reached),
+                .partial = !discovery.changes.areEverything()};
   corpus.faults = std::move(discovery.faults);
   corpus.census = std::move(discovery.census);
   if (setup.options.input.reportsOnCluster()) corpus.onlyNamespace = setup.options.input.inNamespace;
   corpus.partial = corpus.partial || !corpus.onlyNamespace.empty();
-  loadInputs(setup, corpus);
+  splitInputs(corpus);
 
   DocumentReader reader(setup, rewrite);
   std::vector<Harvest> harvests(corpus.documents.size());
@@ -151,11 +179,39 @@ Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrit
   });
   SourceMap sources(setup.policy());
   for (std::size_t i = 0; i < harvests.size(); ++i) store(std::move(harvests[i]), i, sources, corpus);
+  addUnseen(std::move(discovery.unseen), corpus);
   return corpus;
 }
 
-Corpus readCorpus(const Setup& setup, const Rewrite& rewrite) {
-  return readCorpus(discover(setup.options.input, setup.loaded, setup.policyFolder), setup, rewrite);
+Corpus readCorpus(const Setup& setup, const Rewrite& rewrite) { return readCorpus(discover(setup), setup, rewrite); }
+
+std::vector<Reading> readEnvironments(const Options& options, const std::function<Rewrite(const Setup&)>& rewriteFor) {
+  std::vector<Reading> readings;
+  const auto read = [&](std::unique_ptr<const Setup> setup, Discovery discovery) {
+    for (const InputError& notice : setup->loaded.notices) tell(notice.oneLine());
+    Corpus corpus = readCorpus(std::move(discovery), *setup, rewriteFor ? rewriteFor(*setup) : Rewrite());
+    readings.push_back({std::move(setup), std::move(corpus)});
+  };
+  auto rest = std::make_unique<Setup>(options);
+  rest->isOneOfSeveral = rest->spansEnvironments();
+  Strings taken;
+  std::set<std::string> reached;
+  for (const DeclaredEnvironment& environment :
+       rest->isOneOfSeveral ? std::span(rest->loaded.layout.environments) : std::span<DeclaredEnvironment>()) {
+    Options own = options;
+    own.policy.environment = environment.name;
+    auto setup = std::make_unique<Setup>(own);
+    setup->isOneOfSeveral = true;
+    Discovery discovery = discover(*setup);
+    for (const Input& input : discovery.inputs) std::ranges::move(input.reach(), std::inserter(reached, reached.end()));
+    read(std::move(setup), std::move(discovery));
+    taken.insert(taken.end(), environment.paths.begin(), environment.paths.end());
+    reached.merge(readings.back().corpus.reached);
+  }
+  Discovery discovery = discover(*rest, taken);
+  discovery.reached = std::move(reached);
+  read(std::move(rest), std::move(discovery));
+  return readings;
 }
 
 }  // namespace podberth

@@ -31,8 +31,10 @@ struct Corpus {
   std::vector<InputError> faults;
   Skipped skipped;
   Census census;
-  std::string onlyNamespace;  // of the live cluster, to report on
-  bool partial = false;       // only some of a context is reported on
+  std::vector<Unjudged> unjudged;
+  std::set<std::string> reached;  // as in Discovery
+  std::string onlyNamespace;      // of the live cluster, to report on
+  bool partial = false;           // only some of a context is reported on
 
   const Document& documentOf(const Object& object) const { return documents[origins[object.origin].document]; }
   const Input& inputOf(const Object& object) const { return inputs[documentOf(object).input]; }
@@ -48,8 +50,16 @@ struct Corpus {
 // its place in its document.
 using Rewrite = std::function<std::optional<Value>(const Field& object, const ReadContext& reading)>;
 
-// An input that has a source is not read again.
 Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
 Corpus readCorpus(const Setup& setup, const Rewrite& rewrite = {});
+
+// One environment that the policy declares, or what lies outside them all.
+struct Reading {
+  std::unique_ptr<const Setup> setup;
+  Corpus corpus;
+};
+// Just one, if the policy declares none.
+std::vector<Reading> readEnvironments(const Options& options,
+                                      const std::function<Rewrite(const Setup&)>& rewriteFor = {});
 
 }  // namespace podberth

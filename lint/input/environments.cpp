@@ -72,6 +72,50 @@ void addPlainGroups(const Corpus& corpus, const Objects& plain, std::vector<Obje
   }
 }
 
+// One for each rendered folder, or for all that one deployer installs. Such a group also has the Namespaces, budgets
+// and the like that are installed with its deployer, or further up.
+std::vector<Objects> installedGroups(const Corpus& corpus) {
+  std::vector<Objects> groups;
+  std::vector<const Manifest*> deployers;
+  std::map<const void*, std::size_t> numbers;
+  std::map<const Source*, Objects> surroundings;
+  for (const auto& object : corpus.objects) {
+    const Input& input = corpus.inputOf(*object);
+    if (object->neighbour && object->workloads.empty()) surroundings[input.source.get()].push_back(object.get());
+    if (!input.isRendered() && !input.deployer) continue;
+    const auto [entry, isNew] =
+        numbers.try_emplace(input.deployer ? static_cast<const void*>(input.deployer.get()) : &input, groups.size());
+    if (isNew) deployers.push_back(input.deployer.get());
+    (isNew ? groups.emplace_back() : groups[entry->second]).push_back(object.get());
+  }
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    for (const Manifest* above = deployers[i]; above != nullptr; above = above->input->deployer.get()) {
+      const Objects& more = surroundings[above->input->source.get()];
+      groups[i].insert(groups[i].end(), more.begin(), more.end());
+    }
+  }
+  return groups;
+}
+
+// Set if two inputs define the same workload.
+std::optional<InputError> firstClash(const Corpus& corpus) {
+  std::unordered_map<std::string, const Object*> defined;
+  for (const auto& object : corpus.objects) {
+    const Input& input = corpus.inputOf(*object);
+    if (input.kind == Input::Kind::Cluster || object->workloads.empty() || object->name.empty() ||
+        object->name.ends_with('-'))
+      continue;
+    const Input& first = corpus.inputOf(*defined.try_emplace(object->title(), object.get()).first->second);
+    const auto nameOf = [](const Input& one) { return one.deployer ? one.deployer->title() : one.path; };
+    if (&first != &input)
+      return InputError({},
+                        fmt::format("the input holds several environments: both {} and {} define {}", nameOf(first),
+                                    nameOf(input), object->title()),
+                        "name the paths of one cluster");
+  }
+  return std::nullopt;
+}
+
 // A manifest takes the place of the live object of its name.
 Objects appliedOver(const Objects& live, Objects manifests) {
   if (live.empty()) return manifests;
@@ -98,15 +142,19 @@ Objects appliedOver(const Objects& live, Objects manifests) {
 Environments::Environments(const Corpus& corpus, const Setup& setup) : corpus_(corpus), setup_(setup) {
   Objects plain;
   Objects live;
-  std::map<std::size_t, Objects> rendered;
   for (const auto& object : corpus.objects) {
     const Input& input = corpus.inputOf(*object);
-    Objects& unrendered = input.kind == Input::Kind::Cluster ? live : plain;
-    (input.isRendered() ? rendered[corpus.documentOf(*object).input] : unrendered).push_back(object.get());
+    if (!input.isRendered() && !input.deployer)
+      (input.kind == Input::Kind::Cluster ? live : plain).push_back(object.get());
   }
   std::vector<Objects> groups;
-  if (!plain.empty() || rendered.empty()) addPlainGroups(corpus, plain, groups);
-  for (auto& [input, objects] : rendered) groups.push_back(std::move(objects));
+  if (setup.environment() != nullptr && !firstClash(corpus)) {
+    facts_.push_back(together());
+    return;
+  }
+  std::vector<Objects> installed = installedGroups(corpus);
+  if (!plain.empty() || installed.empty()) addPlainGroups(corpus, plain, groups);
+  std::ranges::move(installed, std::back_inserter(groups));
   for (Objects& group : groups)
     facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), corpus.census));
 }
@@ -115,20 +163,9 @@ FactsPtr Environments::together() const {
   if (facts_.size() == 1) return facts_.front();
   Objects live;
   Objects manifests;
-  std::unordered_map<std::string, const Object*> defined;
-  for (const auto& object : corpus_.objects) {
-    const Input& input = corpus_.inputOf(*object);
-    (input.kind == Input::Kind::Cluster ? live : manifests).push_back(object.get());
-    if (input.kind == Input::Kind::Cluster || object->workloads.empty() || object->name.empty() ||
-        object->name.ends_with('-'))
-      continue;
-    const Input& first = corpus_.inputOf(*defined.try_emplace(object->title(), object.get()).first->second);
-    if (&first != &input)
-      throw InputError({},
-                       fmt::format("the input holds several environments: both {} and {} define {}", first.path,
-                                   input.path, object->title()),
-                       "name the paths of one cluster");
-  }
+  if (const auto clash = firstClash(corpus_)) throw InputError(*clash);
+  for (const auto& object : corpus_.objects)
+    (corpus_.inputOf(*object).kind == Input::Kind::Cluster ? live : manifests).push_back(object.get());
   return std::make_shared<const ClusterFacts>(appliedOver(live, std::move(manifests)), corpus_.census);
 }
 

@@ -9,9 +9,9 @@ namespace podberth {
 
 // The sets of objects that are deployed together, and so may see each other.
 //
-// Each rendered folder is one. Plain files are one, unless two of them define the same object: then the folders or
-// files that set those two apart are separate environments, each of which also has the files outside them. Each has
-// the live cluster's objects too.
+// An environment that the policy declares is one. Otherwise each rendered folder or release is one. Plain files are
+// one, unless two of them define the same object: then the folders or files that set those two apart are separate
+// environments, each of which also has the files outside them. Each has the live cluster's objects too.
 class Environments {
  public:
   // Both must outlive it.

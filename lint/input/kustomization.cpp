@@ -1,9 +1,11 @@
 #include "lint/input/kustomization.h"
 
+#include <algorithm>
 #include <set>
 #include "lint/io/files.h"
 #include "rules/document/parse.h"
 #include "rules/document/split.h"
+#include "rules/model/pattern.h"
 
 namespace podberth {
 namespace {
@@ -12,39 +14,73 @@ class KustomizationWalk {
  public:
   Kustomization result;
 
-  // Returns whether it is a component.
-  bool enter(const fs::path& folder) {
+  void enter(const fs::path& folder, bool holdsPlugins) {
     const auto file = kustomizationFileIn(folder);
-    if (!file || !visited_.insert(identityOf(folder)).second) return false;
-
+    const bool isTop = visited_.empty();
+    if (!file || !visited_.insert(identityOf(folder)).second) return;
     result.otherFiles.push_back(tidy(*file));
-    bool component = false;
-    try {
-      for (const Chunk& chunk : splitDocuments(readFile(file->string()))) {
-        const Value root = parseChunk(chunk);
-        component = component || root["kind"].text == "Component";
-        for (const Value& section : root.members()) collect(section, section.key, folder);
+    for (const Value& root : documentsIn(*file)) {
+      if (isTop) {
+        result.isComponent = result.isComponent || root["kind"].text == "Component";
+        const auto changesOthers = [](const Value& generator) {
+          return generator.has("behavior") && generator["behavior"].text != "create";
+        };
+        const bool onlyMerges = std::ranges::any_of(root["configMapGenerator"].items(), changesOthers) ||
+                                std::ranges::any_of(root["secretGenerator"].items(), changesOthers);
+        result.hasResources = !onlyMerges || root.has("resources") || root.has("bases");
       }
-    } catch (const InputError&) {
-      return false;
+      collectAll(root, folder, holdsPlugins);
     }
-    return component;
+  }
+
+  void collectAll(const Value& root, const fs::path& folder, bool holdsPlugins) {
+    for (const Value& section : root.members())
+      collect(
+          section, section.key, folder,
+          holdsPlugins || section.key == "transformers" || section.key == "generators" || section.key == "validators");
   }
 
  private:
+  static std::vector<Value> documentsIn(const fs::path& file) {
+    std::vector<Value> documents;
+    try {
+      for (const Chunk& chunk : splitDocuments(readFile(file.string()))) documents.push_back(parseChunk(chunk));
+    } catch (const InputError&) {
+      documents.emplace_back();
+    }
+    return documents;
+  }
+
   // Any string that names a file is taken for a use of it, which covers every kind of patch and generator.
-  void collect(const Value& value, std::string_view section, const fs::path& folder) {
-    for (const Value& child : value.children) collect(child, section, folder);
-    if (!value.isString() || value.text.empty() || mentions(value.text, "\n")) return;
-    const fs::path path = folder / value.text.substr(value.text.find('=') + 1);
+  void collect(const Value& value, std::string_view section, const fs::path& folder, bool isPlugin) {
+    for (const Value& child : value.children) collect(child, section, folder, isPlugin);
+    if (!value.isString() || value.text.empty()) return;
+    if (mentions(value.text, "\n")) {
+      if (isPlugin) collectInline(value.text, folder);
+      return;
+    }
+    const fs::path path = folder / value.text.substr(isFile(folder / value.text) ? 0 : value.text.find('=') + 1);
     const bool resource = section == "resources" || section == "bases" || section == "components";
-    std::error_code error;
-    if (fs::is_regular_file(path, error)) {
-      if (files_.emplace(resource, tidy(path)).second)
-        (resource ? result.resourceFiles : result.otherFiles).push_back(tidy(path));
-    } else if ((resource || section == "transformers" || section == "generators") && fs::is_directory(path, error)) {
+    if (isFile(path)) {
+      if (!files_.emplace(resource, tidy(path)).second) return;
+      (resource ? result.resourceFiles : result.otherFiles).push_back(tidy(path));
+      // A transformer's settings may name further files.
+      for (const Value& settings : isPlugin ? documentsIn(path) : std::vector<Value>())
+        collect(settings, "", folder, false);
+    } else if ((resource || isPlugin) && isFolder(path)) {
       addUnique(result.folders, tidy(path));
-      enter(tidy(path));
+      enter(tidy(path), isPlugin);
+    } else if (static const Pattern kRemote(R"((https?|ssh|file|git)(://|::|@).*|(github|gitlab)\.com[/:].*)");
+               (resource || isPlugin || value.key == "path") && kRemote.matches(value.text)) {
+      result.hasRemotes = true;
+    }
+  }
+
+  void collectInline(const std::string& settings, const fs::path& folder) {
+    try {
+      collect(parseDocument(settings), "", folder, false);
+    } catch (const SyntaxError&) {
+      return;
     }
   }
 
@@ -62,9 +98,10 @@ std::optional<fs::path> kustomizationFileIn(const fs::path& folder) {
   return std::nullopt;
 }
 
-Kustomization Kustomization::read(const fs::path& folder) {
+Kustomization Kustomization::read(const fs::path& folder, const Value& edits) {
   KustomizationWalk walk;
-  walk.result.isComponent = walk.enter(folder);
+  walk.enter(folder, false);
+  walk.collectAll(edits, folder, false);
   return std::move(walk.result);
 }
 

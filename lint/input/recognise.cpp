@@ -7,6 +7,7 @@
 #include "rules/document/limits.h"
 #include "rules/document/quick_json.h"
 #include "rules/document/write.h"
+#include "rules/model/unjudged.h"
 
 namespace podberth {
 namespace {
@@ -140,6 +141,7 @@ std::optional<SkipReason> excuseFor(const SyntaxError& error, const Chunk& chunk
 std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& input) {
   const std::string& phase = (*tree.root)["status"]["phase"].text;
   if (tree.object->kind == "Pod" && (phase == "Succeeded" || phase == "Failed")) return SkipReason::Finished;
+  if (tree.object->kind.starts_with("ENC[")) return SkipReason::Encrypted;
   if (!input.isRendered() && isPatchFragment(tree, input)) return SkipReason::Fragment;
   return std::nullopt;
 }
@@ -169,7 +171,8 @@ SkipFilter unreadParts(const Policy& policy) {
     if (key == "managedFields" || key == "conditions" || key == "containerStatuses") return true;
     if (depth > 2 || key == "metadata" || key == "items") return false;
     const std::string& kind = parent["kind"].text;
-    return !kind.empty() && parent.has("apiVersion") && !isReadInFull(kind, policy);
+    return !kind.empty() && parent.has("apiVersion") && !isReadInFull(kind, policy) &&
+           !isCustomGroup(parent["apiVersion"].text);
   };
 }
 

@@ -47,6 +47,23 @@ std::optional<Location> inChart(const Input& input, const Chunk& chunk, const Pa
   return source.locate(found, {found.begin, found.end + 1});
 }
 
+// The last of a deployer's own patches that may be for this object, and names the field.
+std::optional<Path> inlinePatchFor(const Manifest& deployer, const Object& object, const Path& path) {
+  const Strings steps = path.steps();
+  const auto name =
+      std::find_if(steps.rbegin(), steps.rend(), [](const std::string& step) { return !parseInteger(step); });
+  std::optional<Path> found;
+  for (const char* pattern : {"spec.patches[]", "spec.source.kustomize.patches[]", "spec.sources[].kustomize.patches[]",
+                              "spec.postRenderers[].kustomize.patches[]"}) {
+    for (const Field& patch : Field(*deployer.field).select(pattern)) {
+      const std::string& kind = (*patch)["target"]["kind"].text;
+      if (name != steps.rend() && (kind.empty() || kind == object.kind) && mentions((*patch)["patch"].text, *name))
+        found = patch.path() / "patch";
+    }
+  }
+  return found;
+}
+
 // An item of a large JSON List has been read once without fault, so the way to each field is enough.
 Value treeToLocate(const std::vector<Finding*>& findings, const Corpus::Document& document, const SkipFilter& skip) {
   const Chunk& chunk = document.chunk;
@@ -151,14 +168,35 @@ std::optional<Location> SourceMap::inKustomization(const Input& input, const Obj
     for (const Written* patch : likeIn(input.otherFiles, object)) {
       if (sameValue(valueAt(*patch->field, path), value)) return locateField(patch->chunk, *patch->field, path);
     }
+    if (const auto patch =
+            input.deployer && !path.isRoot() ? inlinePatchFor(*input.deployer, object, path) : std::nullopt)
+      return locate(*input.deployer, *patch);
   }
   return locateField(resource->chunk, *resource->field, path);
 }
 
 std::optional<Location> SourceMap::locate(const Input& input, const Chunk& chunk, const Object& object,
                                           const Value& rendered, const Path& path) {
-  return input.kind == Input::Kind::Chart ? inChart(input, chunk, path)
-                                          : inKustomization(input, object, rendered, path);
+  if (input.kind == Input::Kind::Chart) {
+    if (auto set = inValues(input, object, rendered, path)) return set;
+    if (!input.deployer) return inChart(input, chunk, path);
+    if (const auto patch = inlinePatchFor(*input.deployer, object, path)) return locate(*input.deployer, *patch);
+  }
+  const auto written = input.kind == Input::Kind::Chart ? std::nullopt : inKustomization(input, object, rendered, path);
+  return written || !input.deployer ? written : locate(*input.deployer, Path());
+}
+
+Location SourceMap::locate(const Manifest& manifest, const Path& path) {
+  if (manifest.generator)
+    return locate(*manifest.generator, path.isRoot() ? path : Path() / "spec" / "template" / path);
+  const Path known = nearestField(*manifest.field, path).path();
+  const Location own = locateField(manifest.chunk, *manifest.field, known);
+  if (!manifest.input->isRendered()) return own;
+  Object object;
+  object.kind = manifest.kind();
+  object.name = manifest.name();
+  object.inNamespace = manifest.inNamespace();
+  return locate(*manifest.input, manifest.chunk, object, *manifest.field, known).value_or(own);
 }
 
 void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findings) {
@@ -183,10 +221,12 @@ void locateFindings(const Corpus& corpus, const Policy& policy, Findings& findin
       const Value& object = valueAt(document, corpus.origins[finding->object->origin].path);
       finding->path = nearestField(object, finding->path).path();
       finding->location = locateField(chunk, object, finding->path);
+      if (input.deployer) finding->details.emplace_back("as installed by " + input.deployer->title());
       if (!input.isRendered()) continue;
       const std::scoped_lock lock(sourcesInUse);
       finding->location =
           sources.locate(input, chunk, *finding->object, object, finding->path).value_or(finding->location);
+      if (!input.doubt.empty()) finding->details.emplace_back("as rendered without " + input.doubt);
       if (input.kind == Input::Kind::Kustomization) finding->details.emplace_back("as rendered from " + input.path);
       if (!input.values.empty()) finding->details.emplace_back("as rendered with " + join(input.values));
       if (input.kind == Input::Kind::Chart) finding->fix.reset();

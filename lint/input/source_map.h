@@ -32,7 +32,16 @@ class SourceMap {
   std::optional<Location> locate(const Input& input, const Chunk& chunk, const Object& object, const Value& rendered,
                                  const Path& path);
 
+  // In the file that people edit, if that can be told.
+  Location locate(const Manifest& manifest, const Path& path);
+  // Where a chart's value is set, by the layer that wins.
+  std::optional<Location> locateValue(const Input& chart, const Path& path);
+
  private:
+  std::optional<Location> inValues(const Input& chart, const Object& object, const Value& rendered, const Path& path);
+  const std::vector<std::pair<Chunk, Value>>& valuesIn(const std::string& file);
+  Location locate(const InlineValues& values, const Path& path);
+  std::map<std::string, std::vector<std::pair<Chunk, Value>>> values_;
   const std::vector<Written>& objectsIn(const std::string& file);
   std::optional<Location> inKustomization(const Input& input, const Object& object, const Value& rendered,
                                           const Path& path);

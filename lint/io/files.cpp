@@ -100,6 +100,20 @@ SourcePtr readFile(const std::string& path) {
   return readDescriptor(file.get(), path, true);
 }
 
+std::string readBytes(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) throw systemFailure(path, "open the file");
+  std::string all;
+  for (bool isWhole = false; !isWhole;) {
+    std::string part;
+    isWhole = readSome(file.get(), part, std::min(static_cast<std::size_t>(status.st_size), kLargeFile), path);
+    all += part;
+    if (all.size() > kLargestFile) throw tooLarge(path);
+  }
+  return all;
+}
+
 SourcePtr readStandardInput() {
   return readDescriptor(STDIN_FILENO, std::string(kStandardInputName), ::lseek(STDIN_FILENO, 0, SEEK_CUR) == 0);
 }

@@ -11,6 +11,8 @@ namespace podberth {
 inline constexpr std::string_view kStandardInputName = "<stdin>";
 
 SourcePtr readFile(const std::string& path);
+// As they are, whatever their encoding.
+std::string readBytes(const std::string& path);
 SourcePtr readStandardInput();
 // To its end. A long stream is kept on disk.
 SourcePtr readStream(int descriptor, const std::string& name);

@@ -1,5 +1,6 @@
 #include "lint/io/paths.h"
 
+#include <algorithm>
 #include <map>
 
 #include "lint/io/files.h"
@@ -30,6 +31,25 @@ std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name
     if (fs::exists(folder / name, error)) return folder;
     if (folder == folder.parent_path()) return std::nullopt;
   }
+}
+
+std::vector<std::string> namesIn(const fs::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error))
+    names.push_back(entry->path().filename().string());
+  std::ranges::sort(names);
+  return names;
+}
+
+bool isFile(const fs::path& path) {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
+bool isFolder(const fs::path& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
 }
 
 std::string repositoryPath(std::string_view file) {

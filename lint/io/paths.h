@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace podberth {
 
@@ -16,6 +17,10 @@ std::string tidy(const fs::path& path);
 bool isWithin(const std::string& path, const std::string& folder);
 // The nearest folder at or above `start` that holds an entry of this name.
 std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name);
+// The names in a folder, in order. Empty if it cannot be listed.
+std::vector<std::string> namesIn(const fs::path& folder);
+bool isFile(const fs::path& path);
+bool isFolder(const fs::path& path);
 // Relative to the git repository that holds it, as code hosts want; else relative to the working directory.
 std::string repositoryPath(std::string_view file);
 

@@ -1,5 +1,5 @@
 const MOST_ROWS = 1000;
-const workloads = data;
+const workloads = data.workloads;
 const pools = workloads.reduce((most, one) => (one.pools.length > most.length ? one.pools : most), []).map((pool) => pool.name);
 const switchedOff = new Set();
 const filter = document.getElementById("filter");
@@ -79,6 +79,7 @@ function draw() {
   status.textContent = pools.length
     ? `${scope}, ${counted(pools.length, "pool")}, ${stranded.length ? `${stranded.length} stranded: ${names}` : "none stranded"}`
     : `${scope}. No node pools were given; pass --pools.`;
+  if (data.notJudged) status.textContent += `; ${data.notJudged} not judged`;
   status.classList.toggle("alarm", stranded.length > 0);
   showDetail();
 }

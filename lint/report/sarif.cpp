@@ -58,7 +58,8 @@ Value resultValue(const Finding& finding, std::unordered_map<std::string, int>& 
   const std::string uri = uriOf(at.file());
   // No line goes in, so that an alert follows its object down the file.
   const auto [rule, kind, inNamespace, name] = subjectOf(finding);
-  const std::string digest = digestOf(fmt::format("{}\n{}\n{}\n{}\n{}", rule, uri, kind, inNamespace, name));
+  const std::string digest = digestOf(fmt::format("{}\n{}\n{}\n{}\n{}", rule, uri, kind, inNamespace, name) +
+                                      std::string(finding.environment));
   // GitHub reads only the fingerprint of its own name.
   const std::string fingerprint = fmt::format("{}:{}", digest, ++occurrences[digest]);
   const Value region =

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "lint/report/reports.h"
+#include "rules/checks/catalog.h"
 
 namespace podberth {
 namespace {
@@ -11,6 +12,11 @@ using Ink = Terminal::Ink;
 
 std::string placeOf(const Location& location) {
   return fmt::format("{}:{}:{}", location.file(), location.line, location.column);
+}
+
+std::string messageIn(const Finding& finding) {
+  return finding.environment.empty() ? finding.message()
+                                     : fmt::format("in {}, {}", finding.environment, finding.message());
 }
 
 void writeExcerpt(const Location& location, Ink ink, const Terminal& out) {
@@ -31,7 +37,7 @@ void writeExcerpt(const Location& location, Ink ink, const Terminal& out) {
 void writeFinding(const Finding& finding, const Terminal& out) {
   const Ink ink = Terminal::inkFor(finding.severity);
   out.line(fmt::format("{}: {}", out.paint(ink, fmt::format("{}[{}]", nameOf(finding.severity), finding.rule->id)),
-                       out.paint(Ink::Bold, finding.message())));
+                       out.paint(Ink::Bold, messageIn(finding))));
   writeExcerpt(finding.location, ink, out);
   for (const std::string& detail : linesOf(finding.details)) out.line("  " + printable(detail));
   if (!finding.help.empty()) out.line(fmt::format("  {} {}", out.paint(Ink::Green, "help:"), printable(finding.help)));
@@ -46,10 +52,32 @@ void writeOthers(std::span<const Finding* const> others, const Terminal& out) {
   for (const Finding* other : others.first(std::min(others.size(), kMostListed))) {
     const std::string subject =
         other->workload != nullptr ? titleOf(*other->workload) : fmt::format("{} {}", other->kind(), other->name());
-    out.line(fmt::format("    {}  {}", printable(placeOf(other->location)), printable(subject)));
+    out.line(fmt::format("    {}  {}{}", printable(placeOf(other->location)), printable(subject),
+                         other->environment.empty() ? "" : " in " + printable(other->environment)));
   }
   if (others.size() > kMostListed)
     out.line(fmt::format("    and {} that --verbose shows", counted(others.size() - kMostListed, "other")));
+}
+
+// All of them as one finding, with each remedy said once.
+void writeUnjudged(const std::vector<const Finding*>& findings, const Terminal& out, bool verbose) {
+  constexpr std::size_t kMostListed = 10;
+  const Severity severity = std::ranges::max(findings, {}, &Finding::severity)->severity;
+  out.line(fmt::format("{}: {}",
+                       out.paint(Terminal::inkFor(severity), fmt::format("{}[{}]", nameOf(severity), kNotJudged.id)),
+                       out.paint(Ink::Bold, "podberth could not see the pods of these")));
+  std::map<std::string_view, std::vector<const Finding*>> byRemedy;
+  for (const Finding* finding : findings) byRemedy[finding->help].push_back(finding);
+  for (const auto& [remedy, alike] : byRemedy) {
+    const std::size_t listed = verbose ? alike.size() : std::min(alike.size(), kMostListed);
+    for (const Finding* finding : std::span(alike).first(listed))
+      out.line(
+          fmt::format("  {}  {}", out.paint(Ink::Blue, placeOf(finding->location)), printable(messageIn(*finding))));
+    if (listed < alike.size())
+      out.line(fmt::format("  and {} that --verbose shows", counted(alike.size() - listed, "other")));
+    out.line(fmt::format("    {} {}", out.paint(Ink::Green, "help:"), printable(remedy)));
+  }
+  out.line();
 }
 
 }  // namespace
@@ -61,7 +89,12 @@ void writeText(const Verdict& verdict, const Terminal& out, bool verbose) {
   };
   std::map<decltype(causeOf(Finding())), std::vector<const Finding*>> byCause;
   for (const Finding& finding : verdict.findings) byCause[causeOf(finding)].push_back(&finding);
+  std::vector<const Finding*> unjudged;
   for (const Finding& finding : verdict.findings) {
+    if (finding.rule == &kNotJudged) {
+      unjudged.push_back(&finding);
+      continue;
+    }
     const std::vector<const Finding*>& alike = byCause[causeOf(finding)];
     const bool grouped = !verbose && alike.size() >= kLeastToGroup;
     if (grouped && alike.front() != &finding) continue;
@@ -69,6 +102,7 @@ void writeText(const Verdict& verdict, const Terminal& out, bool verbose) {
     if (grouped) writeOthers(std::span(alike).subspan(1), out);
     out.line();
   }
+  if (!unjudged.empty()) writeUnjudged(unjudged, out, verbose);
   writeSummary(verdict.summary, out, verbose);
 }
 
@@ -80,8 +114,9 @@ void writeSummary(const Summary& summary, const Terminal& out, bool verbose) {
   if (summary.waived > 0) aside.push_back(fmt::format("{} waived", summary.waived));
   if (summary.baselined > 0) aside.push_back(fmt::format("{} in the baseline", summary.baselined));
   out.line(out.paint(
-      Ink::Bold, fmt::format("Checked {} in {} from {}, skipped {}: {}{}.", counted(summary.workloads, "workload"),
+      Ink::Bold, fmt::format("Checked {} in {} from {}, skipped {}{}: {}{}.", counted(summary.workloads, "workload"),
                              counted(summary.objects, "object"), counted(summary.files, "file"), summary.skippedCount(),
+                             summary.notJudged > 0 ? fmt::format(", {} not judged", summary.notJudged) : "",
                              join(outcome), aside.empty() ? "" : " (" + join(aside) + ")")));
   for (const auto& [reason, names] : summary.skipped) {
     Strings distinct = names;
@@ -113,7 +148,7 @@ Strings linesOf(const Details& details) {
 }
 
 std::string fullMessage(const Finding& finding) {
-  std::string text = finding.message();
+  std::string text = messageIn(finding);
   for (const std::string& detail : linesOf(finding.details)) text.append("\n").append(detail);
   return finding.help.empty() ? text : text + "\nhelp: " + finding.help;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/engine/rule.h"
+#include "rules/model/unjudged.h"
 
 namespace podberth {
 
@@ -12,7 +13,8 @@ Catalog catalog();
 const Rule* findRule(std::string_view id);
 StringViews ruleIds();
 
-// unreadable-input has no hook, since only a front end knows what it could not read.
+// not-judged and unreadable-input have no hook, since only a front end knows what it could not follow or read.
+void reportUnjudged(const Unjudged& unjudged, const Policy& policy, const Fleet& fleet, Findings& findings);
 void reportUnreadable(const InputError& fault, const Policy& policy, Findings& findings);
 
 }  // namespace podberth

@@ -21,7 +21,7 @@ std::optional<std::string> foreignOwner(const Taint& taint, const Labels& labels
 void checkPoolClass(const Pool& pool, Context& context) {
   const Policy& policy = context.policy;
   const NodeShape& shape = pool.shapes.front();
-  if (policy.classes.empty() ||
+  if (policy.classes.empty() || shape.labelsUnknown || shape.taintsUnknown ||
       std::ranges::any_of(shape.taints, [](const Taint& taint) { return taint.fault().has_value(); }))
     return;
   const auto labelled =

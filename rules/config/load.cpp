@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "rules/config/sections.h"
 #include "rules/document/limits.h"
@@ -11,6 +12,7 @@
 #include "rules/document/write.h"
 #include "rules/importers/hcl.h"
 #include "rules/importers/import.h"
+#include "rules/importers/terraform_source.h"
 #include "rules/profiles/embedded.h"
 
 namespace podberth {
@@ -50,9 +52,14 @@ void layOver(ImportedPools& all, ImportedPools more) {
   std::ranges::move(more.notices, std::back_inserter(all.notices));
 }
 
+struct PoolFile {
+  std::string path;
+  Location reference;
+};
+
 class Loader {
  public:
-  explicit Loader(const FileReader& readFile) : readFile_(readFile) {}
+  Loader(const FileReader& readFile, const FolderLister& listFolder) : readFile_(readFile), listFolder_(listFolder) {}
 
   LoadedPolicy load(const PolicyRequest& request) {
     apply(parsePolicy(embeddedFile("base")), true);
@@ -63,14 +70,18 @@ class Loader {
     }
     if (request.config)
       within(*request.config, {}, [this](const SourcePtr& source) { apply(parsePolicy(source), false); });
+    if (!request.environment.empty()) applyEnvironment(request.environment);
     policy_.classes = classes_.finish(policy_.classLabel);
 
     // Pools come last, since the last file may name the provider.
     if (request.poolFiles.empty()) {
       for (const PolicyDocument& document : withPools_) readPools(document);
     }
-    for (const std::string& path : request.poolFiles) importFile(path, {});
+    std::vector<PoolFile> named;
+    for (const std::string& path : request.poolFiles) named.push_back({path});
+    importFiles(named);
     taintGkeGpuPools(pools_.pools);
+    files_.insert(files_.end(), terraformFiles_.begin(), terraformFiles_.end());
     auto fleet = std::make_shared<const Fleet>(std::move(pools_.pools), std::move(pools_.nodes),
                                                std::move(pools_.others), policy_.startupTaints);
     return {std::move(policy_), std::move(fleet), std::move(layout_), std::move(pools_.notices), std::move(files_)};
@@ -123,10 +134,11 @@ class Loader {
     if (root.has("version") && root["version"].text != "1")
       reader.fail(root["version"], "this podberth reads policy version 1", "upgrade podberth, or set version: 1");
     reader.onlyKeys(
-        root, {"version",     "extends",       "classLabel", "offValue", "systemNodes",       "autoscaler", "provider",
-               "autopilot",   "maxObjectSize", "classes",    "pools",    "budgets",           "rules",      "waivers",
-               "selfWaivers", "podTemplates",  "exclude",    "charts",   "kubernetesVersion", "addresses",  "prices",
-               "atRunTime",   "startupTaints"});
+        root,
+        {"version",     "extends",       "classLabel",   "offValue",    "systemNodes",       "autoscaler", "provider",
+         "autopilot",   "maxObjectSize", "classes",      "pools",       "budgets",           "rules",      "waivers",
+         "selfWaivers", "podTemplates",  "exclude",      "charts",      "kubernetesVersion", "addresses",  "prices",
+         "atRunTime",   "startupTaints", "environments", "prerendered", "makesNoPods"});
     for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
@@ -135,6 +147,8 @@ class Loader {
       policy_.runTimePlacements.push_back(readRunTimePlacement(reader, entry));
     for (const Value& key : StrictReader::oneOrMore(root["startupTaints"]))
       policy_.startupTaints.push_back(reader.pattern(key));
+    for (const Value& kind : StrictReader::oneOrMore(root["makesNoPods"]))
+      policy_.makesNoPods.push_back(reader.pattern(kind));
     readRuleSettings(reader, root["rules"], policy_);
     readTemplateSites(reader, root["podTemplates"], policy_.sites);
     for (const Value& entry : reader.list(root["waivers"]))
@@ -143,6 +157,8 @@ class Loader {
       policy_.selfWaivers.push_back(reader.ruleId(entry, reader.text(entry)));
     for (const Value& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
     for (const Value& entry : reader.list(root["charts"])) addChart(reader, entry);
+    if (root.has("prerendered")) layout_.prerendered = reader.text(root["prerendered"]);
+    for (const Value& entry : reader.list(root["environments"])) addEnvironment(reader, entry);
     if (!reader.list(root["pools"]).empty()) withPools_.push_back(std::move(document));
   }
 
@@ -198,19 +214,59 @@ class Loader {
   }
 
   void addChart(const StrictReader& reader, const Value& entry) {
-    reader.onlyKeys(entry, {"path", "values"});
+    reader.onlyKeys(entry, {"path", "values", "release", "namespace", "kubeVersion", "set"});
     ChartValues& chart = layout_.charts.emplace_back(besideFile(reader, reader.required(entry, "path")));
     for (const Value& file : StrictReader::oneOrMore(entry["values"])) chart.values.push_back(besideFile(reader, file));
     chart.location = reader.chunk.locate(entry["path"]);
+    if (entry.has("release")) chart.release = reader.text(entry["release"]);
+    if (entry.has("namespace")) chart.inNamespace = reader.text(entry["namespace"]);
+    if (entry.has("kubeVersion") && !entry["kubeVersion"].isString())
+      reader.fail(entry["kubeVersion"], "this is no Kubernetes version", "write it in quotes, as \"1.34\"");
+    chart.kubeVersion = entry["kubeVersion"].text;
+    if (!entry["set"].isMap()) chart.set = reader.texts(entry["set"]);
+    for (const Value& setting : entry["set"].members()) chart.set.push_back(setting.key + "=" + reader.text(setting));
+  }
+
+  void addEnvironment(const StrictReader& reader, const Value& entry) {
+    reader.onlyKeys(entry, {"name", "paths", "pools", "extends"});
+    const Value& name = reader.required(entry, "name");
+    if (std::ranges::count(layout_.environments, reader.text(name), &DeclaredEnvironment::name) > 0)
+      reader.fail(name, "there are two environments of that name");
+    DeclaredEnvironment& environment = layout_.environments.emplace_back(name.text);
+    environment.location = reader.chunk.locate(reader.required(entry, "paths"));
+    for (const Value& path : StrictReader::oneOrMore(entry["paths"]))
+      environment.paths.push_back(besideFile(reader, path));
+    if (environment.paths.empty()) reader.fail(entry["paths"], "this environment has no paths");
+    environments_.push_back({reader, entry});
+  }
+
+  // It lies over the rest of the policy, and its pools take the place of any others.
+  void applyEnvironment(const std::string& name) {
+    StringViews names;
+    for (const DeclaredEnvironment& one : layout_.environments) names.emplace_back(one.name);
+    const auto at = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    if (at == names.size())
+      throw InputError({}, fmt::format("the policy has no environment {}", inQuotes(name)),
+                       names.empty() ? "list them under `environments`" : suggestion(name, names));
+    PolicyDocument own = environments_[at];
+    for (const Value& entry : StrictReader::oneOrMore(own.root["extends"])) applyExtends(own.reader, entry);
+    if (!own.reader.list(own.root["pools"]).empty()) withPools_ = {std::move(own)};
   }
 
   void readPools(const PolicyDocument& document) {
     const StrictReader& reader = document.reader;
     Strings names;
+    std::vector<PoolFile> files;
     for (const Value& entry : reader.list(document.root["pools"])) {
-      if (entry.has("from")) {
+      if (entry.has("from") && !entry.has("at")) {
         reader.onlyKeys(entry, {"from"});
-        importFile(besideFile(reader, entry["from"]), reader.chunk.locate(entry["from"]));
+        files.push_back({besideFile(reader, entry["from"]), reader.chunk.locate(entry["from"])});
+        continue;
+      }
+      importFiles(std::exchange(files, {}));
+      if (entry.has("from")) {
+        within(besideFile(reader, entry["from"]), reader.chunk.locate(entry["from"]),
+               [&](const SourcePtr& source) { layOver(pools_, readOwnLayout(reader, entry, source, policy_)); });
         continue;
       }
       ImportedPools own;
@@ -219,6 +275,38 @@ class Loader {
       names.push_back(own.pools.front().name);
       layOver(pools_, std::move(own));
     }
+    importFiles(files);
+  }
+
+  // The tfvars files that follow Terraform source are its variables.
+  void importFiles(std::span<const PoolFile> files) {
+    while (!files.empty()) {
+      const PoolFile& file = files.front();
+      files = files.subspan(1);
+      if (!file.path.ends_with(".tf") && (!listFolder_ || listFolder_(file.path).empty())) {
+        importFile(file.path, file.reference);
+        continue;
+      }
+      Strings variables;
+      for (; !files.empty() && mentions(files.front().path, ".tfvars"); files = files.subspan(1))
+        variables.push_back(files.front().path);
+      importTerraform(file, variables);
+    }
+  }
+
+  void importTerraform(const PoolFile& file, const Strings& variables) {
+    const auto read = [this](const std::string& path) {
+      addUnique(terraformFiles_, path);
+      return readFile_(path);
+    };
+    const auto list = [this](const std::string& folder) { return listFolder_ ? listFolder_(folder) : Strings(); };
+    ImportedPools imported = importTerraformSource(file.path, variables, {read, list});
+    if (imported.pools.empty())
+      throw InputError(
+          file.reference.source ? file.reference : Location::ofFile(file.path),
+          file.path + " holds no node pools that podberth can read",
+          "give the Terraform module that declares AKS, EKS or GKE pools, or the output of `terraform show -json`");
+    layOver(pools_, std::move(imported));
   }
 
   static std::optional<PolicyDocument> asPolicyWithPools(const SourcePtr& source) {
@@ -237,7 +325,8 @@ class Loader {
       ImportedPools imported = document ? ImportedPools() : importPools(source);
       if (document ? document->root["pools"].isEmpty() : imported.pools.empty()) {
         throw InputError({source}, "this file holds no node pools that podberth can read",
-                         "give a policy's `pools`, Nodes, viya4-iac tfvars, `terraform show -json`, eksctl, Karpenter "
+                         "give a policy's `pools`, Nodes, viya4-iac tfvars, Terraform source, `terraform show -json`, "
+                         "eksctl, Karpenter "
                          "NodePools, MachineSets, or the pool list of az or gcloud");
       }
       if (document) readPools(*document);
@@ -246,6 +335,8 @@ class Loader {
   }
 
   const FileReader& readFile_;
+  const FolderLister& listFolder_;
+  std::vector<PolicyDocument> environments_;
   Policy policy_;
   RepositoryLayout layout_;
   ClassSection classes_;
@@ -254,12 +345,13 @@ class Loader {
   Strings profiles_;
   Strings open_;
   Strings files_;
+  Strings terraformFiles_;
 };
 
 }  // namespace
 
-LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile) {
-  return Loader(readFile).load(request);
+LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder) {
+  return Loader(readFile, listFolder).load(request);
 }
 
 const StringViews& profileNames() {

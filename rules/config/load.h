@@ -15,6 +15,7 @@ struct PolicyRequest {
   std::optional<std::string> config;
   Strings profiles;   // under the config file
   Strings poolFiles;  // in place of the policy's pools
+  std::string environment;
 };
 
 // One way in which a Helm chart is installed.
@@ -22,12 +23,25 @@ struct ChartValues {
   std::string path;
   Strings values;
   Location location;
+  std::string release;
+  std::string inNamespace;
+  std::string kubeVersion;
+  Strings set;
+};
+
+// One of several clusters that a repository describes.
+struct DeclaredEnvironment {
+  std::string name;
+  Strings paths;
+  Location location;
 };
 
 // How the linter is to read a repository.
 struct RepositoryLayout {
   std::vector<Pattern> exclude;
   std::vector<ChartValues> charts;
+  std::vector<DeclaredEnvironment> environments;
+  std::string prerendered;  // a file that stands for the kustomization beside it
 };
 
 struct LoadedPolicy {
@@ -41,8 +55,11 @@ struct LoadedPolicy {
 // Throws InputError if the file cannot be read.
 using FileReader = std::function<SourcePtr(const std::string& path)>;
 
+// The names of the files in a folder. Empty if it is none, or may not be read.
+using FolderLister = std::function<Strings(const std::string& folder)>;
+
 // Throws InputError.
-LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile);
+LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder = {});
 
 const StringViews& profileNames();
 

@@ -37,6 +37,9 @@ RunTimePlacement readRunTimePlacement(const StrictReader& reader, const Value& e
 Waiver readWaiver(const StrictReader& reader, const Value& entry);
 // One entry of `pools` that is written out, not a `from`.
 void readOwnPool(const StrictReader& reader, const Value& entry, const Policy& policy, ImportedPools& into);
+// One that has `from`, `at` and `fields`: pools in a layout of the user's own.
+ImportedPools readOwnLayout(const StrictReader& reader, const Value& entry, const SourcePtr& source,
+                            const Policy& policy);
 Quantity readPrice(const StrictReader& reader, const Value& value);
 Provider readProvider(const StrictReader& reader, const Value& value);
 

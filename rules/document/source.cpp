@@ -61,6 +61,13 @@ SourcePtr decodeSource(Source raw) {
   const auto refuse = [&](const std::string& why) {
     return InputError(Location::ofFile(raw.name), why, "save it as UTF-8");
   };
+  using namespace std::string_view_literals;
+  for (const std::string_view mark :
+       {"\0GITCRYPT"sv, "$ANSIBLE_VAULT;"sv, "age-encryption.org/"sv, "-----BEGIN AGE "sv, "-----BEGIN PGP MESSAGE"sv,
+        "U2FsdGVkX1"sv, "Salted__"sv, "# STRONGBOX ENCRYPTED"sv}) {
+    if (raw.text.starts_with(mark))
+      throw EncryptedInput(Location::ofFile(raw.name), "the file is encrypted", "unlock it first");
+  }
   if (raw.text.starts_with(kUtf8Bom)) {
     raw.encoding = Encoding::Utf8Bom;
     raw.text.remove_prefix(kUtf8Bom.size());

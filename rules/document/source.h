@@ -78,4 +78,10 @@ class InputError : public std::runtime_error {
   std::string help;
 };
 
+// For a file that git-crypt or the like has sealed.
+class EncryptedInput : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 }  // namespace podberth

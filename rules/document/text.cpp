@@ -200,6 +200,7 @@ std::string printable(std::string_view text) {
 }
 
 bool isPlaceholder(std::string_view text) {
+  if (text.starts_with("ENC[AES")) return true;
   if (text.size() > 4 && text.starts_with("__") && text.ends_with("__")) return true;
   if (std::ranges::none_of(text, [](char c) { return c == '{' || c == '$'; })) return false;
   const auto startsVariable = [](char sign, char next) { return sign == '$' && next >= 'A' && next <= 'Z'; };

@@ -67,7 +67,8 @@ std::string printableLines(std::string_view text);
 bool isControl(std::string_view character);
 char32_t codePointOf(std::string_view character);
 
-// Whether a value still holds `{{ x }}`, `${X}`, `$(X)`, `$X`, `#{X}#` or `__X__` for another tool to fill in.
+// Whether a value still holds `{{ x }}`, `${X}`, `$(X)`, `$X`, `#{X}#` or `__X__` for another tool to fill in, or is
+// sealed by sops.
 bool isPlaceholder(std::string_view text);
 
 }  // namespace podberth

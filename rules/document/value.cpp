@@ -100,6 +100,21 @@ void Value::dropRepeatedKeys() {
   children = std::move(kept);
 }
 
+bool holdsPlaceholder(const Value& value) {
+  return isPlaceholder(value.text) || isPlaceholder(value.key) || std::ranges::any_of(value.children, holdsPlaceholder);
+}
+
+void mergeInto(Value& base, const Value& over) {
+  for (const Value& member : over.members()) {
+    Value* known = base.find(member.key);
+    if (known != nullptr && known->isMap() && member.isMap()) {
+      mergeInto(*known, member);
+    } else {
+      base.set(member.key, member);
+    }
+  }
+}
+
 void moveTo(Value& value, Span span) {
   value.span = span;
   value.keySpan = {};

@@ -90,6 +90,11 @@ struct Value {
 // For a tree that was read from other text than it will be located in.
 void moveTo(Value& value, Span span);
 
+// Whether any key or text in it is for another tool to fill in.
+bool holdsPlaceholder(const Value& value);
+// Maps are merged key by key, and all else is replaced, as Helm does with values.
+void mergeInto(Value& base, const Value& over);
+
 // Equal as data: position, style and the order of keys aside.
 bool sameValue(const Value& left, const Value& right);
 // "a string", "a list": for messages, which must not quote a value that may be secret.

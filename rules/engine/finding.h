@@ -33,7 +33,8 @@ struct Finding {
   const Object* causeOn = nullptr;     // or whose finding on this other object does
   std::vector<const Object*> related;  // other objects that had a part in it
   Edits edits;
-  Location location;  // the front end fills it in for objects
+  std::string_view environment;  // of those that the policy declares
+  Location location;             // the front end fills it in for objects
 
   Finding& advise(std::string advice);
   Finding& withDetails(Details lines);

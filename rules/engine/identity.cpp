@@ -17,7 +17,8 @@ Violation violationOf(const Finding& finding) {
 
 Occurrence occurrenceOf(const Finding& finding) {
   const Location& at = finding.location;
-  return {at.file(), at.line, at.column, subjectOf(finding), finding.statement, finding.path.pointer()};
+  return {at.file(),          at.line, at.column, subjectOf(finding), finding.statement, finding.path.pointer(),
+          finding.environment};
 }
 
 std::size_t dropCounting(Findings& findings, const std::function<bool(const Finding&)>& drops) {

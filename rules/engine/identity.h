@@ -38,6 +38,7 @@ struct Occurrence {
   FindingSubject subject;
   std::string_view statement;
   std::string_view path;
+  std::string_view environment;
 
   auto operator<=>(const Occurrence&) const = default;
 };

@@ -160,7 +160,10 @@ void PoolDraft::attachGpus(const std::string& model, std::optional<std::int64_t>
 
 NodeShape PoolDraft::shapeFor(bool spot) const {
   NodeShape made = shape;
-  const auto label = [&](std::string_view key, std::string_view value) { made.labels.emplace(key, value); };
+  const auto label = [&](std::string_view key, std::string_view value) {
+    if (std::ranges::find(made.possibleLabels, key, &Requirement::key) == made.possibleLabels.end())
+      made.labels.emplace(key, value);
+  };
   if (!capacityLabel.empty()) addChoice(made, capacityLabel, spot ? Strings{"spot"} : steadyCapacityTypes);
   switch (management == Management::None ? Provider::None : shape.provider) {
     case Provider::Aks:

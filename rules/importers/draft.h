@@ -51,6 +51,7 @@ class PoolDraft {
   Hardware hardware;  // which gives the shape its size, unless it has one
   Capacity capacity = Capacity::OnDemand;
   Management management = Management::Full;
+  bool boundsArePerZone = false;
   bool taintsArm = true;                     // on GKE
   std::string_view capacityLabel;            // one more label that says "spot" on spot nodes
   Strings steadyCapacityTypes{"on-demand"};  // and what it may say on the others

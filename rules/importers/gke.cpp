@@ -31,9 +31,11 @@ void readGkeBounds(const Value& pool, std::int64_t zones, PoolDraft& draft) {
   if (gkeSetting(scaling, "totalMaxNodeCount").integer() > 0) {
     draft.readBounds(minimum("totalMinNodeCount"), gkeSetting(scaling, "totalMaxNodeCount"));
   } else if (gkeSetting(scaling, "maxNodeCount").integer() > 0) {
+    draft.boundsArePerZone = true;
     draft.readBounds(minimum("minNodeCount"), gkeSetting(scaling, "maxNodeCount"), zones);
   } else {
     const Value& count = pool["node_count"].isNull() ? gkeSetting(pool, "initialNodeCount") : pool["node_count"];
+    draft.boundsArePerZone = true;
     draft.readBounds(count, count, zones);
   }
 }

@@ -2,7 +2,10 @@
 
 #include "rules/document/parse.h"
 #include "rules/importers/formats.h"
+#include "rules/importers/hcl.h"
 #include "rules/importers/other_capacity.h"
+#include "rules/importers/terraform.h"
+#include "rules/importers/terraform_unknowns.h"
 
 // `terraform show -json`, of a plan or of state.
 namespace podberth {
@@ -18,25 +21,30 @@ const Value* findAnywhere(const Value& value, const StringViews& keys) {
   return nullptr;
 }
 
+void gatherResources(const Value& module, const Chunk& chunk, std::vector<TerraformResource>& resources) {
+  for (const Value& resource : module["resources"].items()) {
+    if (resource["mode"].text != "data") resources.push_back({resource, chunk});
+  }
+  for (const Value& child : module["child_modules"].items()) gatherResources(child, chunk, resources);
+}
+
 class TerraformImport {
  public:
-  TerraformImport(const Value& document, const Chunk& chunk, ImportedPools& into)
-      : document_(document), chunk_(chunk), into_(into) {}
+  TerraformImport(const Value& document, ImportedPools& into) : document_(document), into_(into) {}
 
-  void importModule(const Value& module) {
-    for (const Value& resource : module["resources"].items()) {
-      if (resource["mode"].text != "data") importResource(resource);
-    }
-    for (const Value& child : module["child_modules"].items()) importModule(child);
+  void import(const TerraformResource& one) {
+    chunk_ = one.chunk;
+    importResource(one.resource);
   }
 
   void importNodePools() const {
-    for (const Value& pool : nodePools_) importKarpenter(pool, nodeClasses_, chunk_, into_);
+    for (const auto& [pool, chunk] : nodePools_) importKarpenter(pool, nodeClasses_, chunk, into_);
   }
 
   // State lists each GKE pool twice: as a resource, and inside its cluster.
   void importInlineGkePools() {
-    for (const Value* cluster : gkeClusters_) {
+    for (const auto& [cluster, chunk] : gkeClusters_) {
+      chunk_ = chunk;
       const Value& values = (*cluster)["values"];
       for (const Value& pool : values["node_pool"].items()) {
         if (std::ranges::find(into_.pools, pool["name"].text, &Pool::name) == into_.pools.end())
@@ -65,7 +73,7 @@ class TerraformImport {
     if (type == "azurerm_kubernetes_cluster_node_pool") importAks(resource, values, values["mode"].text == "System");
     if (type == "aws_eks_node_group") importEks(resource, values);
     if (type == "google_container_node_pool") importGke(resource, values, nameOf(resource, values));
-    if (type == "google_container_cluster") gkeClusters_.push_back(&resource);
+    if (type == "google_container_cluster") gkeClusters_.emplace_back(&resource, chunk_);
     importOtherCapacity(resource);
     if (type == "kubernetes_manifest") keepManifest(values["manifest"]);
     if (type == "kubectl_manifest") keepManifestText(values["yaml_body"]);
@@ -75,13 +83,15 @@ class TerraformImport {
     const std::string& type = resource["type"].text;
     const Value& values = resource["values"];
     const Value& where = resource["address"];
-    if (const Value& compute = values["compute_config"].first();
-        type == "aws_eks_cluster" && compute["enabled"].isTrue())
+    const auto mayBeOn = [](const Value& block) {
+      return isExpression(block) || isExpression(block["enabled"]) || block["enabled"].isTrue();
+    };
+    if (const Value& compute = values["compute_config"].first(); type == "aws_eks_cluster" && mayBeOn(compute))
       addEksAutoMode(compute["node_pools"].strings(), where, chunk_, into_);
     if (type == "aws_eks_fargate_profile")
       addFargateProfile(values["fargate_profile_name"].text, values["selector"], into_);
     if (type == "google_container_cluster" &&
-        (values["cluster_autoscaling"].first()["enabled"].isTrue() || values["enable_autopilot"].isTrue()))
+        (mayBeOn(values["cluster_autoscaling"].first()) || values["enable_autopilot"].isTrue()))
       addAutoProvisioning("GKE's node auto-provisioning", Provider::Gke, where, chunk_, into_);
     if (values["node_provisioning_profile"].first()["mode"].text == "Auto")
       addAutoProvisioning("AKS's node auto-provisioning", Provider::Aks, where, chunk_, into_);
@@ -93,9 +103,13 @@ class TerraformImport {
   }
 
   void keepManifest(Value manifest) {
+    if (holdsExpression(manifest)) {
+      if (manifest["kind"].text == "NodePool") into_.others.push_back({"a NodePool of Karpenter"});
+      return;
+    }
     if (manifest["kind"].text.ends_with("NodeClass")) nodeClasses_.push_back(manifest);
     if (manifest["kind"].text == "NodePool" && manifest["apiVersion"].text.starts_with("karpenter.sh/"))
-      nodePools_.push_back(std::move(manifest));
+      nodePools_.push_back({std::move(manifest), chunk_});
   }
 
   void keepManifestText(const Value& text) {
@@ -127,7 +141,7 @@ class TerraformImport {
                                [&](const Value& call) { return isConfigured(call["module"], resource, keys); });
   }
 
-  void finish(const Value& resource, PoolDraft& draft) const {
+  void finish(const Value& resource, const UnknownSettings& unknowns, PoolDraft& draft) const {
     const auto isUnknown = [&](const StringViews& keys) {
       const Value* unknown = findAnywhere(unknownsOf(resource), keys);
       return unknown != nullptr && holdsUnknown(*unknown) &&
@@ -140,15 +154,19 @@ class TerraformImport {
     draft.shape.labelsUnknown = isUnknown({"labels", "node_labels"});
     if (draft.shape.labelsUnknown) say("labels are");
     if (isUnknown({"taint", "node_taints"})) {
+      draft.shape.taintsUnknown = true;
       say("taints are");
       draft.shape.taints.clear();
       draft.pool.declaredTaints.clear();
     }
-    if (!draft.shape.labels.contains(kInstanceTypeLabel) && !draft.hardware.isKnown()) say("machine type is");
+    if (!document_.isNull() && !draft.shape.labels.contains(kInstanceTypeLabel) && !draft.hardware.isKnown())
+      say("machine type is");
+    unknowns.applyTo(draft);
     draft.finish();
   }
 
-  void importAks(const Value& resource, const Value& values, bool system) const {
+  void importAks(const Value& resource, Value values, bool system) const {
+    const UnknownSettings unknowns(values);
     PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Aks);
     draft.readLabels(values["node_labels"]);
     if (system) draft.shape.labels[std::string(kAksModeLabel)] = "system";
@@ -165,10 +183,11 @@ class TerraformImport {
     draft.hardware.sharesGpus = !values["gpu_instance"].text.empty();
     if (values["os_type"].isString()) draft.setChoice(kOsLabel, {lowercase(values["os_type"].text)});
     if (values["priority"].text == "Spot") draft.capacity = PoolDraft::Capacity::Spot;
-    finish(resource, draft);
+    finish(resource, unknowns, draft);
   }
 
-  void importEks(const Value& resource, const Value& values) const {
+  void importEks(const Value& resource, Value values) const {
+    const UnknownSettings unknowns(values);
     PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Eks);
     if (values["node_group_name"].text.empty()) draft.management = PoolDraft::Management::GeneratedName;
     draft.readLabels(values["labels"]);
@@ -179,37 +198,64 @@ class TerraformImport {
     draft.hardware.kubelet.setElsewhere = !values["launch_template"].isEmpty();
     if (values["ami_type"].text.starts_with("WINDOWS")) draft.setChoice(kOsLabel, {"windows"});
     if (values["capacity_type"].text == "SPOT") draft.capacity = PoolDraft::Capacity::Spot;
-    finish(resource, draft);
+    finish(resource, unknowns, draft);
   }
 
-  void importGke(const Value& resource, const Value& values, std::string name) const {
+  // A pool that names no zones has its cluster's.
+  void inheritZones(const Value& owner, Value& pool) const {
+    const Value& cluster =
+        owner.has("cluster") && gkeClusters_.size() == 1 ? (*gkeClusters_.front().first)["values"] : owner;
+    if (!pool.isMap() || (!pool["node_locations"].isEmpty() || isExpression(pool["node_locations"]))) {
+      if (pool.isMap()) pool.set("location", {});
+      return;
+    }
+    Value location = pool.has("location") ? pool["location"] : cluster["location"];
+    // Source that names none takes the provider's.
+    if (document_.isNull() && location.isNull()) location = expression();
+    Value zones = cluster["node_locations"];
+    if (!zones.isEmpty() && std::ranges::count(location.text, '-') == 2 && !contains(zones.strings(), location.text))
+      zones.append(location);
+    for (Value* setting : {&location, &zones}) moveTo(*setting, pool.span);
+    pool.set("location", std::move(location));
+    pool.set("node_locations", std::move(zones));
+  }
+
+  void importGke(const Value& resource, Value values, std::string name) const {
+    inheritZones(resource["values"], values);
+    const UnknownSettings unknowns(values);
     PoolDraft draft(chunk_, into_, std::move(name), resource["address"], Provider::Gke);
     // A regional cluster spreads each pool over three zones unless told otherwise.
-    const Value& owner = resource["values"];
-    const bool regional = std::ranges::count(owner["location"].text, '-') == 1;
-    const std::int64_t defaultZones = regional ? 3 : 1;
-    const Value& zones = owner["node_locations"];
-    readGkePool(values, zones.isEmpty() ? defaultZones : std::ssize(zones.items()), draft);
-    finish(resource, draft);
+    const bool regional = std::ranges::count(values["location"].text, '-') == 1;
+    readGkePool(values, regional ? 3 : 1, draft);
+    finish(resource, unknowns, draft);
   }
 
   const Value& document_;
-  const Chunk& chunk_;
+  Chunk chunk_;
   ImportedPools& into_;
-  std::vector<const Value*> gkeClusters_;
-  std::vector<Value> nodePools_;
+  std::vector<std::pair<const Value*, Chunk>> gkeClusters_;
+  std::vector<TerraformResource> nodePools_;
   std::vector<Value> nodeClasses_;
 };
 
 }  // namespace
 
+void importTerraformResources(std::vector<TerraformResource> resources, const Value& plan, ImportedPools& into) {
+  // A pool may need its cluster's settings.
+  std::ranges::stable_partition(
+      resources, [](const TerraformResource& one) { return one.resource["type"].text == "google_container_cluster"; });
+  TerraformImport import(plan, into);
+  for (const TerraformResource& one : resources) import.import(one);
+  import.importInlineGkePools();
+  import.importNodePools();
+}
+
 bool importTerraformJson(const Value& document, const Chunk& chunk, ImportedPools& into) {
   const Value& root = document[document.has("planned_values") ? "planned_values" : "values"]["root_module"];
   if (!root.isMap()) return false;
-  TerraformImport import(document, chunk, into);
-  import.importModule(root);
-  import.importInlineGkePools();
-  import.importNodePools();
+  std::vector<TerraformResource> resources;
+  gatherResources(root, chunk, resources);
+  importTerraformResources(std::move(resources), document, into);
   return true;
 }
 

@@ -101,6 +101,7 @@ struct Policy {
   Strings selfWaivers;  // rules that an object may waive with an annotation
   std::vector<TemplateSite> sites;
   std::vector<RunTimePlacement> runTimePlacements;
+  std::vector<Pattern> makesNoPods;          // by "group/Kind"
   std::vector<Pattern> startupTaints;        // by key
   std::optional<std::int64_t> minorVersion;  // of Kubernetes
   std::optional<std::int64_t> addresses;

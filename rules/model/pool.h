@@ -54,6 +54,7 @@ struct NodeShape {
   std::optional<Quantity> hourlyPrice;
   Provider provider = Provider::None;
   bool labelsUnknown = false;  // it may have any label besides those listed
+  bool taintsUnknown = false;  // and likewise any taint
   bool cordoned = false;
   bool spot = false;
   bool spotUnknown = false;     // so `spot` is false, and says nothing

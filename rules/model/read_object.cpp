@@ -7,10 +7,6 @@
 namespace podberth {
 namespace {
 
-bool holdsPlaceholder(const Value& value) {
-  return isPlaceholder(value.text) || isPlaceholder(value.key) || std::ranges::any_of(value.children, holdsPlaceholder);
-}
-
 bool placementHoldsPlaceholder(const PodLayers& layers) {
   return holdsPlaceholder(*layers.field("tolerations")) || holdsPlaceholder(*layers.field("nodeSelector")) ||
          holdsPlaceholder((*layers.field("affinity"))["nodeAffinity"]);

@@ -10,6 +10,13 @@ startupTaints:
   - cni[.]istio[.]io/not-ready
   - karpenter[.]sh/unregistered
 
+# Their objects hold placement fields only to select nodes, or to check or change other objects.
+makesNoPods:
+  - (.*[.])?(kyverno[.]io|gatekeeper[.]sh|kubewarden[.]io|cilium[.]io|metallb[.]io|projectcalico[.]org|nmstate[.]io)/.*
+  - (.*[.])?(karpenter[.]sh|eksctl[.]io|cluster[.]x-k8s[.]io|machineconfiguration[.]openshift[.]io|k8s-sigs[.]io)/.*
+  - (.*[.]toolkit[.]fluxcd[.]io|cert-manager[.]io|apiextensions[.]crossplane[.]io)/.*
+  - argoproj[.]io/(Application|ApplicationSet)
+
 podTemplates:
   - {kind: Pod, paths: [""], lifetime: pod}
   - {kind: PodTemplate, paths: [template], lifetime: template}

@@ -4,6 +4,8 @@ classLabel: workload.sas.com/class
 # The documented way to switch off the Workload Orchestrator's DaemonSet is `class In [none]`.
 offValue: none
 systemNodes: {kubernetes.azure.com/mode: [system]}
+# Rendering a site takes minutes, and its output is usually kept.
+prerendered: site.yaml
 classes:
   stateless: {mayShare: [stateful]}
   stateful: {mayShare: [stateless]}

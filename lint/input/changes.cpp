@@ -1,0 +1,42 @@
+#include "lint/input/changes.h"
+
+#include <algorithm>
+#include "lint/io/paths.h"
+#include "lint/render/charts.h"
+
+namespace podberth {
+
+Changes::Changes(const Strings& paths) : everything_(false) {
+  for (const std::string& path : paths) identities_.insert(identityOf(path));
+}
+
+bool Changes::cover(const std::string& path) const {
+  if (everything_) return true;
+  fs::path at = identityOf(path);
+  while (!identities_.contains(at.string()) && at != at.parent_path()) at = at.parent_path();
+  return identities_.contains(at.string());
+}
+
+bool Changes::reachInto(const std::string& folder) const {
+  const std::string own = identityOf(folder);
+  return everything_ || std::ranges::any_of(identities_, [&](const std::string& path) { return isWithin(path, own); });
+}
+
+bool Changes::touch(const Input& input) const {
+  if (everything_ || input.kind == Input::Kind::StandardInput) return true;
+  const auto isCovered = [this](const std::string& path) { return cover(path); };
+  if (std::ranges::any_of(input.resourceFiles, isCovered) || std::ranges::any_of(input.otherFiles, isCovered) ||
+      std::ranges::any_of(input.values, isCovered))
+    return true;
+  if (input.path.empty() || input.helm.remote) return false;
+  if (input.kind != Input::Kind::Chart) return cover(input.path);
+  const auto isTouched = [&](const Value& dependency) {
+    const std::string& repository = dependency["repository"].text;
+    return repository.starts_with("file://") &&
+           reachInto(input.path + "/" + repository.substr(std::string_view("file://").size()));
+  };
+  return cover(input.path) || reachInto(input.path) ||
+         std::ranges::any_of(readChartFile(input.path)["dependencies"].items(), isTouched);
+}
+
+}  // namespace podberth

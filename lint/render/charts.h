@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include "lint/input/recipe.h"
+#include "lint/options.h"
+
+namespace podberth {
+
+// Chart.yaml, with the dependencies of any requirements.yaml. Null if it cannot be read.
+Value readChartFile(const std::string& folder);
+
+// Finds charts that are named by repository and version: vendored, cached or, with --fetch-charts, downloaded.
+class ChartShelf {
+ public:
+  // `vendored` are the chart folders and archives that were met in the repository.
+  ChartShelf(const Strings& vendored, const InputOptions& options);
+
+  // A vendored folder or archive, if there is one of just that version.
+  std::optional<std::string> vendored(const RemoteChart& chart) const;
+  // Else empty. Throws InputError if a download fails. Safe to call from several threads.
+  std::optional<std::string> find(const RemoteChart& chart);
+
+ private:
+  struct Download {
+    std::once_flag done;
+    std::optional<InputError> fault;
+  };
+
+  const Strings& paths_;
+  bool mayFetch_;
+  mutable std::once_flag indexed_;
+  mutable std::map<std::string, std::string> byVersion_;
+  std::mutex mutex_;
+  std::map<std::string, Download> downloads_;
+};
+
+}  // namespace podberth

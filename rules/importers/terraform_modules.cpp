@@ -1,0 +1,166 @@
+#include <algorithm>
+#include "rules/importers/hcl.h"
+#include "rules/importers/terraform.h"
+
+namespace podberth {
+
+namespace {
+
+// One pool's settings in a module's inputs, over their defaults.
+struct PoolInputs {
+  const Value& own;
+  const Value& defaults;
+
+  Value get(std::string_view name, const Value& otherwise = {}) const {
+    for (const Value* layer : {&own, &defaults}) {
+      if (isExpression(*layer)) return *layer;
+      if (const Value& setting = (*layer)[name]; !setting.isNull() || isExpression(setting)) return setting;
+    }
+    return otherwise;
+  }
+};
+
+Value resourceAt(const Value& where, const char* type, const Value& name, Value values) {
+  Value address = name.isString() ? name : Value(type);
+  address.span = values.span = where.keySpan.end > 0 ? where.keySpan : where.span;
+  address.keySpan = {};
+  return Value::map({{"address", address}, {"type", type}, {"name", address}, {"values", std::move(values)}});
+}
+
+Value blockOf(std::initializer_list<std::pair<std::string_view, Value>> settings) {
+  return Value::list({Value::map(settings)});
+}
+
+Value managedGroup(const PoolInputs& group, const Value& name) {
+  Value taints = group.get("taints");
+  if (taints.isMap()) taints.kind = Value::Kind::List;
+  return resourceAt(group.own, "aws_eks_node_group", name,
+                    Value::map({{"labels", group.get("labels")},
+                                {"taint", taints},
+                                {"instance_types", group.get("instance_types")},
+                                {"capacity_type", group.get("capacity_type")},
+                                {"ami_type", group.get("ami_type")},
+                                {"launch_template", blockOf({{"name", name}})},
+                                {"scaling_config", blockOf({{"min_size", group.get("min_size", 1)},
+                                                            {"max_size", group.get("max_size", 3)}})}}));
+}
+
+// The entries of a map of pools. One that is unknown stands for itself.
+std::span<const Value> entriesOf(const Value& pools) {
+  return isExpression(pools) ? std::span(&pools, 1) : std::span(pools.children);
+}
+
+std::vector<Value> eksResources(const Value& inputs) {
+  std::vector<Value> resources;
+  for (const Value& group : entriesOf(inputs["eks_managed_node_groups"])) {
+    if (group["create"].text != "false")
+      resources.push_back(managedGroup({group, inputs["eks_managed_node_group_defaults"]}, group.key));
+  }
+  // Their labels and taints are flags in a start-up script.
+  for (const Value& group : entriesOf(inputs["self_managed_node_groups"])) {
+    const PoolInputs own{group, inputs["self_managed_node_group_defaults"]};
+    Value unknown = expression();
+    unknown.span = group.keySpan;
+    resources.push_back(managedGroup({Value::map({{"labels", unknown},
+                                                  {"taints", unknown},
+                                                  {"capacity_type", unknown},
+                                                  {"instance_types", own.get("instance_type", unknown)},
+                                                  {"min_size", own.get("min_size", 0)},
+                                                  {"max_size", own.get("max_size")}}),
+                                      Value::null()},
+                                     group.key));
+    resources.back().find("address")->span = group.keySpan;
+  }
+  for (const Value& profile : entriesOf(inputs["fargate_profiles"]))
+    resources.push_back(
+        resourceAt(profile, "aws_eks_fargate_profile", profile.key,
+                   Value::map({{"fargate_profile_name", profile.key}, {"selector", profile["selectors"]}})));
+  for (const char* name : {"cluster_compute_config", "compute_config"}) {
+    if (inputs.has(name))
+      resources.push_back(resourceAt(inputs[name], "aws_eks_cluster", name,
+                                     Value::map({{"compute_config", Value::list({inputs[name]})}})));
+  }
+  return resources;
+}
+
+// Of node_pools_labels and node_pools_taints: the entries under `all`, then those under the pool's name.
+Value forPool(const Value& byName, const Value& name, Value all) {
+  if (isExpression(byName)) return byName;
+  if (isExpression(name) && byName.children.size() > (byName.has("all") ? 1U : 0U)) return name;
+  for (const Value* part : {&byName["all"], &byName[name.text]}) {
+    if (isExpression(*part)) return *part;
+    all.children.insert(all.children.end(), part->children.begin(), part->children.end());
+  }
+  return all;
+}
+
+Value gkePool(const Value& written, const Value& inputs) {
+  const PoolInputs pool{written, Value::null()};
+  const Value name = pool.get("name");
+  Value zones = pool.get("node_locations", inputs["zones"]);
+  if (zones.isString()) zones = zones.text.empty() ? inputs["zones"] : Value::listOf(split(zones.text, ','));
+  const Value gpus = pool.get("accelerator_count", 0);
+  const Value autoscales = pool.get("autoscaling", true);
+  const Value bounds = blockOf({{"min_node_count", pool.get("min_count", 1)},
+                                {"max_node_count", pool.get("max_count", 100)},
+                                {"total_min_node_count", pool.get("total_min_count")},
+                                {"total_max_node_count", pool.get("total_max_count")}});
+  Value values = Value::map(
+      {{"name", name},
+       {"location", inputs["regional"].text == "false" ? "a-single-zone" : "a-region"},
+       {"node_locations", zones},
+       {"max_pods_per_node", pool.get("max_pods_per_node")},
+       {"node_count", pool.get("node_count", 1)},
+       {"node_config",
+        blockOf(
+            {{"machine_type", pool.get("machine_type", "e2-medium")},
+             {"image_type", pool.get("image_type")},
+             {"spot", pool.get("spot")},
+             {"preemptible", pool.get("preemptible")},
+             {"labels",
+              forPool(inputs["node_pools_labels"], name,
+                      Value::map({{"node_pool", name}, {"cluster_name", inputs.has("name") ? inputs["name"] : name}}))},
+             {"taint", forPool(inputs["node_pools_taints"], name, Value::list())},
+             {"guest_accelerator",
+              gpus.integer() == 0 ? Value::list()
+                                  : blockOf({{"count", gpus},
+                                             {"type", pool.get("accelerator_type")},
+                                             {"gpu_partition_size",
+                                              pool.get("gpu_partition_size", pool.get("gpu_sharing_strategy"))}})}})}});
+  if (autoscales.text != "false") values.set("autoscaling", isExpression(autoscales) ? autoscales : bounds);
+  return resourceAt(written, "google_container_node_pool", name, std::move(values));
+}
+
+std::vector<Value> gkeResources(const std::string& source, const Value& inputs) {
+  const bool autopilot = mentions(source, "autopilot");
+  std::vector<Value> resources{
+      resourceAt(inputs["source"], "google_container_cluster", "cluster",
+                 Value::map({{"remove_default_node_pool", true},
+                             {"enable_autopilot", autopilot},
+                             {"cluster_autoscaling", Value::list({inputs["cluster_autoscaling"]})}}))};
+  const Value byDefault = blockOf({{"name", "default-node-pool"}});
+  for (const Value& pool :
+       autopilot ? std::span<const Value>() : entriesOf(inputs.has("node_pools") ? inputs["node_pools"] : byDefault))
+    resources.push_back(gkePool(pool, inputs));
+  return resources;
+}
+
+}  // namespace
+
+std::optional<std::vector<Value>> resourcesOfModule(const std::string& source, const Value& inputs) {
+  const std::size_t slashes = source.find("//modules/");
+  const std::string part =
+      slashes == std::string::npos ? "" : source.substr(slashes + std::string_view("//modules/").size());
+  if (mentions(source, "terraform-aws-modules/eks/") || mentions(source, "terraform-aws-modules/terraform-aws-eks")) {
+    if (part.empty()) return eksResources(inputs);
+    if (part.starts_with("eks-managed-node-group"))
+      return std::vector{managedGroup({inputs, Value::null()}, inputs["name"])};
+  }
+  const bool isGke = mentions(source, "terraform-google-modules/kubernetes-engine") ||
+                     mentions(source, "terraform-google-kubernetes-engine");
+  if (isGke && (part.empty() || (mentions(part, "cluster") && !part.starts_with("gke-"))))
+    return gkeResources(source, inputs);
+  return std::nullopt;
+}
+
+}  // namespace podberth

@@ -1,0 +1,163 @@
+#include "rules/importers/terraform_source.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <filesystem>
+#include "rules/document/parse.h"
+#include "rules/importers/hcl_scope.h"
+#include "rules/importers/terraform.h"
+
+namespace podberth {
+
+namespace {
+
+using FilePath = std::filesystem::path;
+
+Value parseOrLocate(const Chunk& chunk, Value (*parse)(std::string_view)) {
+  try {
+    return parse(chunk.text());
+  } catch (const SyntaxError& error) {
+    InputError located = error.in(chunk);
+    located.location.excerpt = {};  // such files hold credentials
+    throw InputError(located);
+  }
+}
+
+bool isPoolResource(std::string_view type) { return type.ends_with("_node_pool") || type.ends_with("_node_group"); }
+
+bool bearsOnCapacity(std::string_view type) {
+  static const StringViews kTypes{"azurerm_kubernetes_cluster", "google_container_cluster", "aws_eks_cluster",
+                                  "aws_eks_fargate_profile",    "aws_autoscaling_group",    "helm_release",
+                                  "kubernetes_manifest",        "kubectl_manifest"};
+  return isPoolResource(type) || contains(kTypes, type);
+}
+
+class SourceReader {
+ public:
+  explicit SourceReader(const TerraformFiles& files) : files_(files) {}
+
+  ImportedPools read(const std::string& path, const Strings& variables) {
+    const bool isFile = path.ends_with(".tf");
+    const FilePath folder = isFile ? FilePath(path).parent_path() : FilePath(path);
+    readModule(folder, isFile ? FilePath(path).filename().string() : "", inputsIn(folder, variables), 0);
+    importTerraformResources(std::move(resources_), Value::null(), result_);
+    std::map<std::string, int> uses;
+    for (Pool& pool : result_.pools) {
+      if (const int nth = ++uses[pool.name]; nth > 1) pool.name += fmt::format("-{}", nth);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  Strings namesIn(const FilePath& folder) const { return files_.list(folder.empty() ? "." : folder.string()); }
+  Chunk open(const FilePath& file) const { return Chunk::whole(files_.read(file.lexically_normal().string())); }
+
+  Value variablesIn(const FilePath& file) const {
+    const Chunk chunk = open(file);
+    return file.extension() == ".json" ? parseChunk(chunk) : parseOrLocate(chunk, parseTfvars);
+  }
+
+  // With no file named, a variable that some other tfvars file there sets has no known value.
+  Value inputsIn(const FilePath& folder, const Strings& named) const {
+    Strings automatic;
+    Value inputs = Value::map();
+    const auto take = [&](const FilePath& file, bool isKnown) {
+      const Value given = variablesIn(file);
+      for (const Value& one : given.members()) inputs.set(one.key, isKnown ? one : expression());
+    };
+    for (const std::string& name : namesIn(folder)) {
+      const std::string_view stem = std::string_view(name).substr(0, name.size() - (name.ends_with(".json") ? 5 : 0));
+      if (stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars")) {
+        automatic.insert(stem == "terraform.tfvars" ? automatic.begin() : automatic.end(), name);
+      } else if (stem.ends_with(".tfvars") && named.empty()) {
+        take(folder / name, false);
+      }
+    }
+    for (const std::string& name : automatic) take(folder / name, true);
+    for (const std::string& file : named) take(file, true);
+    return inputs;
+  }
+
+  void readModule(const FilePath& folder, const std::string& only, Value inputs, int depth) {
+    Strings names = namesIn(folder);
+    std::erase_if(names, [](const std::string& name) { return !name.ends_with(".tf"); });
+    if (!only.empty()) addUnique(names, only);
+    std::vector<HclFile> files;
+    for (const std::string& name : names) {
+      const Chunk chunk = open(folder / name);
+      files.push_back({chunk, parseOrLocate(chunk, parseHcl)});
+    }
+    HclScope scope(files, std::move(inputs));
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      for (const Value& block : only.empty() || names[i] == only ? files[i].body.members() : std::span<const Value>()) {
+        if (block.key == "resource") readResource(block, files[i].chunk, scope);
+        if (block.key == "module") readCall(block, files[i].chunk, folder, scope, depth);
+      }
+    }
+  }
+
+  void leaveOpen(const std::string& address, const Value& where, const Chunk& chunk, std::string_view why) {
+    result_.others.push_back({"a node of " + address});
+    result_.notices.emplace_back(chunk.locate(where.keySpan, where.keySpan),
+                                 fmt::format("{}: {}, so a pod that fits no pool gets no error", address, why));
+  }
+
+  void readResource(const Value& block, const Chunk& chunk, HclScope& scope) {
+    const Strings labels = block[kBlockLabels].strings();
+    if (labels.size() != 2 || !bearsOnCapacity(labels[0])) return;
+    Value address(join(labels, "."));
+    address.span = block.keySpan;
+    const std::string_view text = chunk.text().substr(block.span.begin, block.span.end - block.span.begin);
+    for (auto& [key, values] : scope.instancesOf(block)) {
+      const bool hidesNodePool = (mentions(text, "NodePool") || mentions(text, "karpenter")) &&
+                                 (isExpression(values["yaml_body"]) || isExpression(values["manifest"]));
+      const bool isUncounted = isExpression(key) || isExpression(values["count"]);
+      if ((isPoolResource(labels[0]) && isUncounted) || hidesNodePool)
+        leaveOpen(address.text, block, chunk, "only Terraform can tell which pools it makes");
+      resources_.push_back({Value::map({{"address", address},
+                                        {"type", labels[0]},
+                                        {"name", labels[1]},
+                                        {"index", key},
+                                        {"values", std::move(values)}}),
+                            chunk});
+    }
+  }
+
+  void readCall(const Value& block, const Chunk& chunk, const FilePath& folder, HclScope& scope, int depth) {
+    constexpr int kDeepest = 6;
+    constexpr std::size_t kMostCalls = 200;
+    static const Pattern kMayMakeNodes(
+        R"((?i).*(node.?(pool|group)|karpenter|fargate|/(eks|aks|gke|kubernetes-engine)/[a-z]+$|-(eks|aks|gke)(\.git.*|\?.*)?$|cluster).*)");
+    const std::string& source = block["source"].text;
+    const std::string address = "module." + block[kBlockLabels].first().text;
+    const bool isLocal = source.starts_with("./") || source.starts_with("../");
+    for (auto& [key, inputs] : scope.instancesOf(block)) {
+      const auto made = resourcesOfModule(source, inputs);
+      const bool isUncounted = isExpression(key) || isExpression(inputs["node_pools"]) ||
+                               isExpression(inputs["eks_managed_node_groups"]) ||
+                               isExpression(inputs["self_managed_node_groups"]);
+      const std::size_t before = resources_.size();
+      const bool canEnter = isLocal && depth < kDeepest && ++calls_ <= kMostCalls && !namesIn(folder / source).empty();
+      for (const Value& resource : made ? std::span(*made) : std::span<const Value>())
+        resources_.push_back({resource, chunk});
+      if (!made && canEnter) readModule((folder / source).lexically_normal(), "", inputs, depth + 1);
+      if (isUncounted && resources_.size() > before)
+        leaveOpen(address, block, chunk, "only Terraform can tell which pools it makes");
+      if (!made && !canEnter && (isLocal || kMayMakeNodes.matches(source) || inputs["enable_karpenter"].isTrue()))
+        leaveOpen(address, block, chunk, "it may make nodes, and podberth does not read it");
+    }
+  }
+
+  const TerraformFiles& files_;
+  std::vector<TerraformResource> resources_;
+  ImportedPools result_;
+  std::size_t calls_ = 0;
+};
+
+}  // namespace
+
+ImportedPools importTerraformSource(const std::string& path, const Strings& variables, const TerraformFiles& files) {
+  return SourceReader(files).read(path, variables);
+}
+
+}  // namespace podberth
