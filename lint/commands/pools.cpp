@@ -122,11 +122,16 @@ void writePool(const Pool& pool, const Terminal& out) {
   if (isRaw(pool)) row("", describeRange(pool) + " (allocatable)");
   if (const Strings& zones = pool.shapes.front().zoneNumbers; !zones.empty()) row("zones", join(zones));
   const std::vector<Taint> taints = pool.commonTaints();
-  row("taints", taints.empty() ? "none" : describe(taints));
+  const char* unlisted = pool.shapes.front().taintsUnknown ? "unknown" : "none";
+  row("taints", taints.empty() ? unlisted : describe(taints));
   std::string_view heading = "labels";
   for (const auto& [key, value] : pool.commonLabels())
     row(std::exchange(heading, ""), fmt::format("{}={}", key, value));
-  for (const Requirement& choice : choicesOf(pool)) row(std::exchange(heading, ""), choice.text());
+  for (const Requirement& choice : choicesOf(pool)) {
+    const bool isOpen = choice.op == Operator::NotIn && choice.values.empty();
+    if (!isOpen) row(std::exchange(heading, ""), choice.text());
+  }
+  if (pool.shapes.front().labelsUnknown) row(heading, "and others that are unknown");
 }
 
 }  // namespace

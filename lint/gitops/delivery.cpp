@@ -1,10 +1,30 @@
 #include "lint/gitops/delivery.h"
 
 #include <fmt/format.h>
+#include "lint/io/paths.h"
 #include "rules/document/parse.h"
 #include "rules/document/split.h"
 
 namespace podberth {
+
+std::string pathInRepository(const ManifestPtr& source, const Value& reference, const std::string& path) {
+  if (!source || source->kind() != "ArtifactGenerator") return path;
+  // "@alias/apps/**" is /apps.
+  const auto folderOf = [](const std::string& text) {
+    return tidy(fs::path("/") / text.substr(0, text.find('*')).erase(0, text.find('/')));
+  };
+  const std::string wanted = tidy(fs::path("/") / path);
+  std::string found = path;
+  for (const Field& artifact : Field(source->spec())["artifacts"].items()) {
+    for (const Value& copy : (*artifact)["copy"].items()) {
+      const std::string to = folderOf(copy["to"].text);
+      if ((*artifact)["name"].text == reference["name"].text && copy["from"].text.ends_with("/**") &&
+          isWithin(wanted, to))
+        found = folderOf(copy["from"].text) + "/" + wanted.substr(to.size());
+    }
+  }
+  return found;
+}
 
 Gap absentPath(std::string_view url, std::string_view path, const Checkout& checkout) {
   if (checkout.isAnother(url))

@@ -18,6 +18,8 @@ Delivery deliveryOfKustomization(const ManifestPtr& kustomization, const Checkou
 Delivery deliveryOfApplication(const ManifestPtr& application, const Checkout& checkout);
 Delivery deliveryOfApplicationSet(const ManifestPtr& set, const Checkout& checkout);
 
+// Where a path in a Flux source lies in its repository. An ArtifactGenerator may have copied it from elsewhere.
+std::string pathInRepository(const ManifestPtr& source, const Value& reference, const std::string& path);
 // For a path in a Git source that is not in this checkout.
 Gap absentPath(std::string_view url, std::string_view path, const Checkout& checkout);
 // Null unless the text is a YAML map. An empty text is an empty one.

@@ -90,7 +90,7 @@ Delivery deliveryOfKustomization(const ManifestPtr& kustomization, const Checkou
   const std::string& kind = spec["sourceRef"]["kind"].text;
   const ManifestPtr source = index.find(*kustomization, kind, spec["sourceRef"]);
   const std::string url = source ? source->spec()["url"].text : "";
-  const std::string& path = spec["path"].text;
+  const std::string path = pathInRepository(source, spec["sourceRef"], spec["path"].text);
   // An artifact is often made from this repository, but the top of one says nothing of where.
   const bool isOwn = !checkout.isAnother(url) && (kind == "GitRepository" || tidy(path) != ".");
   const auto folder = isOwn ? checkout.find(path) : std::nullopt;

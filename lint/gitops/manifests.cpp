@@ -34,11 +34,16 @@ const Input& rootOf(const Input& input) { return input.deployer ? rootOf(*input.
 
 ManifestPtr ManifestIndex::find(const Manifest& from, const std::string& kind, const Value& reference) {
   const auto mayBeReferredTo = [](std::string_view text) {
-    return mentions(text, "source.toolkit.fluxcd.io/") || mentions(text, "ConfigMap") || mentions(text, "Secret");
+    return mentions(text, "source.toolkit.fluxcd.io/") || mentions(text, "ArtifactGenerator") ||
+           mentions(text, "ConfigMap") || mentions(text, "Secret");
   };
   for (const InputPtr& input : std::exchange(waiting_, {})) {
-    for (ManifestPtr& one : manifestsIn(input, policy_, mayBeReferredTo))
-      byName_[{one->kind(), one->name()}].push_back(std::move(one));
+    for (const ManifestPtr& one : manifestsIn(input, policy_, mayBeReferredTo)) {
+      for (const Value& artifact :
+           one->kind() == "ArtifactGenerator" ? one->spec()["artifacts"].items() : std::span<const Value>())
+        byName_[{"ExternalArtifact", artifact["name"].text}].push_back(one);
+      byName_[{one->kind(), one->name()}].push_back(one);
+    }
   }
   const std::string& inNamespace =
       reference["namespace"].text.empty() ? from.inNamespace() : reference["namespace"].text;

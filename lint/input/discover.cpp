@@ -125,11 +125,13 @@ class Walker {
   // Returns whether the folder holds its kustomization's output, which then stands for all of it.
   bool addPrerendered(const fs::path& folder, const std::string& identity) {
     const fs::path file = folder / layout_.prerendered;
-    if (layout_.prerendered.empty() || mustRender_.contains(identity) || !isFile(file) ||
-        isExcluded(identityOf(file), setup_))
-      return false;
+    if (layout_.prerendered.empty() || !isFile(file) || isExcluded(identityOf(file), setup_)) return false;
     const Strings sources = Kustomization::read(folder).resourceFiles;
     if (contains(sources, tidy(file))) return false;
+    if (mustRender_.contains(identity)) {
+      seen_.insert(identityOf(file));
+      return false;
+    }
     const fs::path own = *kustomizationFileIn(folder);
     tell(fmt::format("judging {}{}; name {} to render that instead", tidy(file),
                      fs::last_write_time(file) < fs::last_write_time(own)

@@ -32,6 +32,25 @@ bool bearsOnCapacity(std::string_view type) {
   return isPoolResource(type) || contains(kTypes, type);
 }
 
+// One expression under for_each is unknown for every pool, and is said once.
+void mergeNotices(std::vector<InputError>& notices) {
+  constexpr std::string_view kLead = "pool ";
+  std::vector<std::pair<InputError, Strings>> merged;
+  std::map<std::string, std::size_t> known;
+  for (const InputError& notice : notices) {
+    const std::string_view text = notice.what();
+    const std::size_t colon = text.starts_with(kLead) ? text.find(": ") : 0;
+    const InputError rest(notice.location, std::string(text.substr(colon)));
+    const auto [entry, isNew] = known.try_emplace(rest.oneLine(), merged.size());
+    if (isNew) merged.emplace_back(rest, Strings());
+    if (colon > 0) merged[entry->second].second.emplace_back(text.substr(kLead.size(), colon - kLead.size()));
+  }
+  notices.clear();
+  for (const auto& [rest, pools] : merged)
+    notices.emplace_back(rest.location,
+                         fmt::format("{}{}{}", pools.empty() ? "" : kLead, joinSome(pools, 2), rest.what()));
+}
+
 class SourceReader {
  public:
   explicit SourceReader(const TerraformFiles& files) : files_(files) {}
@@ -45,6 +64,7 @@ class SourceReader {
     for (Pool& pool : result_.pools) {
       if (const int nth = ++uses[pool.name]; nth > 1) pool.name += fmt::format("-{}", nth);
     }
+    mergeNotices(result_.notices);
     return std::move(result_);
   }
 
@@ -143,7 +163,9 @@ class SourceReader {
       if (!made && canEnter) readModule((folder / source).lexically_normal(), "", inputs, depth + 1);
       if (isUncounted && resources_.size() > before)
         leaveOpen(address, block, chunk, "only Terraform can tell which pools it makes");
-      if (!made && !canEnter && (isLocal || kMayMakeNodes.matches(source) || inputs["enable_karpenter"].isTrue()))
+      if (!made && !canEnter &&
+          (isLocal || (kMayMakeNodes.matches(source) && !mentions(source, "iam")) ||
+           inputs["enable_karpenter"].isTrue()))
         leaveOpen(address, block, chunk, "it may make nodes, and podberth does not read it");
     }
   }

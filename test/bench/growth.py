@@ -1,4 +1,4 @@
-"""Inputs on which a careless algorithm is quadratic. Each writes itself at a size, and gives the command's arguments."""
+"""Inputs on which a careless algorithm is quadratic. Each writes itself at a size, and gives the arguments."""
 
 import json
 from collections.abc import Callable, Iterable

@@ -262,3 +262,29 @@ def mixed(pods: int, replicas: int = 10) -> Iterator[Object]:
             spec |= {"nodeSelector": {"pool": "data"}, "tolerations": [{"key": "pool", "operator": "Exists"}]}
         body = {"replicas": replicas, "selector": selector, "template": {"metadata": {"labels": labels}, "spec": spec}}
         yield {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": labels["app"]}, "spec": body}
+
+
+def write_releases(folder: Path, count: int) -> Path:
+    """Each release has a chart of its own, and a Kustomization for each ten of them."""
+    source = {"kind": "GitRepository", "name": "flux-system"}
+    for number in range(count):
+        chart = folder / f"charts/app-{number}"
+        (chart / "templates").mkdir(parents=True)
+        write_yaml(chart / "Chart.yaml", iter([{"apiVersion": "v2", "name": chart.name, "version": "1.0.0"}]))
+        write_yaml(chart / "templates/app.yaml", iter([deployment(number), budget(number)]))
+        spec = {"chart": {"spec": {"chart": f"./charts/{chart.name}", "sourceRef": source}}, "values": {"n": number}}
+        team = folder / f"teams/team-{number // 10}"
+        team.mkdir(parents=True, exist_ok=True)
+        write_yaml(
+            team / f"{chart.name}.yaml",
+            iter([{**header("helm.toolkit.fluxcd.io/v2", "HelmRelease", chart.name), "spec": spec}]),
+        )
+    syncs = (
+        {
+            **header("kustomize.toolkit.fluxcd.io/v1", "Kustomization", team.name),
+            "spec": {"path": f"./teams/{team.name}", "sourceRef": source},
+        }
+        for team in sorted((folder / "teams").iterdir())
+    )
+    write_yaml(folder / "cluster.yaml", syncs)
+    return folder

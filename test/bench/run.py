@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -131,6 +132,14 @@ def linearity(work: Path) -> None:
             require(f"app-{size - 1}" in output_of([*command, "--verbose"]), f"{name} was not read")
             times.append(median_seconds(command, 5, work) * 1000)
         row(name, times[0], times[1], "ms")
+
+
+def repository(work: Path) -> None:
+    heading("Measure", "Second run", "First run", "Ratio")
+    command: Command = [*LINT, f"--pools={POOLS}", inputs.write_releases(work / "releases", 100)]
+    first = once(command, work)[0]
+    require("Checked 100 workloads" in (work / "output").read_text(), "the releases were not rendered")
+    row("A Flux repository of 100 releases", median_seconds(command, 7, work) * 1000, first * 1000, "ms")
 
 
 def released_linter() -> Path:
@@ -291,12 +300,14 @@ def soak(work: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__.replace("_", "-"): part for part in (lint, plan, webhook, scale, linearity, ceiling, api_server, soak)
+    part.__name__.replace("_", "-"): part
+    for part in (lint, plan, webhook, scale, linearity, repository, ceiling, api_server, soak)
 }
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
         raise SystemExit(f"the parts are {', '.join(PARTS)}")
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
         for chosen in sys.argv[1:] or PARTS:
             PARTS[chosen](Path(folder))

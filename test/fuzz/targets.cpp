@@ -4,6 +4,8 @@
 #include "lint/edit/unified_diff.h"
 #include "lint/input/ignore_comments.h"
 #include "lint/input/recognise.h"
+#include "lint/render/secrets.h"
+#include "lint/render/substitute.h"
 #include "rules/checks/catalog.h"
 #include "rules/config/load.h"
 #include "rules/document/split.h"
@@ -12,6 +14,7 @@
 #include "rules/engine/mend.h"
 #include "rules/engine/survey.h"
 #include "rules/importers/import.h"
+#include "rules/importers/terraform_source.h"
 #include "webhook/admission/decision.h"
 
 namespace podberth {
@@ -83,6 +86,8 @@ void fuzzYaml(std::string_view input) {
       parseDocument(chunk.text(), unreadParts(busyGrounds().policy));
       ignoreComments(chunk, document);
       judgeAll(document, chunk, busyGrounds());
+      selectionsIn(Field(document));
+      withoutSecrets(substituted(std::string(chunk.text()), {{{"a", "b"}}}));
     } catch (const SyntaxError& error) {
       error.in(chunk);
       excuseFor(error, chunk, {});
@@ -98,6 +103,12 @@ void fuzzQuantity(std::string_view input) {
 }
 
 void fuzzPools(std::string_view input) { importPools(makeSource("input", std::string(input))); }
+
+void fuzzTerraform(std::string_view input) {
+  const auto read = [&](const std::string& path) { return makeSource(path, std::string(input)); };
+  const auto list = [](const std::string& /*folder*/) { return Strings{"main.tf"}; };
+  importTerraformSource(".", {}, {read, list});
+}
 
 void fuzzPolicy(std::string_view input) {
   const Chunk chunk = Chunk::whole(
@@ -142,9 +153,9 @@ void mayRefuse(std::string_view input) {
 
 const std::map<std::string, void (*)(std::string_view), std::less<>>& fuzzTargets() {
   static const std::map<std::string, void (*)(std::string_view), std::less<>> kTargets{
-      {"yaml", mayRefuse<fuzzYaml>},    {"quantity", fuzzQuantity},        {"tfvars", mayRefuse<fuzzPools>},
-      {"pools", mayRefuse<fuzzPools>},  {"policy", mayRefuse<fuzzPolicy>}, {"review", fuzzReview},
-      {"editor", mayRefuse<fuzzEditor>}};
+      {"yaml", mayRefuse<fuzzYaml>},           {"quantity", fuzzQuantity},        {"tfvars", mayRefuse<fuzzPools>},
+      {"pools", mayRefuse<fuzzPools>},         {"policy", mayRefuse<fuzzPolicy>}, {"review", fuzzReview},
+      {"terraform", mayRefuse<fuzzTerraform>}, {"editor", mayRefuse<fuzzEditor>}};
   return kTargets;
 }
 

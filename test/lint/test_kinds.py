@@ -108,7 +108,8 @@ def fitting(answer):
         ),
         (
             "argoproj.io/Workflow",
-            "templates: [{name: a, TOLERATE, SELECT, steps: [[{template: b}, {inline: {script: {}}}]]}, {name: b, container: {}}]",
+            "templates: [{name: a, TOLERATE, SELECT, steps: [[{template: b}, {inline: {script: {}}}]]}, "
+            "{name: b, container: {}}]",
             [None, None],
         ),
     ],
@@ -127,7 +128,8 @@ def test_an_operator_makes_pods_with_no_template():
 
 
 def test_a_step_is_judged_under_each_caller():
-    spec = "templates: [{name: a, TOLERATE, SELECT, dag: {tasks: [{template: c}]}}, {name: b, dag: {tasks: [{template: c}]}}, {name: c, container: {}}]"
+    calls = "dag: {tasks: [{template: c}]}"
+    spec = f"templates: [{{name: a, TOLERATE, SELECT, {calls}}}, {{name: b, {calls}}}, {{name: c, container: {{}}}}]"
     assert [fitting(one) for one in answers(resource("argoproj.io/Workflow", spec))] == [["data"], ["general"]]
 
 

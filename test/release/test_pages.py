@@ -1,7 +1,7 @@
 """The pages of `explain` and `plan`, in Chromium."""
 
-from selenium.webdriver.common.by import os
 import By
+from selenium.webdriver.common.by import os
 from support.cli import ROOT, podberth, write
 from support.manifests import workload
 

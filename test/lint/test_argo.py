@@ -1,0 +1,115 @@
+import pytest
+from support.cli import as_json, explain, findings, podberth, to_yaml, write
+from support.gitops import POOLS, application, chart, landings, on
+from support.manifests import thing, workload
+
+
+@pytest.fixture(autouse=True)
+def repository(in_scratch_folder):
+    write(".podberth.yaml", {"pools": POOLS})
+
+
+def application_set(generators, name, pool, **spec):
+    template = application(name, "chart", helm={"valuesObject": on(pool)})
+    settings = {"generators": generators, "template": {key: template[key] for key in ("metadata", "spec")}, **spec}
+    return thing("ApplicationSet", "all", "argoproj.io/v1alpha1", "argocd", spec=settings)
+
+
+@pytest.mark.parametrize(
+    ("helm", "pool"),
+    [
+        ({"valueFiles": ["../prod.yaml"]}, "b"),
+        ({"valueFiles": ["/prod.yaml", "absent.yaml"], "ignoreMissingValueFiles": True}, "b"),
+        ({"valueFiles": ["../prod.yaml"], "values": to_yaml(on("c"))}, "c"),
+        ({"values": to_yaml(on("c")), "valuesObject": on("d")}, "d"),
+        ({"valuesObject": on("d"), "parameters": [{"name": "nodeSelector.pool", "value": "b"}]}, "b"),
+    ],
+)
+def test_an_application_gets_its_values_in_order(helm, pool):
+    chart()
+    write("prod.yaml", on("b"))
+    write("app.yaml", application("web", "chart", helm=helm))
+    assert landings() == {"web-chart": pool}
+
+
+def test_values_from_a_second_source():
+    chart()
+    write("env/prod.yaml", on("c"))
+    app = application("web", "chart", helm={"valueFiles": ["$values/env/prod.yaml"]})
+    app["spec"]["sources"] = [app["spec"].pop("source"), {"repoURL": "this", "ref": "values"}]
+    write("app.yaml", app)
+    assert landings() == {"web-chart": "c"}
+
+
+def test_an_app_of_apps_through_a_directory_a_chart_and_a_kustomization():
+    write("root.yaml", application("root", "apps", directory={"recurse": True, "exclude": "{old/*,*.md}"}))
+    write("apps/deep/more.yaml", application("more", "more"))
+    write("apps/old/gone.yaml", workload(name="stray", pod=on("a")))
+    write("more/Chart.yaml", {"apiVersion": "v2", "name": "more", "version": "1.0.0"})
+    patch = {
+        "target": {"kind": "Deployment"},
+        "patch": "- {op: add, path: /spec/template/spec/nodeSelector, value: {pool: d}}",
+    }
+    write("more/templates/leaf.yaml", application("leaf", "leaf", kustomize={"namePrefix": "eu-", "patches": [patch]}))
+    write("leaf/app.yaml", workload())
+    write("leaf/kustomization.yaml", {"resources": ["app.yaml"]})
+    assert landings() == {"eu-app": "d", "stray": "a"}
+    assert {one["name"]: one["namespace"] for one in explain()} == {"eu-app": "shop", "stray": ""}
+
+
+LIST = {"list": {"elements": [{"name": "one", "pool": "a"}, {"name": "two", "pool": "b"}]}}
+FOLDERS = {"git": {"repoURL": "this", "directories": [{"path": "teams/*"}, {"path": "teams/d", "exclude": True}]}}
+FILES = {"git": {"repoURL": "this", "files": [{"path": "teams/**/team.json"}]}}
+OVERRIDE = {"list": {"elements": [{"name": "two", "pool": "d"}]}}
+
+
+@pytest.mark.parametrize(
+    ("generator", "name", "pool", "go", "expected"),
+    [
+        (LIST, "{{name}}", "{{ pool }}", False, {"one": "a", "two": "b"}),
+        ({**LIST, "selector": {"matchLabels": {"pool": "b"}}}, "{{name}}", "{{pool}}", False, {"two": "b"}),
+        (FOLDERS, "{{path[0]}}-{{path.basename}}", "{{path.basename}}", False, {"teams-b": "b", "teams-c": "c"}),
+        (FILES, "{{team.name}}", "{{path.basename}}", False, {"red": "c"}),
+        (
+            {"merge": {"mergeKeys": ["name"], "generators": [LIST, OVERRIDE]}},
+            "{{name}}",
+            "{{pool}}",
+            False,
+            {"one": "a", "two": "d"},
+        ),
+        (
+            {"matrix": {"generators": [FILES, LIST]}},
+            "{{.team.name}}-{{.name}}",
+            '{{ if eq .name "one" }}{{ index .path.segments 1 }}{{ else }}'
+            '{{ .none | default "D" | normalize }}{{ end }}',
+            True,
+            {"red-one": "c", "red-two": "d"},
+        ),
+    ],
+)
+def test_generators(generator, name, pool, go, expected):
+    chart()
+    for team in "bcd":
+        write(f"teams/{team}/notes.txt", "")
+    write("teams/c/team.json", '{"team": {"name": "red"}}')
+    write("set.yaml", application_set([generator], name, pool, goTemplate=go))
+    assert landings() == {f"{app}-chart": fits for app, fits in expected.items()}
+
+
+def test_what_needs_the_outside_is_named_and_the_rest_is_judged():
+    chart()
+    write("set.yaml", application_set([{"clusters": {}}, LIST], "{{name}}", "{{pool}}"))
+    write("plugin.yaml", application("plugged", "chart", plugin={"name": "rm"}), application("lost", "absent"))
+    report = as_json("lint")
+    assert (report["summary"]["workloads"], report["summary"]["notJudged"]) == (2, 3)
+    assert sorted(one["name"] for one in report["findings"]) == ["all", "lost", "plugged"]
+    text = podberth("lint").stdout
+    assert (text.count("[not-judged]"), "3 not judged" in text) == (1, True)
+    assert (as_json("plan")["notJudged"], as_json("explain", "--without-pool", "a")["notJudged"]) == (3, 3)
+
+
+def test_a_generated_applications_finding_points_into_the_template():
+    chart()
+    lines = write("set.yaml", application_set([OVERRIDE], "{{name}}", "no-{{pool}}")).read_text().splitlines()
+    (found,) = findings()
+    assert (found["file"], lines[found["line"] - 1].strip()) == ("set.yaml", "nodeSelector:")
