@@ -47,6 +47,7 @@ def test_commands_use_options_that_exist(page):
 def test_example_policies_load(name):
     examples = blocks((ROOT / "docs" / name).read_text(), "yaml")
     assert examples
+    write("infra/prod.tfvars", 'notebook_nodes = { small = { machine_type = "n2-highmem-4", min = 0, max = 9 } }\n')
     for example in examples:
         result = podberth("rules", "--config", write("policy.yaml", example))
         assert result.returncode == 0, result.stderr

@@ -1,7 +1,8 @@
 """The pages of `explain` and `plan`, in Chromium."""
 
-import By
-from selenium.webdriver.common.by import os
+import os
+
+from selenium.webdriver.common.by import By
 from support.cli import ROOT, podberth, write
 from support.manifests import workload
 
