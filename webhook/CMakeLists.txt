@@ -7,7 +7,7 @@ get_target_property(sources podberth_webhook SOURCES)
 list(FILTER sources INCLUDE REGEX "\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP service)
 set_source_files_properties(http/server.cpp http/client.cpp PROPERTIES UNITY_GROUP httplib)
-list(FILTER sources INCLUDE REGEX "/admission/[^/]*$")
+list(FILTER sources INCLUDE REGEX "/(admission|watch)/[^/]*$")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP admission)
 
 add_executable(podberth-webhook main.cpp)

@@ -46,6 +46,13 @@ void addIssuerOptions(CLI::App& to, IssuerSettings& issuer) {
   addDuration(to, "--ca-overlap", issuer.terms.overlap, "The length of each stage of a change of CA; 10m by default");
 }
 
+void addPolicyOptions(CLI::App& to, PolicyRequest& policy) {
+  to.add_option_function<std::string>(
+        "--config", [&policy](const std::string& path) { policy.config = path; }, "The policy")
+      ->type_name("FILE");
+  to.add_option("--profile", policy.profiles, "A built-in policy: " + join(profileNames()))->type_name("NAME");
+}
+
 void addServeOptions(CLI::App& to, ServeSettings& settings) {
   to.add_option("--listen", settings.listen, "No host means every address, and port 0 any that is free")
       ->type_name("HOST:PORT")
@@ -55,12 +62,9 @@ void addServeOptions(CLI::App& to, ServeSettings& settings) {
   to.add_option("--tls-key", settings.keyFile, "Its key")->type_name("FILE");
   to.add_option("--client-ca", settings.clientAuthorityFile, "Admit only clients with a certificate from this CA")
       ->type_name("FILE");
-  PolicyRequest& policy = settings.policy;
-  to.add_option_function<std::string>(
-        "--config", [&policy](const std::string& path) { policy.config = path; }, "The policy")
-      ->type_name("FILE");
-  to.add_option("--profile", policy.profiles, "A built-in policy: " + join(profileNames()))->type_name("NAME");
-  to.add_option("--pools", policy.poolFiles, "Node pools, in place of the policy's")->type_name("FILE");
+  addPolicyOptions(to, settings.policy);
+  to.add_option("--pools", settings.policy.poolFiles, "Node pools, in place of the policy's")->type_name("FILE");
+  to.add_flag("--watch", settings.watch, "Watch the Nodes, LimitRanges and other objects that bear on a verdict");
   const Strings modes{"audit", "warn", "enforce"};
   const auto setMode = [modes, &settings](const std::string& name) {
     settings.mode = static_cast<Mode>(std::ranges::find(modes, name) - modes.begin());
@@ -101,6 +105,7 @@ int run(int count, char** arguments) {
   DumpSettings dumping;
   CLI::App& dumpCommand = *app.add_subcommand("dump", "Save the cluster's workloads and Nodes for `podberth lint`");
   dumpCommand.add_option("--out", dumping.file, "The file to write")->type_name("FILE")->required();
+  addPolicyOptions(dumpCommand, dumping.policy);
   dumpCommand.add_option("--without-namespace", dumping.withoutNamespaces, "Leave this namespace out")
       ->type_name("NAME");
   dumpCommand

@@ -21,7 +21,8 @@ std::string_view nameOf(Reloadable what) { return what == Reloadable::Policy ? "
 Metrics::Metrics() {
   for (const Endpoint endpoint : {Endpoint::Mutate, Endpoint::Validate}) {
     latency_[nameOf(endpoint)] = {};
-    for (const char* result : {"allowed", "audited", "bad_request", "error"}) requests_[{nameOf(endpoint), result}] = 0;
+    for (const char* result : {"allowed", "audited", "bad_request", "abandoned", "error"})
+      requests_[{nameOf(endpoint), result}] = 0;
   }
   requests_[{"mutate", "patched"}] = requests_[{"validate", "warned"}] = requests_[{"validate", "denied"}] = 0;
   for (const std::string_view reason : kRefusalNames) refusals_[{reason, ""}] = 0;
@@ -79,6 +80,11 @@ std::string Metrics::text(const Gauges& gauges) const {
   single("open_connections", gauges.connections, "Connections that are open now.");
   single("log_lines_dropped_total", gauges.droppedLogLines,
          "Log lines lost because standard error was not being read.");
+
+  Counters watches;
+  for (const auto& [kind, known] : gauges.watches) watches[{kind, ""}] = known ? 1 : 0;
+  if (!watches.empty())
+    family("watch_synced", watches, "kind", "", "1 while a watched kind is current, and 0 while it is unknown.");
 
   const std::scoped_lock lock(mutex_);
   family("admission_requests_total", requests_, "endpoint", "result", "Admission requests.");

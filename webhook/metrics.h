@@ -26,11 +26,12 @@ class Metrics {
     std::int64_t certificateExpiry;
     std::size_t connections;
     std::uint64_t droppedLogLines;
+    std::vector<std::pair<std::string_view, bool>> watches;  // whether each kind is known
   };
 
   Metrics();
 
-  // `result` is a decision's outcome, "bad_request" or "error".
+  // `result` is a decision's outcome, "bad_request", "abandoned" or "error".
   void countRequest(Endpoint endpoint, std::string_view result, std::chrono::nanoseconds took,
                     const Decision& decision);
   void countRefusal(Refusal why);

@@ -5,8 +5,10 @@
 #include <csignal>
 
 #include "rules/engine/waivers.h"
+#include "webhook/memory_gate.h"
 #include "webhook/settings.h"
 #include "webhook/sources.h"
+#include "webhook/watch/watched_cluster.h"
 
 namespace podberth {
 namespace {
@@ -47,14 +49,31 @@ void prepareProcess() {
 #endif
 }
 
+// Gives freed memory back as it goes out of scope. The next large review may be on another of malloc's arenas.
+struct Trimmer {
+  bool isDue;
+  ~Trimmer() {
+#ifdef __GLIBC__
+    if (isDue) ::malloc_trim(0);
+#endif
+  }
+};
+
+class Abandoned : public std::exception {};
+
 class Webhook {
  public:
   explicit Webhook(const ServeSettings& settings)
-      : settings_(settings), policy_(settings.policy, telemetry_), certificates_(settings, telemetry_) {}
+      : settings_(settings), policy_(settings.policy, telemetry_), certificates_(settings, telemetry_) {
+    if (settings.watch) cluster_.emplace(settings.issuer.kubeconfig, telemetry_.log);
+  }
 
   int run(const StopSignals& signals) {
     const auto [host, port] = splitHostAndPort(settings_.listen, std::nullopt);
-    while (!certificates_.tls().isReady()) {
+    // A new replica should know what the old ones do, but an API server that is slow must not keep it from serving.
+    const auto patience = std::chrono::steady_clock::now() + 10s;
+    while (!certificates_.tls().isReady() ||
+           (cluster_ && !cluster_->hasTriedAll() && std::chrono::steady_clock::now() < patience)) {
       if (signals.await(20ms) != 0) return 0;
     }
     HttpServer server(certificates_.tls().get(), settings_.limits, routes(),
@@ -82,35 +101,35 @@ class Webhook {
  private:
   std::vector<Route> routes() {
     const bool guarded = !settings_.clientAuthorityFile.empty();
-    return {
-        {"/mutate", true, guarded, [this](const std::string& body) { return admit(Endpoint::Mutate, body); }},
-        {"/validate", true, guarded, [this](const std::string& body) { return admit(Endpoint::Validate, body); }},
-        {"/healthz", false, false, [](const std::string&) { return HttpReply{200, "ok\n"}; }},
-        {"/readyz", false, false,
-         [this](const std::string&) { return ready_ ? HttpReply{200, "ok\n"} : HttpReply{503, "shutting down\n"}; }},
-        {"/metrics", false, false, [this](const std::string&) { return metrics(); }}};
+    return {{"/mutate", true, guarded, [this](const HttpCall& call) { return admit(Endpoint::Mutate, call); }},
+            {"/validate", true, guarded, [this](const HttpCall& call) { return admit(Endpoint::Validate, call); }},
+            {"/healthz", false, false, [](const HttpCall&) { return HttpReply{200, "ok\n"}; }},
+            {"/readyz", false, false,
+             [this](const HttpCall&) { return ready_ ? HttpReply{200, "ok\n"} : HttpReply{503, "shutting down\n"}; }},
+            {"/metrics", false, false, [this](const HttpCall&) { return metrics(); }}};
   }
 
   HttpReply metrics() const {
-    const Metrics::Gauges gauges{settings_.mode, certificates_.tls().expiry().time_since_epoch().count(),
-                                 server_->openConnections(), telemetry_.log.dropped()};
+    Metrics::Gauges gauges{settings_.mode, certificates_.tls().expiry().time_since_epoch().count(),
+                           server_->openConnections(), telemetry_.log.dropped()};
+    if (cluster_) {
+      for (const auto& [kind, known] : cluster_->states()) gauges.watches.emplace_back(kind, known);
+    }
     return {200, telemetry_.metrics.text(gauges), "text/plain; version=0.0.4; charset=utf-8"};
   }
 
-  HttpReply admit(Endpoint endpoint, const std::string& body) {
-    // A tree is many times the size of its text, so large reviews take turns.
-    constexpr std::size_t kLargeReview = std::size_t{128} * 1024;
-    std::unique_lock turn(largeReview_, std::defer_lock);
-    if (body.size() > kLargeReview) turn.lock();
-
+  HttpReply admit(Endpoint endpoint, const HttpCall& call) {
     const auto start = std::chrono::steady_clock::now();
     Decision decision;
     Value fields = Value::map({{"endpoint", nameOf(endpoint)}, {"mode", nameOf(settings_.mode)}});
     HttpReply reply;
     std::string_view result;
     try {
-      reply = decide(endpoint, body, decision, fields);
+      reply = decide(endpoint, call, decision, fields);
       result = nameOf(decision.outcome);
+    } catch (const Abandoned&) {
+      reply = {504, "the time for this request has passed\n"};
+      result = "abandoned";
     } catch (const BadReview& error) {
       reply = {400, std::string(error.what()) + "\n"};
       result = "bad_request";
@@ -129,9 +148,17 @@ class Webhook {
     return reply;
   }
 
-  HttpReply decide(Endpoint endpoint, const std::string& body, Decision& decision, Value& fields) const {
+  HttpReply decide(Endpoint endpoint, const HttpCall& call, Decision& decision, Value& fields) {
+    // Asking the socket costs a system call, which a review of the usual length is spared.
+    const auto checkTime = [&call, soon = std::chrono::steady_clock::now() + 10ms] {
+      if (std::chrono::steady_clock::now() > soon && call.isAbandoned()) throw Abandoned();
+    };
+    const std::size_t cost = Review::costOf(call.body);
+    const MemoryGate::Pass pass(cost > kLargeCost ? largeReviews_ : smallReviews_, cost, checkTime);
+    checkTime();
+    const Trimmer trimmer{cost > Review::kMostCost / 4};
     constexpr std::size_t kLongestField = 256;
-    const Review review = Review::parse(body);
+    const Review review = Review::parse(call.body);
     for (const auto& [key, value] : {std::pair("uid", &review.uid),
                                      {"operation", &review.operation},
                                      {"kind", &review.kind},
@@ -139,22 +166,28 @@ class Webhook {
                                      {"name", &review.name}}) {
       fields.set(key, prefix(*value, kLongestField));
     }
-    const std::string today = dateOf(wallClock().time_since_epoch().count());
-    decision = (endpoint == Endpoint::Mutate ? mutate : validate)(review, *policy_.current(), settings_.mode, today);
+    const std::shared_ptr<const Grounds> grounds = policy_.current();
+    decision = (endpoint == Endpoint::Mutate ? mutate : validate)(
+        {review, *grounds, settings_.mode, dateOf(wallClock().time_since_epoch().count()),
+         cluster_ ? cluster_->around(review.inNamespace) : Surroundings(), checkTime});
     if (!decision.remarks.empty()) fields.set("findings", Value::listOf(decision.rules()));
     if (!decision.fixes.empty()) fields.set("fixes", Value::listOf(decision.fixes));
     if (settings_.mode != Mode::Enforce && !decision.remarks.empty() && decision.remarks.front().denies)
       fields.set("wouldDeny", true);
-    return {200, responseTo(review, decision, settings_.mode), "application/json"};
+    return {200, responseTo(review, decision, settings_.mode, endpoint == Endpoint::Mutate), "application/json"};
   }
 
   const ServeSettings& settings_;
   Telemetry telemetry_;
   PolicySource policy_;
   CertificateSource certificates_;
+  std::optional<WatchedCluster> cluster_;
   const HttpServer* server_ = nullptr;
   std::atomic<bool> ready_ = true;
-  std::mutex largeReview_;
+  // Small reviews have a gate of their own, so that they never wait behind a large one.
+  static constexpr std::size_t kLargeCost = std::size_t{4} << 20U;
+  MemoryGate smallReviews_{4 * kLargeCost};
+  MemoryGate largeReviews_{Review::kMostCost / 2};
 };
 
 }  // namespace

@@ -28,6 +28,7 @@ struct ServeSettings {
   IssuerSettings issuer;
   PolicyRequest policy;
   Mode mode = Mode::Warn;
+  bool watch = false;
   HttpLimits limits;
   std::chrono::milliseconds shutdownDelay{3000};
 };
@@ -44,6 +45,7 @@ struct DumpSettings {
   std::string file;
   std::string kubeconfig;
   Strings withoutNamespaces;
+  PolicyRequest policy;
 };
 
 // Each returns the exit status, or throws.

@@ -12,6 +12,13 @@ std::string explain(const std::exception& error) {
   return located != nullptr ? located->oneLine() : error.what();
 }
 
+bool isBlank(std::string_view text) {
+  return std::ranges::all_of(split(text, '\n'), [](std::string_view line) {
+    line = trim(line.substr(0, line.find('#')));
+    return line.empty() || line == "---" || line == "..." || line == "{}" || line == "null";
+  });
+}
+
 }  // namespace
 
 void Telemetry::reload(Reloadable what, const std::function<void()>& load) {
@@ -32,9 +39,16 @@ PolicySource::PolicySource(PolicyRequest request, Telemetry& telemetry)
 }
 
 void PolicySource::load() {
-  LoadedPolicy loaded =
-      loadPolicy(request_, [this](const std::string& path) { return makeSource(path, watch_.read(path)); });
-
+  std::set<std::string> filled;
+  LoadedPolicy loaded = loadPolicy(request_, [&](const std::string& path) {
+    std::string text = watch_.read(path);
+    if (!isBlank(text)) filled.insert(path);
+    if (isBlank(text) && filled_.contains(path))
+      throw InputError(Location::ofFile(path), "the file has been emptied",
+                       "write `version: 1` for a policy that sets nothing");
+    return makeSource(path, std::move(text));
+  });
+  filled_ = std::move(filled);
   for (const InputError& notice : loaded.notices) telemetry_.log.write("warning", notice.oneLine());
   auto policy = std::make_shared<const Grounds>(Grounds{std::move(loaded.policy), std::move(loaded.fleet)});
   const std::scoped_lock lock(mutex_);

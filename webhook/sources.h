@@ -36,6 +36,7 @@ class PolicySource {
   PolicyRequest request_;
   Telemetry& telemetry_;
   FileWatch watch_;
+  std::set<std::string> filled_;  // the files that said anything at the last good load
   mutable std::mutex mutex_;
   std::shared_ptr<const Grounds> policy_;
 };

@@ -67,6 +67,19 @@ rules:
     verbs: [get, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: podberth-watch
+  labels:
+    app.kubernetes.io/name: podberth
+    app.kubernetes.io/instance: "podberth"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [nodes, namespaces, limitranges, resourcequotas], verbs: [list, watch]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: podberth
@@ -75,6 +88,18 @@ metadata:
     app.kubernetes.io/instance: "podberth"
     app.kubernetes.io/version: "0.1.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podberth}
+subjects:
+  - {kind: ServiceAccount, name: podberth, namespace: "podberth"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: podberth-watch
+  labels:
+    app.kubernetes.io/name: podberth
+    app.kubernetes.io/instance: "podberth"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podberth-watch}
 subjects:
   - {kind: ServiceAccount, name: podberth, namespace: "podberth"}
 ---
@@ -187,6 +212,7 @@ spec:
             - --mode=warn
             - --shutdown-delay=10s
             - --config=/etc/podberth/policy/policy.yaml
+            - --watch
             - --secret=podberth-tls
             - --namespace=podberth
             - --service=podberth
@@ -287,8 +313,38 @@ webhooks:
         operations: [CREATE, UPDATE]
         resources: ["scaledjobs"]
         scope: Namespaced
+      - apiGroups: ["kubeflow.org"]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: ["scheduledworkflows"]
+        scope: Namespaced
       - apiGroups: ["viya.sas.com"]
         apiVersions: ["*"]
         operations: [CREATE, UPDATE]
         resources: ["casdeployments"]
         scope: Namespaced
+  - name: guard.podberth.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    clientConfig:
+      service: {name: podberth, namespace: "podberth", path: /validate, port: 443}
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: ["kube-system","podberth"]
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes], scope: Cluster}
+      - {apiGroups: [policy], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [poddisruptionbudgets], scope: Namespaced}
+    matchConditions:
+      - name: not-the-control-plane
+        expression: >-
+          !request.userInfo.username.matches('^system:(node:|kube-controller-manager$|serviceaccount:kube-system:)')
+      - name: labels-or-lasting-taints-change
+        expression: >-
+          request.kind.kind != 'Node' ||
+          (has(object.metadata.labels) ? object.metadata.labels : {}) != (has(oldObject.metadata.labels) ? oldObject.metadata.labels : {}) ||
+          (has(object.spec.taints) ? object.spec.taints : []).filter(t, !t.key.matches('^node[.](cloudprovider[.])?kubernetes[.]io/|ClusterAutoscaler$|^karpenter[.]sh/')) !=
+          (has(oldObject.spec.taints) ? oldObject.spec.taints : []).filter(t, !t.key.matches('^node[.](cloudprovider[.])?kubernetes[.]io/|ClusterAutoscaler$|^karpenter[.]sh/'))

@@ -162,6 +162,8 @@ std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& s
   if (error == simdjson::SUCCESS) error = parser->parse(text.data(), text.size()).get(root);
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::DEPTH_ERROR) throw SyntaxError::tooDeep(0);
+  // It reads no number beyond 64 bits, though JSON has no such limit.
+  if (error == simdjson::NUMBER_ERROR) return std::nullopt;
   if (error != simdjson::SUCCESS) throw SyntaxError(0, simdjson::error_message(error));
   Value tree;
   TreeBuilder(skip, options).build(root, tree, 0);

@@ -17,7 +17,7 @@ struct QuickJsonOptions {
 
 // Reads JSON many times as fast as parseJson, but gives no positions. It also leaves out environment variables and
 // mounts, in which no rule can find fault, and keeps their size. Throws SyntaxError, whose offset means nothing.
-// Empty in a build without simdjson.
+// Empty in a build without simdjson, and where only parseJson can read a number.
 std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonOptions& options);
 
 }  // namespace podberth

@@ -1,4 +1,7 @@
 #include "rules/schedule/selection.h"
+#include <map>
+#include <set>
+#include <utility>
 
 namespace podberth {
 namespace {
@@ -45,6 +48,20 @@ const std::string* spotValueLeftOpen(const NodeShape& shape, std::string_view ke
   return isOpen ? valueOf(spotLabels(), key) : nullptr;
 }
 
+// Each condition on a label that a shape leaves open is weighed with all the others on that key. With many, it pays
+// to sort them first.
+constexpr std::size_t kManyConditions = 32;
+
+std::map<std::string_view, Requirements> byKey(const Requirements& labels) {
+  std::map<std::string_view, Requirements> groups;
+  for (const Requirement& one : labels) groups[one.key].push_back(one);
+  return groups;
+}
+
+void noteUnchecked(const std::string& key, Selection& selection) {
+  if (selection.unchecked.size() < kManyConditions) addUnique(selection.unchecked, "label " + key);
+}
+
 void selectUnlisted(const Requirement& requirement, const Requirements& labels, const NodeShape& shape,
                     Selection& selection) {
   if (varies(shape, requirement.key)) {
@@ -53,10 +70,10 @@ void selectUnlisted(const Requirement& requirement, const Requirements& labels, 
   } else if (const std::string* spot = spotValueLeftOpen(shape, requirement.key)) {
     const Requirement steady{requirement.key, Operator::NotIn, {*spot}};
     if (!shape.spot && requirement == steady) return;
-    addUnique(selection.unchecked, "label " + requirement.key);
+    noteUnchecked(requirement.key, selection);
     if (!satisfiable(requirement.key, labels, {&steady, shape.spot ? 0U : 1U})) selection.unmet.push_back(&requirement);
   } else if (mayHaveLabel(shape, requirement.key)) {
-    addUnique(selection.unchecked, "label " + requirement.key);
+    noteUnchecked(requirement.key, selection);
     if (!satisfiable(requirement.key, labels)) selection.unmet.push_back(&requirement);
   } else if (!requirement.allows(nullptr)) {
     selection.unmet.push_back(&requirement);
@@ -67,6 +84,8 @@ template <class Choice>
 Selection selectBest(const std::vector<Choice>& choices, const NodeShape& shape) {
   std::optional<Selection> best;
   Selection failed;
+  const auto byValue = [](const Requirement* left, const Requirement* right) { return *left < *right; };
+  std::set<const Requirement*, decltype(byValue)> known;
   for (const Choice& choice : choices) {
     if constexpr (std::is_same_v<Choice, Term>) {
       if (choice.isEmpty()) continue;
@@ -74,8 +93,7 @@ Selection selectBest(const std::vector<Choice>& choices, const NodeShape& shape)
     Selection one = select(choice.labels, choice.fields, shape);
     if (one.isCertain() && one.everyNode) return one;
     for (const Requirement* requirement : one.unmet) {
-      if (std::ranges::none_of(failed.unmet, [&](const Requirement* known) { return *known == *requirement; }))
-        failed.unmet.push_back(requirement);
+      if (known.insert(requirement).second) failed.unmet.push_back(requirement);
     }
     if (one.isMet() && (!best || one.isCertain())) best = std::move(one);
   }
@@ -87,7 +105,7 @@ Selection selectBest(const std::vector<Choice>& choices, const NodeShape& shape)
 }  // namespace
 
 bool Alternative::isSatisfiable() const {
-  return std::ranges::all_of(labels, [this](const Requirement& one) { return satisfiable(one.key, labels); }) &&
+  return std::ranges::all_of(byKey(labels), [](const auto& group) { return satisfiable(group.first, group.second); }) &&
          satisfiable("metadata.name", fields);
 }
 
@@ -122,11 +140,15 @@ std::vector<Alternative> alternativesOf(const Pod& pod) {
 
 Selection select(const Requirements& labels, const Requirements& fields, const NodeShape& shape) {
   Selection selection;
+  std::map<std::string_view, Requirements> groups;
+  if (labels.size() > kManyConditions) groups = byKey(labels);
   for (const Requirement& requirement : labels) {
     if (const std::string* value = valueOf(shape.labels, requirement.key)) {
       if (!requirement.allows(value)) selection.unmet.push_back(&requirement);
     } else if (!shape.isObserved() || !isAboutHostname(requirement)) {
-      selectUnlisted(requirement, labels, shape, selection);
+      // The first condition on a key speaks for its whole group.
+      const Requirements group = groups.empty() ? Requirements() : std::exchange(groups[requirement.key], {});
+      selectUnlisted(requirement, groups.empty() ? labels : group, shape, selection);
     }
   }
   if (shape.isObserved()) {

@@ -121,7 +121,7 @@ void fuzzReview(std::string_view input) {
   try {
     const Review review = Review::parse(std::string(input));
     for (const auto decide : {mutate, validate})
-      parseJson(responseTo(review, decide(review, busyGrounds(), Mode::Enforce, kToday), Mode::Enforce));
+      parseJson(responseTo(review, decide({review, busyGrounds(), Mode::Enforce, kToday}), Mode::Enforce));
   } catch (const BadReview&) {
     return;
   }

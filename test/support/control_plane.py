@@ -124,6 +124,15 @@ class ControlPlane:
         self.launch("kube-scheduler", **shared)
         self.launch("kube-controller-manager", controllers=CONTROLLERS, **shared)
 
+    def restart_api_server(self, meanwhile=lambda: None):
+        (old,) = (one for one in self.processes if Path(one.args[0]).name == "kube-apiserver")
+        old.kill()
+        old.wait()
+        meanwhile()
+        with open(self.folder / "kube-apiserver.log", "a") as log:
+            self.processes[self.processes.index(old)] = subprocess.Popen(old.args, stdout=log, stderr=log)
+        wait_for(self.is_ready, "the API server", 120)
+
     def is_ready(self):
         for process in self.processes:
             assert process.poll() is None, (self.folder / f"{Path(process.args[0]).name}.log").read_text()[-2000:]

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import os
 import select
 import socket
@@ -64,7 +65,9 @@ def service_address(cluster, namespace):
     )
     for kind in ("mutating", "validating"):
         target = f"{kind}webhookconfiguration/podberth"
-        cluster.tool("kubectl", "patch", target, "--type=json", "-p", patch % "webhooks/0/clientConfig/service/port")
+        for number in range(len(json.loads(cluster.tool("kubectl", "get", target, "-ojson").stdout)["webhooks"])):
+            port = f"webhooks/{number}/clientConfig/service/port"
+            cluster.tool("kubectl", "patch", target, "--type=json", "-p", patch % port)
     return address, 8443
 
 

@@ -221,3 +221,29 @@ def test_it_will_not_start_on_a_bad_policy_a_bad_key_or_a_taken_port(certificate
     assert "policy.yaml:2:1: unknown key" in start("--config", write("policy.yaml", "version: 1\nclases: {}"))
     assert "does not belong" in start(key="ca.key")
     assert "cannot listen" in start(listen=f"127.0.0.1:{enforcing.port}")
+
+
+def test_mutate_believes_a_daemonset_owner_only_from_the_control_plane(serve):
+    owner = {"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "agent", "uid": "1", "controller": True}
+    pod = workload("Pod", cls="stateless", metadata={"ownerReferences": [owner]})
+    server = serve(*VIYA)
+    for user, steered in (("someone", True), ("system:serviceaccount:kube-system:daemon-set-controller", False)):
+        assert ("affinity" in patched(pod, server.admit("mutate", pod, userInfo={"username": user}))["spec"]) == steered
+
+
+def test_a_reinvocation_gives_no_annotation_a_second_value(serve):
+    server, pod = serve(*VIYA), workload("Pod", cls="stateless")
+    first = server.admit("mutate", pod)
+    second = server.admit("mutate", patched(pod, first))
+    assert second["auditAnnotations"].items() <= first["auditAnnotations"].items()
+
+
+def test_a_controller_is_warned_that_its_own_labels_do_not_reach_its_pods(serve):
+    waiver = {"rule": "qos-not-guaranteed", "match": {"labels": {"legacy": "yes"}}, "reason": "old"}
+    server = serve(*VIYA, "--mode=enforce", "--config", write("policy.yaml", {"waivers": [waiver]}))
+    outside = server.admit("validate", workload(cls="cas", metadata={"labels": {"legacy": "yes"}}))
+    assert outside["allowed"]
+    assert "[qos-not-guaranteed] its pods will be denied" in outside["warnings"][0]
+    assert not server.admit("validate", workload("Pod", cls="cas"))["allowed"]
+    both = workload(cls="cas", labels={"legacy": "yes"}, metadata={"labels": {"legacy": "yes"}})
+    assert "warnings" not in server.admit("validate", both)

@@ -152,3 +152,28 @@ def test_hundreds_of_fixes_to_one_list_settle(serve):
         == 200
     )
     assert server.metric('admission_requests_total{endpoint="mutate",result="patched"}') == 1
+
+
+@pytest.mark.parametrize("headers", [b"X: y\r\n" * 150, b"X: " + b"y" * 9000 + b"\r\n"], ids=["many", "long"])
+def test_excessive_headers_get_a_431_that_says_so(serve, headers):
+    with serve().raw() as connection:
+        connection.sendall(HEAD + headers + b"\r\n")
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        assert (response.status, response.read()) == (431, b"the headers are too many or too long\n")
+
+
+def test_a_number_beyond_64_bits_is_json(serve):
+    assert serve(*VIYA).admit("validate", {**POD, "count": 10**20})["allowed"]
+
+
+def test_work_stops_once_its_deadline_has_passed(serve):
+    server = serve(*VIYA)
+    pod = workload("Pod", cls="stateless", pod={"nodeSelector": {f"key-{number}": "x" for number in range(100_000)}})
+    assert server.request("POST", "/validate?timeout=1ms", review(pod)).status == 504
+    assert server.metric('admission_requests_total{endpoint="validate",result="abandoned"}') == 1
+
+
+def test_a_review_that_would_take_too_much_memory_is_refused(serve):
+    response = serve().request("POST", "/mutate", review(workload("Pod", pod={"containers": [{}] * 100_000})))
+    assert (response.status, b"would take over" in response.body) == (400, True)

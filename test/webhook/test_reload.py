@@ -124,3 +124,10 @@ def test_sigterm_fails_readiness_sheds_connections_and_finishes_what_is_in_hand(
         in_hand.sendall(b"\r\n")
         assert in_hand.recv(100).startswith(b"HTTP/1.1 200")
     assert server.process.wait(60) == 0
+
+
+def test_an_emptied_policy_is_no_good_reload(serve):
+    server = serve("--config", write("policy.yaml", "classes: {a: {qos: Guaranteed}}"), "--mode", "enforce")
+    write("policy.yaml", "# nothing\n")
+    assert "has been emptied" in server.wait_for_log("keeping the last good")["error"]
+    assert not server.admit("validate", POD)["allowed"]

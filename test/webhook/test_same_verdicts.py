@@ -20,7 +20,7 @@ def test_linter_and_webhook_agree(fixture, serve):
     server = serve("--config", ".podberth.yaml", "--mode", "enforce")
     stored = "resourceVersion" in obj["metadata"]
     response = server.admit("validate", obj, "UPDATE" if stored else "CREATE")
-    assert response["allowed"] == all(one["severity"] != "error" for one in found)
+    assert response["allowed"] == (obj["kind"] == "Node" or all(one["severity"] != "error" for one in found))
     assert rules_named(response) == sorted({one["rule"] for one in found if one["severity"] != "note"})
     recorded = response["auditAnnotations"].get("findings", "")
     assert set(filter(None, recorded.split(","))) == {one["rule"] for one in found}

@@ -1,14 +1,12 @@
 #include "webhook/admission/decision.h"
 
+#include <fmt/format.h>
 #include <array>
 
-#include "rules/checks/catalog.h"
 #include "rules/document/write.h"
 #include "rules/engine/change.h"
-#include "rules/engine/consequences.h"
-#include "rules/engine/identity.h"
-#include "rules/engine/mend.h"
-#include "rules/engine/survey.h"
+#include "webhook/admission/guards.h"
+#include "webhook/admission/judged.h"
 
 namespace podberth {
 namespace {
@@ -17,20 +15,6 @@ namespace {
 bool isMirror(const Review& review) {
   return review.kind == "Pod" && review.object["metadata"]["annotations"].has("kubernetes.io/config.mirror") &&
          !review.object["spec"]["nodeName"].text.empty();
-}
-
-ReadContext readContextOf(const Review& review) {
-  return {.apiVersion = review.apiVersion,
-          .kind = review.kind,
-          .inNamespace = review.inNamespace,
-          .stored = review.operation != "CREATE",
-          .rendered = true};
-}
-
-std::optional<Mended> mutated(const Value& object, const ReadContext& reading, const Grounds& grounds,
-                              Waivers& waivers) {
-  Evaluation alone(std::make_shared<const ClusterFacts>(), grounds.policy, grounds.fleet);
-  return mend(object, alone, catalog(), waivers, {.asAdmission = true, .reading = reading});
 }
 
 bool claimsDaemonSet(const Value& object) {
@@ -47,44 +31,70 @@ Value withOwnersOf(const Value& current, Value old) {
   return old;
 }
 
-// A finding as one line, since a warning is no more.
-std::string textOf(const Finding& finding) {
-  std::string text = finding.message();
-  for (const Detail& detail : finding.details)
-    text.append("; ").append(detail.named.empty() ? "" : detail.subjects() + ": ").append(detail.text);
-  return finding.help.empty() ? text : text + "; " + finding.help;
+std::vector<Remark> remarksOn(const Judged& now, const Hearing& hearing) {
+  const Review& review = hearing.review;
+  const bool updating = review.operation == "UPDATE";
+  // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
+  const bool onlyWhatIsNew = updating && !review.fromControlPlane && claimsDaemonSet(review.object);
+  Value old;
+  std::optional<Judged> before;
+  std::vector<Remark> remarks;
+  for (const Finding& finding : now.findings()) {
+    const bool error = finding.severity == Severity::Error;
+    if (error && updating && review.oldObject.isMap() && !before) {
+      old = withOwnersOf(review.object, review.oldObject);
+      before.emplace(old, hearing);
+    }
+    const bool denies = error && !(before && before->has(finding));
+    if (onlyWhatIsNew && !denies) continue;
+    const bool podsDenied =
+        error && !denies && hearing.mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
+    remarks.push_back({finding.rule->id, finding.severity,
+                       (podsDenied ? "its new pods will be denied: " : "") + textOf(finding), denies});
+  }
+  return remarks;
 }
 
-// The findings on one version of the object, with what they point into.
-struct Judged {
-  std::optional<Mended> mended;
-  ObjectTree tree;
-  Findings findings;
+// Whether the controller's own labels, which its pods do not get, can give it a class or a waiver.
+bool leansOnOwnLabels(const Object& object, const Policy& policy) {
+  const auto readsOne = [&](const Match& match) {
+    return std::ranges::any_of(match.labels, [&](const auto& label) { return object.labels.contains(label.first); });
+  };
+  const auto assignsByOne = [&](const WorkloadClass& one) { return std::ranges::any_of(one.assign, readsOne); };
+  return !object.workloads.empty() && object.workloads.front().site->isBuiltIn() &&
+         (std::ranges::any_of(policy.classes, assignsByOne) ||
+          std::ranges::any_of(policy.waivers, readsOne, &Waiver::match) ||
+          std::ranges::any_of(object.workloads,
+                              [](const Workload& one) { return one.classFrom == Workload::ClassFrom::ObjectLabel; }));
+}
 
-  Judged(const Value& object, const Review& review, const Grounds& grounds, Mode mode, const std::string& today) {
-    ReadContext reading = readContextOf(review);
-    // Anyone can write an owner reference, and a DaemonSet's pods are exempt from several rules.
-    reading.mayBeDaemon = review.fromControlPlane;
-    Waivers waivers(grounds.policy, today);
-    // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
-    const bool mutatedLater = review.kind != "Pod" || (mode == Mode::Audit && review.operation == "CREATE");
-    if (mutatedLater) mended = mutated(object, reading, grounds, waivers);
-    tree = readObject(mended ? mended->object : object, grounds.policy, reading);
-    checkTree(tree, grounds.policy, catalog(), findings);
-    Survey survey(grounds.policy, catalog(), std::move(findings));
-    Evaluation evaluation(std::make_shared<const ClusterFacts>(Objects{tree.object.get()}), grounds.policy,
-                          grounds.fleet);
-    survey.checkObjects(evaluation);
-    findings = survey.takeFindings();
-    waivers.apply(findings);
-    dropConsequences(findings);
+void addWhatItsPodsWillMeet(const Judged& now, const Hearing& hearing, std::vector<Remark>& remarks) {
+  Value bare = hearing.review.object;
+  if (Value* metadata = bare.find("metadata")) metadata->set("labels", Value::map());
+  const Judged asPods(bare, hearing);
+  std::set<std::pair<const Rule*, std::string_view>> said;
+  for (const Finding& finding : now.findings()) said.emplace(finding.rule, finding.variant);
+  for (const Finding& finding : asPods.findings()) {
+    if (finding.workload == nullptr || finding.severity != Severity::Error ||
+        said.contains({finding.rule, finding.variant}))
+      continue;
+    remarks.push_back(
+        {finding.rule->id, Severity::Warning,
+         fmt::format(
+             "its pods {} be denied, since the label that gives it a class or a waiver is not on its pod template: {}",
+             hearing.mode == Mode::Enforce ? "will" : "would", textOf(finding))});
   }
+}
 
-  // Values and positions may change without making a violation new.
-  bool has(const Finding& other) const {
-    return std::ranges::find(findings, violationOf(other), violationOf) != findings.end();
-  }
-};
+std::vector<Remark> remarksOn(const Hearing& hearing) {
+  const Review& review = hearing.review;
+  if (review.kind == "Node" && review.apiVersion == "v1") return guardNode(hearing);
+  if (review.kind == "PodDisruptionBudget") return guardBudget(hearing);
+  const Judged now(review.object, hearing);
+  std::vector<Remark> remarks = remarksOn(now, hearing);
+  if (leansOnOwnLabels(now.object(), hearing.grounds.policy)) addWhatItsPodsWillMeet(now, hearing, remarks);
+  return remarks;
+}
 
 }  // namespace
 
@@ -100,12 +110,15 @@ StringViews Decision::rules() const {
   return ids;
 }
 
-Decision mutate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today) {
+Decision mutate(const Hearing& hearing) {
+  const Review& review = hearing.review;
+  const Mode mode = hearing.mode;
   Decision decision;
   if (review.kind != "Pod" || review.operation != "CREATE" || !review.subResource.empty() || isMirror(review))
     return decision;
-  Waivers waivers(grounds.policy, today);
-  const std::optional<Mended> mended = mutated(review.object, readContextOf(review), grounds, waivers);
+  Waivers waivers(hearing.grounds.policy, hearing.today);
+  const std::optional<Mended> mended = mutated(review.object, hearing, waivers);
+  hearing.checkTime();
   if (!mended) return decision;
   for (const std::string_view rule : mended->rules) addUnique(decision.fixes, rule);
   decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Patched;
@@ -113,31 +126,16 @@ Decision mutate(const Review& review, const Grounds& grounds, Mode mode, const s
   return decision;
 }
 
-Decision validate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today) {
+Decision validate(const Hearing& hearing) {
+  const Review& review = hearing.review;
+  const Mode mode = hearing.mode;
   Decision decision;
   const bool updating = review.operation == "UPDATE";
   if ((!updating && review.operation != "CREATE") || !review.subResource.empty() || isMirror(review)) return decision;
   // Refusing to remove a finalizer would leave the object there for ever.
   if (updating && !review.object["metadata"]["deletionTimestamp"].isNull()) return decision;
 
-  const Judged now(review.object, review, grounds, mode, today);
-  // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
-  const bool onlyWhatIsNew = updating && !review.fromControlPlane && claimsDaemonSet(review.object);
-  Value old;
-  std::optional<Judged> before;
-  for (const Finding& finding : now.findings) {
-    const bool error = finding.severity == Severity::Error;
-    if (error && updating && review.oldObject.isMap() && !before) {
-      old = withOwnersOf(review.object, review.oldObject);
-      before.emplace(old, review, grounds, mode, today);
-    }
-    const bool denies = error && !(before && before->has(finding));
-    if (onlyWhatIsNew && !denies) continue;
-    const bool podsDenied =
-        error && !denies && mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
-    decision.remarks.push_back({finding.rule->id, finding.severity,
-                                (podsDenied ? "its new pods will be denied: " : "") + textOf(finding), denies});
-  }
+  decision.remarks = remarksOn(hearing);
   std::ranges::stable_sort(decision.remarks, std::greater(),
                            [](const Remark& remark) { return std::pair(remark.denies, remark.severity); });
   if (decision.remarks.empty() || decision.remarks.front().severity < Severity::Warning) return decision;

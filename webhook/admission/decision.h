@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "rules/model/fleet.h"
 #include "rules/model/policy.h"
 #include "webhook/admission/review.h"
+#include "webhook/admission/surroundings.h"
 
 // What to do with a request. Nothing here knows HTTP, and nothing varies between two calls on one day.
 namespace podberth {
@@ -19,6 +21,16 @@ std::string_view nameOf(Mode mode);
 struct Grounds {
   Policy policy;
   FleetPtr fleet;
+};
+
+// One request, with all that it is judged by.
+struct Hearing {
+  const Review& review;
+  const Grounds& grounds;
+  Mode mode;
+  std::string today;
+  Surroundings surroundings;
+  std::function<void()> checkTime = [] {};  // throws once nobody waits for the answer
 };
 
 struct Remark {
@@ -42,11 +54,11 @@ struct Decision {
 std::string_view nameOf(Decision::Outcome outcome);
 
 // Applies the safe fixes, and those that the policy opts in to, to a Pod that is being created. It never denies.
-Decision mutate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today);
-// Judges a Pod as it is, and a controller as its pods will be after mutation.
-Decision validate(const Review& review, const Grounds& grounds, Mode mode, const std::string& today);
+Decision mutate(const Hearing& hearing);
+// Judges a Pod as it is, and a controller as its pods will be after mutation. It never denies a Node or a PDB.
+Decision validate(const Hearing& hearing);
 
 // The AdmissionReview to send back.
-std::string responseTo(const Review& review, const Decision& decision, Mode mode);
+std::string responseTo(const Review& review, const Decision& decision, Mode mode, bool mayBeReinvoked = false);
 
 }  // namespace podberth

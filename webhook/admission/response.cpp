@@ -51,7 +51,7 @@ Value auditAnnotations(const Decision& decision, Mode mode) {
 
 }  // namespace
 
-std::string responseTo(const Review& review, const Decision& decision, Mode mode) {
+std::string responseTo(const Review& review, const Decision& decision, Mode mode, bool mayBeReinvoked) {
   const bool denied = decision.outcome == Decision::Outcome::Denied;
   Value response = Value::map({{"uid", review.uid}, {"allowed", !denied}});
   if (!decision.patch.empty()) {
@@ -69,7 +69,9 @@ std::string responseTo(const Review& review, const Decision& decision, Mode mode
         "status",
         Value::map({{"code", 403}, {"reason", "Forbidden"}, {"message", join(linesFor(reasons, kDenialBytes), "\n")}}));
   if (!warnings.empty()) response.set("warnings", Value::listOf(linesFor(warnings, kWarningBytes)));
-  response.set("auditAnnotations", auditAnnotations(decision, mode));
+  // The API server refuses a second value for an annotation, and a second call to /mutate finds its work done.
+  const bool isQuiet = mayBeReinvoked && decision.outcome == Decision::Outcome::Allowed;
+  response.set("auditAnnotations", isQuiet ? Value::map({{"mode", nameOf(mode)}}) : auditAnnotations(decision, mode));
   return R"({"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":)" + toJson(response) + "}";
 }
 

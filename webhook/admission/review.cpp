@@ -1,16 +1,52 @@
 #include "webhook/admission/review.h"
 
+#include <fmt/format.h>
 #include "rules/document/limits.h"
 #include "rules/document/quick_json.h"
 #include "rules/document/text.h"
+#include "rules/model/pod.h"
 
 namespace podberth {
 namespace {
 
+// An object can have 3 MiB, and a review holds two. Those have about half as many values as this.
+constexpr std::size_t kMostValues = 600'000;
+
+struct Bulk {
+  std::size_t values = 0;
+  std::size_t listedMaps = 0;  // each may become a container, a toleration or a finding
+  std::size_t containers = 0;
+  std::size_t products = 0;  // a nodeSelector is weighed anew with each term of the affinity
+
+  // Measured: the tree and its copies, what is read from them, and the findings.
+  std::size_t bytes() const {
+    return std::min(values, kMostValues) * 330 + listedMaps * 1700 + containers * 3000 + products * 330;
+  }
+};
+
+// No less than the tree will hold.
+Bulk punctuationOf(std::string_view text) {
+  const auto count = [&](char mark) {
+    std::size_t found = 0;
+    for (std::size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at + 1)) ++found;
+    return found;
+  };
+  const std::size_t maps = count('{');
+  return {count(',') + count('[') + maps + 1, maps, maps};
+}
+
+void measure(const Value& value, Bulk& bulk) {
+  ++bulk.values;
+  if (const std::size_t keys = value["nodeSelector"].children.size(); keys > 0)
+    bulk.products += keys * value["affinity"]["nodeAffinity"][kRequired]["nodeSelectorTerms"].children.size();
+  for (const Value& child : value.children) {
+    if (value.isList() && child.isMap()) ++(value.key.ends_with("ontainers") ? bulk.containers : bulk.listedMaps);
+    measure(child, bulk);
+  }
+}
+
 // Less the bulk that no rule reads, of which only the size is kept.
 Value parseReviewTree(const std::string& body) {
-  // An object can have 3 MiB, and a review holds two. Those have about half as many values as this.
-  constexpr std::size_t kMostValues = 600'000;
   // Below this, managedFields cannot make an object too large.
   constexpr std::size_t kWorthMeasuring = std::size_t{32} * 1024;
   constexpr int kEnvelopeDepth = 3;
@@ -18,9 +54,11 @@ Value parseReviewTree(const std::string& body) {
     return depth == kEnvelopeDepth + 1 && key == "managedFields";
   };
   try {
-    return parseJsonQuickly(body, isManagedFields,
-                            {kMostValues, limits::kDepth + kEnvelopeDepth, body.size() >= kWorthMeasuring})
-        .value();
+    auto tree = parseJsonQuickly(body, isManagedFields,
+                                 {kMostValues, limits::kDepth + kEnvelopeDepth, body.size() >= kWorthMeasuring});
+    if (tree) return std::move(*tree);
+    if (punctuationOf(body).values > kMostValues) throw SyntaxError::tooManyValues(0);
+    return parseJson(body, isManagedFields);
   } catch (const SyntaxError& error) {
     const bool tooLarge = error.cause == SyntaxError::Cause::OverLimit;
     throw BadReview(std::string(tooLarge ? "the review is refused: " : "the body is not JSON: ") + error.what());
@@ -35,8 +73,22 @@ bool isControlPlane(const Value& user) {
 
 }  // namespace
 
+std::size_t Review::costOf(const std::string& body) {
+  constexpr std::size_t kBytesForEachByte = 8;
+  return punctuationOf(body).bytes() + body.size() * kBytesForEachByte;
+}
+
 Review Review::parse(const std::string& body) {
   Value root = parseReviewTree(body);
+  Bulk bulk;
+  measure(root, bulk);
+  // costOf cannot foresee these, so they may at most double what it said.
+  constexpr std::size_t kFreeProducts = 2000;
+  if (bulk.products > bulk.values + kFreeProducts)
+    throw BadReview("the review is refused: it has too many nodeSelector keys for so many affinity terms");
+  if (bulk.bytes() > kMostCost)
+    throw BadReview(fmt::format("the review is refused: judging its {} values would take over {} MiB", bulk.values,
+                                kMostCost >> 20U));
   if (root["apiVersion"].text != "admission.k8s.io/v1" || root["kind"].text != "AdmissionReview")
     throw BadReview("the body is no admission.k8s.io/v1 AdmissionReview");
   Value* request = root.find("request");

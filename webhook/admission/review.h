@@ -26,6 +26,10 @@ struct Review {
   Value object;
   Value oldObject;
 
+  // The most memory that judging one review may take.
+  static constexpr std::size_t kMostCost = std::size_t{128} << 20U;
+  // No less than the memory that it would take, from the text alone.
+  static std::size_t costOf(const std::string& body);
   // Throws BadReview.
   static Review parse(const std::string& body);
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -17,6 +19,7 @@ struct HttpsTarget {
 struct HttpsAnswer {
   int status = 0;
   std::string body;
+  std::chrono::seconds retryAfter{0};
 };
 
 class HttpsClient {
@@ -29,6 +32,13 @@ class HttpsClient {
   // Throws std::runtime_error if no answer comes.
   HttpsAnswer send(const char* method, const std::string& path, const std::string& token, const std::string& body,
                    const char* type);
+
+  // Hands the body of a 200 to `take` as it comes, first with no bytes, until that returns false or the server ends it.
+  // Throws like `send`, also after so long a `silence`.
+  HttpsAnswer stream(const std::string& path, const std::string& token, std::chrono::seconds silence,
+                     const std::function<bool(std::string_view)>& take);
+  // Makes the call that another thread is in fail now.
+  void interrupt();
 
  private:
   struct Impl;

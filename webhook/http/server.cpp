@@ -1,6 +1,8 @@
 #include "webhook/http/server.h"
 
+#include <poll.h>
 #include <sys/eventfd.h>
+#include <charconv>
 
 #include "webhook/http/connection.h"
 #include "webhook/http/httplib_config.h"
@@ -10,8 +12,34 @@ namespace {
 
 constexpr std::size_t kHeaderBytes = std::size_t{32} * 1024;
 // Bodies may hold this much between them, beyond a first part that each gets free.
-constexpr std::size_t kSharedBodyBytes = std::size_t{64} << 20U;
-constexpr std::size_t kFreeBodyBytes = std::size_t{64} * 1024;
+constexpr std::size_t kSharedBodyBytes = std::size_t{40} << 20U;
+constexpr std::size_t kFreeBodyBytes = std::size_t{16} * 1024;
+
+// httplib has limits of its own on headers, and does not tell a breach of them from bad syntax.
+struct HeadSize {
+  std::size_t lines = 0;
+  std::size_t line = 0;
+  bool isExcessive = false;
+
+  void add(char byte) {
+    ++line;
+    isExcessive =
+        isExcessive || (lines > 0 && line > CPPHTTPLIB_HEADER_MAX_LENGTH) || lines > CPPHTTPLIB_HEADER_MAX_COUNT;
+    if (byte != '\n') return;
+    ++lines;
+    line = 0;
+  }
+};
+
+// The API server says how long it will wait, and never waits longer than 30 s.
+std::chrono::milliseconds patienceOf(const httplib::Request& request) {
+  constexpr std::int64_t kLongest = 30'000;
+  const std::string text = request.get_param_value("timeout");
+  std::int64_t count = 0;
+  const std::string_view unit = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  if (count <= 0 || count > kLongest || (unit != "s" && unit != "ms")) return std::chrono::milliseconds(kLongest);
+  return std::chrono::milliseconds(unit == "s" ? count * 1000 : count);
+}
 
 // httplib parses and routes; the connection under it is ours, for the sake of deadlines and reloading.
 class ConnectionStream final : public httplib::Stream {
@@ -21,7 +49,11 @@ class ConnectionStream final : public httplib::Stream {
   bool is_readable() const override { return true; }
   bool wait_readable() const override { return true; }
   bool wait_writable() const override { return true; }
-  ssize_t read(char* into, size_t size) override { return connection.read(into, size); }
+  ssize_t read(char* into, size_t size) override {
+    const ssize_t count = connection.read(into, size);
+    for (ssize_t i = 0; !routed && i < count; ++i) head.add(into[i]);
+    return count;
+  }
   ssize_t write(const char* bytes, size_t size) override { return connection.write({bytes, size}); }
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
@@ -29,6 +61,7 @@ class ConnectionStream final : public httplib::Stream {
   time_t duration() const override { return 0; }
 
   Connection& connection;
+  HeadSize head;
   bool routed = false;
   bool closing = false;
 };
@@ -106,6 +139,12 @@ const char* everyAddress() {
 
 }  // namespace
 
+bool HttpCall::isAbandoned() const {
+  // A client may close its sending half and still wait, but no API server does.
+  pollfd peer{socket, POLLRDHUP, 0};
+  return std::chrono::steady_clock::now() > deadline || ::poll(&peer, 1, 0) > 0;
+}
+
 class HttpServer::Impl final : public httplib::Server {
  public:
   Impl(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(Refusal)> refused)
@@ -125,7 +164,8 @@ class HttpServer::Impl final : public httplib::Server {
           receive(route, request, response, reader);
         });
       } else {
-        Get(route.path, [&route](const auto& /*request*/, auto& response) { send(route.handle(""), response); });
+        Get(route.path,
+            [&route](const auto& /*request*/, auto& response) { send(route.handle({"", {}, -1}), response); });
       }
     }
   }
@@ -185,6 +225,7 @@ class HttpServer::Impl final : public httplib::Server {
     // Room for the JSON parser's padding, so that it need not copy the body.
     constexpr std::size_t kPadding = 64;
     const std::size_t length = request.get_header_value_u64("Content-Length");
+    const auto deadline = std::chrono::steady_clock::now() + patienceOf(request);
     std::string body;
     body.reserve(length + kPadding);
     BodyShare share(bodyBytes_);
@@ -200,7 +241,7 @@ class HttpServer::Impl final : public httplib::Server {
       const bool slow = currentStream->connection.timedOut();
       refuse(slow ? Refusal::Timeout : Refusal::Body, slow ? 408 : 400, "the body is incomplete", response);
     } else {
-      send(route.handle(body), response);
+      send(route.handle({body, deadline, currentStream->socket()}), response);
     }
   }
 
@@ -209,7 +250,13 @@ class HttpServer::Impl final : public httplib::Server {
     if (!stream.routed) {
       const bool slow = stream.connection.timedOut();
       refused_(slow ? Refusal::Timeout : Refusal::Headers);
-      if (slow || stream.connection.exceededAllowance()) response.status = slow ? 408 : 431;
+      if (slow || stream.connection.exceededAllowance() || stream.head.isExcessive) {
+        send(slow ? HttpReply{408, "the request is incomplete\n"}
+                  : HttpReply{431, "the headers are too many or too long\n"},
+             response);
+        response.headers.erase("Content-Length");
+        response.set_header("Content-Length", std::to_string(response.body.size()));
+      }
     }
     response.headers.erase("Keep-Alive");
     stream.closing = shedding || response.status >= 400;
@@ -229,6 +276,7 @@ class HttpServer::Impl final : public httplib::Server {
       connection.setDeadline(limits_.request);
       connection.allow(kHeaderBytes);
       stream.routed = false;
+      stream.head = {};
       if (!process_request(stream, "", 0, "", 0, false, closed, nullptr)) break;
     }
     currentStream = nullptr;

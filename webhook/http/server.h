@@ -38,11 +38,20 @@ struct HttpReply {
   const char* type = "text/plain; charset=utf-8";
 };
 
+struct HttpCall {
+  const std::string& body;
+  std::chrono::steady_clock::time_point deadline;  // from `?timeout=10s`
+  int socket;
+
+  // Whether the client has given up on it, or left.
+  bool isAbandoned() const;
+};
+
 struct Route {
   std::string path;
   bool post = false;
   bool needsClientCertificate = false;
-  std::function<HttpReply(const std::string& body)> handle;
+  std::function<HttpReply(const HttpCall& call)> handle;
 };
 
 // HTTP/1.1 over TLS, with a thread for each connection: the API server keeps many open, and a pool would fill with

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cstdlib>
 #include <filesystem>
 
@@ -21,11 +22,71 @@ std::string fromEnvironment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-const Value& namedEntry(const Value& config, const std::string& kind, const std::string& name) {
-  for (const Value& entry : config[kind + "s"].items()) {
-    if (entry["name"].text == name) return entry[kind];
+// Several files as kubectl merges them: the first that sets a thing wins.
+class Kubeconfig {
+ public:
+  struct Entry {
+    const Value& fields;
+    std::string file;
+
+    std::string beside(const std::string& key) const {
+      const std::string& path = fields[key].text;
+      return path.empty() || path.starts_with('/') ? path : file.substr(0, file.rfind('/') + 1) + path;
+    }
+    std::string pem(const std::string& key) const {
+      return fields[key].text.empty() ? fromBase64(fields[key + "-data"].text).value_or("")
+                                      : readWholeFile(beside(key));
+    }
+  };
+
+  explicit Kubeconfig(const Strings& paths) {
+    for (const std::string& path : paths)
+      files_.emplace_back(path, parseChunk(Chunk::whole(makeSource(path, readWholeFile(path)))));
   }
-  return Value::null();
+
+  std::string currentContext() const {
+    for (const auto& [path, config] : files_) {
+      if (!config["current-context"].text.empty()) return config["current-context"].text;
+    }
+    return "";
+  }
+
+  Entry find(const std::string& kind, const std::string& name) const {
+    for (const auto& [path, config] : files_) {
+      for (const Value& entry : config[kind + "s"].items()) {
+        if (entry["name"].text == name) return {entry[kind], path};
+      }
+    }
+    return {Value::null(), files_.front().first};
+  }
+
+ private:
+  std::vector<std::pair<std::string, Value>> files_;
+};
+
+// As with kubectl, a file in the list need not exist.
+Strings usualKubeconfigs() {
+  const std::string listed = fromEnvironment("KUBECONFIG");
+  const std::string home =
+      fromEnvironment("KUBERNETES_SERVICE_HOST").empty() ? fromEnvironment("HOME") + "/.kube/config" : "";
+  Strings paths;
+  for (const std::string_view path : listed.empty() ? StringViews{home} : split(listed, ':')) {
+    std::error_code error;
+    if (std::filesystem::exists(path, error)) paths.emplace_back(path);
+  }
+  if (paths.empty() && !listed.empty()) paths.emplace_back(split(listed, ':').front());
+  return paths;
+}
+
+ApiError refusalOf(std::string_view method, const std::string& path, const HttpsAnswer& answer) {
+  std::string message;
+  try {
+    message = prefix(parseJson(answer.body)["message"].text, 300);
+  } catch (const SyntaxError&) {
+    message = "no reason was given";
+  }
+  return {fmt::format("{} {} failed with {}: {}", method, path.substr(0, path.find('?')), answer.status, message),
+          answer.status, answer.retryAfter};
 }
 
 }  // namespace
@@ -41,13 +102,18 @@ std::pair<std::string, int> splitHostAndPort(std::string_view address, std::opti
   return {std::string(host), static_cast<int>(port)};
 }
 
+std::string queryValue(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    encoded += std::isalnum(byte) != 0 ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
+}
+
 KubeApi::KubeApi(std::string kubeconfig) {
-  if (kubeconfig.empty()) kubeconfig = split(fromEnvironment("KUBECONFIG"), ':').front();
-  const std::string usual = fromEnvironment("HOME") + "/.kube/config";
-  std::error_code error;
-  if (kubeconfig.empty() && fromEnvironment("KUBERNETES_SERVICE_HOST").empty() && std::filesystem::exists(usual, error))
-    kubeconfig = usual;
-  client_ = std::make_unique<HttpsClient>(kubeconfig.empty() ? fromServiceAccount() : fromKubeconfig(kubeconfig));
+  const Strings paths = kubeconfig.empty() ? usualKubeconfigs() : Strings{std::move(kubeconfig)};
+  client_ = std::make_unique<HttpsClient>(paths.empty() ? fromServiceAccount() : fromKubeconfig(paths));
 }
 
 HttpsTarget KubeApi::fromServiceAccount() {
@@ -60,45 +126,65 @@ HttpsTarget KubeApi::fromServiceAccount() {
           readWholeFile(folder + "ca.crt")};
 }
 
-HttpsTarget KubeApi::fromKubeconfig(const std::string& path) {
-  const auto fault = [&](const std::string& what, std::string help = {}) {
-    return InputError(Location::ofFile(path), what, std::move(help));
-  };
-  const Value config = parseChunk(Chunk::whole(makeSource(path, readWholeFile(path))));
-  const Value& context = namedEntry(config, "context", config["current-context"].text);
-  const Value& cluster = namedEntry(config, "cluster", context["cluster"].text);
-  const Value& user = namedEntry(config, "user", context["user"].text);
+HttpsTarget KubeApi::fromKubeconfig(const Strings& paths) {
+  const Kubeconfig config(paths);
+  const Value& context = config.find("context", config.currentContext()).fields;
+  const Kubeconfig::Entry cluster = config.find("cluster", context["cluster"].text);
+  const Kubeconfig::Entry user = config.find("user", context["user"].text);
+
   constexpr std::string_view kScheme = "https://";
-  std::string_view server = cluster["server"].text;
+  std::string_view server = cluster.fields["server"].text;
   if (server.ends_with('/')) server.remove_suffix(1);
   if (!server.starts_with(kScheme) || mentions(server.substr(kScheme.size()), "/"))
-    throw fault("the current context has no server of the form https://HOST:PORT");
-  if (user.has("exec") || user.has("auth-provider"))
-    throw fault("credential plugins are not run",
-                "run this in a podberth pod with `kubectl exec`, or use a token from `kubectl create token`");
+    throw InputError(Location::ofFile(cluster.file), "the current context has no server of the form https://HOST:PORT");
+  if (user.fields.has("exec") || user.fields.has("auth-provider"))
+    throw InputError(Location::ofFile(user.file), "credential plugins are not run",
+                     "run this in a podberth pod with `kubectl exec`, or use a token from `kubectl create token`");
 
-  const auto beside = [&](const std::string& file) {
-    return file.empty() || file.starts_with('/') ? file : path.substr(0, path.rfind('/') + 1) + file;
-  };
-  const auto pem = [&](const Value& holder, const std::string& key) {
-    return holder[key].text.empty() ? fromBase64(holder[key + "-data"].text).value_or("")
-                                    : readWholeFile(beside(holder[key].text));
-  };
   namespace_ = context["namespace"].text;
-  token_ = user["token"].text;
-  tokenFile_ = beside(user["tokenFile"].text);
+  token_ = user.fields["token"].text;
+  tokenFile_ = user.beside("tokenFile");
   auto [host, port] = splitHostAndPort(server.substr(kScheme.size()), 443);
-  return {std::move(host), port, pem(cluster, "certificate-authority"), pem(user, "client-certificate"),
-          pem(user, "client-key")};
+  return {std::move(host), port, cluster.pem("certificate-authority"), user.pem("client-certificate"),
+          user.pem("client-key")};
+}
+
+std::string KubeApi::token() const {
+  return tokenFile_.empty() ? token_ : std::string(trim(readWholeFile(tokenFile_)));
 }
 
 KubeApi::Answer KubeApi::call(const char* method, const std::string& path, const Value& body, const char* type) {
-  const std::string token = tokenFile_.empty() ? token_ : std::string(trim(readWholeFile(tokenFile_)));
-  const HttpsAnswer raw = client_->send(method, path, token, body.isNull() ? "" : toJson(body), type);
-  Answer answer{raw.status, looksLikeJson(raw.body) ? parseJson(raw.body) : Value()};
-  if (raw.status / 100 == 2 || raw.status == 404 || raw.status == 409) return answer;
-  throw std::runtime_error(
-      fmt::format("{} {} failed with {}: {}", method, path, raw.status, prefix(answer.body["message"].text, 300)));
+  const HttpsAnswer raw = client_->send(method, path, token(), body.isNull() ? "" : toJson(body), type);
+  if (raw.status / 100 != 2 && raw.status != 404 && raw.status != 409) throw refusalOf(method, path, raw);
+  return {raw.status, looksLikeJson(raw.body) ? parseJson(raw.body) : Value()};
+}
+
+std::string KubeApi::fetch(const std::string& path) {
+  HttpsAnswer raw = client_->send("GET", path, token(), "", "");
+  if (raw.status != 200) throw refusalOf("GET", path, raw);
+  return std::move(raw.body);
+}
+
+void KubeApi::watch(const std::string& path, std::chrono::seconds silence, const std::function<void()>& opened,
+                    const std::function<void(std::string_view)>& take) {
+  constexpr std::size_t kLongestLine = std::size_t{8} << 20U;
+  std::string pending;
+  std::exception_ptr fault;  // kept from unwinding through the HTTP library
+  const HttpsAnswer raw = client_->stream(path, token(), silence, [&](std::string_view bytes) {
+    try {
+      if (bytes.empty()) opened();
+      for (std::size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos; bytes.remove_prefix(end + 1)) {
+        take(pending.append(bytes.substr(0, end)));
+        pending.clear();
+      }
+      if (pending.append(bytes).size() > kLongestLine) throw std::runtime_error("a watch event is too large");
+    } catch (const std::exception&) {
+      fault = std::current_exception();
+    }
+    return !fault;
+  });
+  if (fault) std::rethrow_exception(fault);
+  if (raw.status != 200) throw refusalOf("GET", path, raw);
 }
 
 }  // namespace podberth

@@ -1,14 +1,26 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 
+#include "rules/document/text.h"
 #include "rules/document/value.h"
 #include "webhook/http/client.h"
 
 namespace podberth {
 
-// The little of the Kubernetes API that certificates need. It is never called while a request waits.
+// An answer that is no success.
+class ApiError : public std::runtime_error {
+ public:
+  ApiError(const std::string& message, int code, std::chrono::seconds pause = {})
+      : std::runtime_error(message), status(code), retryAfter(pause) {}
+
+  int status;
+  std::chrono::seconds retryAfter;  // zero if the server named none
+};
+
+// The little of the Kubernetes API that certificates, watches and dumps need. It is never called while a request waits.
 class KubeApi {
  public:
   struct Answer {
@@ -21,12 +33,21 @@ class KubeApi {
 
   // The context's or the pod's; may be empty.
   const std::string& defaultNamespace() const { return namespace_; }
-  // Returns success, 404 and 409. Any other answer is thrown as std::runtime_error.
+  // Returns success, 404 and 409. Any other answer is thrown as ApiError, and none as std::runtime_error.
   Answer call(const char* method, const std::string& path, const Value& body = {},
               const char* type = "application/json");
 
+  // The body of a 200. Throws like `call`.
+  std::string fetch(const std::string& path);
+  // Calls `opened` once the server has accepted, and `take` with each line until the server ends. Throws like `call`.
+  void watch(const std::string& path, std::chrono::seconds silence, const std::function<void()>& opened,
+             const std::function<void(std::string_view)>& take);
+  // Safe to call from another thread.
+  void interrupt() { client_->interrupt(); }
+
  private:
-  HttpsTarget fromKubeconfig(const std::string& path);
+  std::string token() const;
+  HttpsTarget fromKubeconfig(const Strings& paths);
   HttpsTarget fromServiceAccount();
 
   std::string namespace_;
@@ -34,6 +55,9 @@ class KubeApi {
   std::string tokenFile_;  // read for every call, since the kubelet rotates it
   std::unique_ptr<HttpsClient> client_;
 };
+
+// Escaped for the query of a URL.
+std::string queryValue(std::string_view text);
 
 // "host:port" or "[::1]:port". Throws InputError if the port is missing and there is no default.
 std::pair<std::string, int> splitHostAndPort(std::string_view address, std::optional<int> defaultPort);

@@ -72,7 +72,10 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
     pod.required->push_back({conditions});
     return;
   }
-  Term& term = *std::ranges::find(*pod.required, *alternative.term, &Term::path);
+  // A term is nearly always at the index that its path ends in.
+  const auto index = static_cast<std::size_t>(parseInteger(alternative.term->steps().back()).value_or(0));
+  const bool isThere = index < pod.required->size() && (*pod.required)[index].path == *alternative.term;
+  Term& term = isThere ? (*pod.required)[index] : *std::ranges::find(*pod.required, *alternative.term, &Term::path);
   for (const Requirement& condition : conditions) {
     edits.push_back(Edit::append(term.path / "matchExpressions", condition.toValue()));
     term.labels.push_back(condition);

@@ -1,0 +1,63 @@
+{{- define "podberth.name" -}}
+{{- ternary .Release.Name (printf "%s-podberth" .Release.Name) (contains "podberth" .Release.Name) | trunc 46 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "podberth.selector" -}}
+app.kubernetes.io/name: podberth
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: webhook
+{{- end -}}
+
+{{/* Takes root, and optionally a suffix for the name, clusterWide and more labels. */}}
+{{- define "podberth.metadata" -}}
+name: {{ include "podberth.name" .root }}{{ .suffix }}
+{{- if not .clusterWide }}
+namespace: {{ .root.Release.Namespace | quote }}
+{{- end }}
+labels:
+  app.kubernetes.io/name: podberth
+  app.kubernetes.io/instance: {{ .root.Release.Name | quote }}
+  app.kubernetes.io/version: {{ .root.Chart.AppVersion | quote }}
+  {{- with .labels }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end -}}
+
+{{- define "podberth.secret" -}}
+{{- if eq .Values.certificates.source "secret" -}}
+{{- required "certificates.secretName is needed with certificates.source=secret" .Values.certificates.secretName -}}
+{{- else -}}
+{{- include "podberth.name" . }}-{{ ternary "tls" "cert" (eq .Values.certificates.source "builtin") -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "podberth.excludedNamespaces" -}}
+{{- concat (list "kube-system" .Release.Namespace) .Values.excludeNamespaces | uniq | toJson -}}
+{{- end -}}
+
+{{- define "podberth.policyArgs" -}}
+- --config=/etc/podberth/policy/policy.yaml
+{{- range .Values.profiles }}
+- --profile={{ . }}
+{{- end }}
+{{- end -}}
+
+{{- define "podberth.container" -}}
+image: {{ printf "%s:%s" .Values.image.repository (default .Chart.AppVersion .Values.image.tag) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end -}}
+
+{{- define "podberth.pod" -}}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+{{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with index $.Values $field }}
+{{ dict $field . | toYaml }}
+{{- end }}
+{{- end }}
+{{- end -}}

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "podberth.metadata" (dict "root" .) | nindent 2 }}
+data:
+  {{- $files := dict "policy.yaml" (merge (deepCopy .Values.policy) (dict "version" 1) | toYaml | printf "%s\n") }}
+  {{- with .Values.certificates.clientCA }}
+  {{- $_ := set $files "client-ca.crt" . }}
+  {{- end }}
+  {{- merge $files .Values.policyFiles | toYaml | nindent 2 }}

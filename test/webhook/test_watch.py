@@ -1,0 +1,151 @@
+"""The watches, against an API server that fails on cue. test/cluster/test_watch.py has the real one."""
+
+import contextlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support.cli import VIYA, WEBHOOK, run, wait_for, write
+from support.manifests import CLASS, neighbour, node, pool, workload
+from support.mock_api import MockApi
+from support.server import rules_named
+
+SIZE = {"cpu": "8", "memory": "32Gi", "pods": "110"}
+DEFAULTS = {"cpu": "1", "memory": "1Gi"}
+RANGE = neighbour("LimitRange", "defaults", "shop", limits=[{"type": "Container", "default": DEFAULTS}])
+CAS = workload(cls="cas", namespace="shop")
+PICKY = workload("Pod", pod={"nodeSelector": {"disk": "fast"}}, placed="stateless", namespace="shop")
+
+
+def class_node(name, cls, **labels):
+    return node(name, {CLASS: cls, **labels}, [{"key": CLASS, "value": cls, "effect": "NoSchedule"}], SIZE)
+
+
+@pytest.fixture
+def api(certificates):
+    with MockApi(certificates) as mock:
+        yield mock
+
+
+@pytest.fixture
+def watching(serve, api):
+    return lambda *more: serve(*VIYA, "--mode=enforce", "--watch", "--kubeconfig", api.kubeconfig, *more)
+
+
+def synced(server, kind):
+    return server.metric(f'watch_synced{{kind="{kind}"}}') == 1
+
+
+def test_it_pages_follows_bookmarks_and_lists_again_once_a_watch_expires(api, watching):
+    others = [neighbour("LimitRange", "other", f"team-{number}") for number in range(250)]
+    api.items["limitranges"] = [*others, RANGE]
+    server = watching()
+    assert server.admit("validate", CAS)["allowed"]
+    assert [query.get("continue") for query in api.queries("limitranges")[:3]] == [None, "100", "200"]
+
+    api.send("limitranges", "BOOKMARK", {"metadata": {"resourceVersion": "42"}})
+    api.send("limitranges", None, None)
+    wait_for(lambda: api.queries("limitranges")[-1].get("resourceVersion") == "42", "a watch from the bookmark")
+
+    api.items["limitranges"] = others
+    api.send("limitranges", "ERROR", {"code": 410, "message": "too old"})
+    wait_for(lambda: not server.admit("validate", CAS)["allowed"], "the new list to replace the old")
+
+
+def test_a_kind_that_is_unknown_only_warns(api, watching):
+    api.refusals = {"limitranges": [403] * 1000, "nodes": [429] * 1000}
+    server = watching("--pools", write("pools.yaml", {"pools": [pool("cas"), pool("stateless")]}))
+    assert [synced(server, kind) for kind in ("LimitRange", "Node", "Namespace")] == [False, False, True]
+    for obj, kind in ((CAS, "LimitRange"), (PICKY, "Node")):
+        answer = server.admit("validate", obj)
+        assert answer["allowed"]
+        assert f"unless a {kind} says otherwise" in "".join(answer["warnings"])
+    uneven = workload(cls="cas", resources={"requests": {"cpu": "1"}, "limits": {"cpu": "2"}})
+    assert not server.admit("validate", uneven)["allowed"]
+
+    api.refusals = {}
+    wait_for(lambda: synced(server, "LimitRange") and synced(server, "Node"), "the watches to recover")
+    assert [server.admit("validate", obj)["allowed"] for obj in (CAS, PICKY)] == [False, False]
+
+
+def test_without_watches_a_denial_says_what_could_overturn_it(serve):
+    message = serve(*VIYA, "--mode=enforce").admit("validate", CAS)["status"]["message"]
+    assert "unless a LimitRange says otherwise, which podberth cannot see without --watch" in message
+
+
+def test_it_takes_up_a_rotated_token(api, watching):
+    server = watching()
+    api.token = "second"
+    api.token_file.write_text("second")
+    api.send("limitranges", None, None)
+    api.send("limitranges", "ADDED", RANGE)
+    wait_for(lambda: synced(server, "LimitRange") and server.admit("validate", CAS)["allowed"], "the next watch")
+
+
+def test_live_nodes_alone_never_deny(api, watching):
+    api.items["nodes"] = [class_node("a", "stateless")]
+    server = watching()
+    answer = server.admit("validate", PICKY)
+    assert (answer["allowed"], rules_named(answer)) == (True, ["unschedulable"])
+    api.send("nodes", "MODIFIED", class_node("a", "stateless", disk="fast"))
+    wait_for(lambda: rules_named(server.admit("validate", PICKY)) == [], "the new label")
+    api.send("nodes", "ADDED", class_node("b", "stateless"))
+    api.send("nodes", "DELETED", class_node("a", "stateless"))
+    wait_for(lambda: rules_named(server.admit("validate", PICKY)) == ["unschedulable"], "the node to go")
+
+
+def test_reviews_go_on_while_everything_churns(api, watching):
+    api.items["nodes"] = [class_node("steady", "stateless", disk="fast")]
+    server = watching("--pools", write("pools.yaml", {"pools": [pool("stateless")]}))
+
+    def review_many(_):
+        with contextlib.closing(server.connect()) as connection:
+            return all(server.admit("validate", PICKY, connection=connection)["allowed"] for _ in range(60))
+
+    with ThreadPoolExecutor(3) as clients:
+        answers = clients.map(review_many, range(3))
+        for turn in range(600):
+            kind = ("ADDED", "MODIFIED", "DELETED")[turn % 3]
+            api.send("nodes", kind, class_node(f"n{turn % 20}", "stateless", turn=str(turn % 7)))
+            api.send("limitranges", kind, RANGE)
+        assert all(answers)
+
+
+@pytest.mark.parametrize(
+    ("changed", "said"),
+    [
+        (node("a", {CLASS: "cas"}), ["so any pod can land on it"]),
+        (node("a", {CLASS: "cas"}, class_node("a", "compute")["spec"]["taints"]), ["tainted for", "the last node"]),
+        (node("a", {}, class_node("a", "cas")["spec"]["taints"]), ["has no class label", "the last node"]),
+        (class_node("a", "compute"), ["was the last node of class cas"]),
+        (node("a"), ["loses its last taint", "the last node"]),
+        (
+            node("a", {CLASS: "cas"}, [*class_node("a", "cas")["spec"]["taints"], {"key": "x", "effect": "NoExecute"}]),
+            ["do not tolerate x", "the last node"],
+        ),
+        (node("a", {CLASS: "cas"}, [{"key": "in valid", "effect": "Never"}]), ["in valid"]),
+        (class_node("a", "cas", note="harmless"), []),
+    ],
+)
+def test_a_change_to_a_node_is_warned_of_and_never_denied(api, watching, changed, said):
+    api.items["nodes"] = [class_node("a", "cas"), class_node("b", "compute")]
+    answer = watching().admit("validate", changed, "UPDATE", class_node("a", "cas"))
+    warnings = answer.get("warnings", [])
+    assert (answer["allowed"], len(warnings)) == (True, len(said)), warnings
+    assert all(words in warning for words, warning in zip(said, warnings, strict=True)), warnings
+
+
+def test_dump_waits_out_a_429_and_merges_kubeconfigs(api):
+    api.refusals["pods"] = [429, 429]
+    api.items["pods"] = [workload("Pod", "patient")]
+    files = [
+        "absent",
+        write("one", {"current-context": "it", "users": [{"name": "me", "user": api.user}]}),
+        write(
+            "two", {"current-context": "other", "contexts": [{"name": "it", "context": {"cluster": "c", "user": "me"}}]}
+        ),
+        write("three", {"clusters": [{"name": "c", "cluster": api.cluster}], "users": [{"name": "me", "user": {}}]}),
+    ]
+    run(WEBHOOK, "dump", "--out=dump.json", env={**os.environ, "KUBECONFIG": ":".join(map(str, files))}, check=True)
+    assert "patient" in Path("dump.json").read_text()

@@ -1,0 +1,172 @@
+#include "webhook/admission/judged.h"
+
+#include <fmt/format.h>
+#include "rules/checks/catalog.h"
+#include "rules/checks/support/classes.h"
+#include "rules/checks/support/overturn.h"
+#include "rules/engine/consequences.h"
+#include "rules/engine/survey.h"
+
+namespace podberth {
+namespace {
+
+// Each costs every rule that reads pools some time, and a few say as much as all.
+constexpr std::size_t kMostLiveGroups = 64;
+
+ReadContext readContextOf(const Review& review) {
+  // Anyone can write an owner reference, and a DaemonSet's pods are exempt from several rules.
+  return {.apiVersion = review.apiVersion,
+          .kind = review.kind,
+          .inNamespace = review.inNamespace,
+          .stored = review.operation != "CREATE",
+          .rendered = true,
+          .mayBeDaemon = review.fromControlPlane};
+}
+
+// Adds up to `most` of the groups that would take the pod, other than those of a pool that is known to. False if none
+// would.
+bool addTakers(const Resolved& workload, const NodeGroups& groups, std::size_t most, Evaluation& evaluation,
+               std::vector<Pool>& takers) {
+  const Demand& demand = evaluation.demands().ofLasting(*workload.pod);
+  Pools* pools = evaluation.pools();
+  const Strings counted = pools != nullptr ? pools->namesOf(pools->reach(workload).fitting) : Strings();
+  std::size_t found = 0;
+  for (const auto& group : groups) {
+    if (contains(counted, group->name) || !fit(demand, NodeState(group->shapes.front())).fits()) continue;
+    if (most == 0) return true;
+    const auto isIt = [&](const Pool& one) {
+      return one.shapes.front().nodes.front() == group->shapes.front().nodes.front();
+    };
+    if (std::ranges::none_of(takers, isIt)) takers.push_back(*group);
+    if (++found == most) break;
+  }
+  return found > 0;
+}
+
+FleetPtr joinedFleet(std::vector<Pool> live, const Evaluation& evaluation) {
+  const Fleet& declared = evaluation.fleet();
+  live.insert(live.begin(), declared.pools().begin(), declared.pools().end());
+  return std::make_shared<const Fleet>(std::move(live), std::vector<Pool>(), declared.others(),
+                                       evaluation.policy().startupTaints);
+}
+
+}  // namespace
+
+std::optional<Mended> mutated(const Value& object, const Hearing& hearing, Waivers& waivers) {
+  const Policy& policy = hearing.grounds.policy;
+  const FactsPtr facts = factsAround(nullptr, hearing.review.kind == "Pod", hearing.surroundings);
+  const MendOptions options{.asAdmission = true, .reading = readContextOf(hearing.review)};
+  Evaluation alone(facts, policy, hearing.grounds.fleet);
+  std::optional<Mended> mended = mend(object, alone, catalog(), waivers, options);
+  if (!hearing.surroundings.nodes || alone.pools() == nullptr) return mended;
+
+  // A fix is held back from a pod that would then fit no pool, but a live Node may take it.
+  const ObjectTree tree = readObject(mended ? mended->object : object, policy, options.reading);
+  std::vector<Pool> takers;
+  for (const Workload& workload : tree.object->workloads) {
+    const Resolved resolved = alone.resolve(workload);
+    const auto isSystem = [&](std::size_t pool) { return isSystemPool(alone.pools()->at(pool), policy); };
+    if (std::ranges::all_of(alone.pools()->reach(resolved).fitting, isSystem))
+      addTakers(resolved, *hearing.surroundings.nodes, kMostLiveGroups, alone, takers);
+  }
+  if (takers.empty()) return mended;
+  Evaluation joined(facts, policy, joinedFleet(std::move(takers), alone));
+  return mend(object, joined, catalog(), waivers, options);
+}
+
+std::string textOf(const Finding& finding) {
+  std::string text = finding.message();
+  for (const Detail& detail : finding.details)
+    text.append("; ").append(detail.named.empty() ? "" : detail.subjects() + ": ").append(detail.text);
+  return finding.help.empty() ? text : text + "; " + finding.help;
+}
+
+Judged::Judged(const Value& object, const Hearing& hearing) : hearing_(hearing) {
+  const Review& review = hearing.review;
+  const Policy& policy = hearing.grounds.policy;
+  Waivers waivers(policy, hearing.today);
+  hearing.checkTime();
+  // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
+  if (review.kind != "Pod" || (hearing.mode == Mode::Audit && review.operation == "CREATE"))
+    mended_ = mutated(object, hearing, waivers);
+  hearing.checkTime();
+
+  tree_ = readObject(mended_ ? mended_->object : object, policy, readContextOf(review));
+  checkTree(tree_, policy, catalog(), findings_);
+  const FactsPtr facts = factsAround(tree_.object.get(), review.kind == "Pod", hearing.surroundings);
+  Evaluation evaluation(facts, policy, hearing.grounds.fleet);
+  findings_ = surveyed(evaluation, std::move(findings_));
+  hearing.checkTime();
+  if (hearing.surroundings.nodes) weighLiveNodes(facts, evaluation);
+  waivers.apply(findings_);
+  dropConsequences(findings_);
+  weighWhatIsUnseen(evaluation);
+}
+
+Findings Judged::surveyed(Evaluation& evaluation, Findings treeFindings) const {
+  Survey survey(evaluation.policy(), catalog(), std::move(treeFindings));
+  survey.checkObjects(evaluation);
+  Findings found = survey.takeFindings();
+  std::erase_if(found, [this](const Finding& one) { return one.object != tree_.object.get(); });
+  return found;
+}
+
+// Live Nodes can overturn what the policy's pools seem to prove. They prove nothing, since a pool may be at zero.
+void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
+  const NodeGroups& groups = *hearing_.surroundings.nodes;
+  const Fleet& declared = evaluation.fleet();
+  const auto needsPools = [](const Finding& one) { return one.rule->needsPools; };
+  if (groups.empty() || (declared.isKnown() && std::ranges::none_of(findings_, needsPools))) return;
+
+  std::vector<Pool> pools;
+  std::vector<const Workload*> stranded;
+  for (const Resolved& workload : evaluation.workloads()) {
+    hearing_.checkTime();
+    if (!workload.undecided &&
+        !addTakers(workload, groups, declared.isKnown() ? kMostLiveGroups : 0, evaluation, pools) &&
+        workload->boundNode.empty())
+      stranded.push_back(&*workload);
+  }
+  if (declared.isKnown() ? pools.empty() : stranded.empty()) return;
+  for (std::size_t i = 0; !declared.isKnown() && i < std::min(groups.size(), kMostLiveGroups); ++i)
+    pools.push_back(*groups[i]);
+  Evaluation joined(facts, evaluation.policy(), joinedFleet(std::move(pools), evaluation));
+  Findings still = surveyed(joined, {});
+
+  if (declared.isKnown()) {
+    std::set<std::tuple<const Rule*, const Workload*, std::string_view, Severity>> kept;
+    for (const Finding& one : still) kept.emplace(one.rule, one.workload, one.variant, one.severity);
+    std::erase_if(findings_, [&](const Finding& one) {
+      return needsPools(one) && !kept.contains({one.rule, one.workload, one.variant, one.severity});
+    });
+    return;
+  }
+  for (Finding& one : still) {
+    if (one.rule != &kUnschedulable || !contains(stranded, one.workload)) continue;
+    one.statement = "fits no Node that the cluster has now, so it stays Pending unless a pool grows one that suits it";
+    findings_.push_back(std::move(one.atMost(Severity::Warning)));
+  }
+}
+
+void Judged::weighWhatIsUnseen(Evaluation& evaluation) {
+  const Surroundings& surroundings = hearing_.surroundings;
+  for (Finding& finding : findings_) {
+    if (finding.severity != Severity::Error) continue;
+    // The API server gives a Pod its defaults before it calls any webhook.
+    std::string kind(hearing_.review.kind == "Pod" ? "" : kindThatCouldOverturn(finding, evaluation));
+    if (surroundings.unknown.contains("Node") && restsOnPools(finding)) kind = "Node";
+    if (kind.empty() || surroundings.knows(kind)) continue;
+    if (surroundings.watched) finding.atMost(Severity::Warning);
+    finding.statement += fmt::format(" (unless a {} says otherwise, which podberth cannot see {})", kind,
+                                     surroundings.watched ? "now" : "without --watch");
+  }
+}
+
+bool Judged::has(const Finding& other) const {
+  if (violations_.empty()) {
+    for (const Finding& finding : findings_) violations_.insert(violationOf(finding));
+  }
+  return violations_.contains(violationOf(other));
+}
+
+}  // namespace podberth

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include "webhook/admission/surroundings.h"
+
+namespace podberth {
+
+// Holds labels, taints and size once for all the Nodes that share them, so that a Node costs little more than its name.
+class NodeTable {
+ public:
+  // Both return whether anything changed that a rule reads.
+  bool put(const Value& node);
+  bool remove(const std::string& name);
+  // In the order of their names. Only the groups that changed are made anew.
+  std::shared_ptr<const NodeGroups> publish();
+
+ private:
+  struct Group {
+    std::set<NodeName> members;
+    std::shared_ptr<const Pool> pool;
+    bool changed = true;
+  };
+  struct Member {
+    std::size_t group;
+    NodeName name;
+  };
+
+  std::unordered_map<std::size_t, Group> groups_;  // by a digest of what they share
+  std::unordered_map<std::string, Member> members_;
+};
+
+}  // namespace podberth
