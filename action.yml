@@ -11,6 +11,9 @@ inputs:
   sarif-file:
     description: Also write a SARIF report to this file.
     default: ""
+  base:
+    description: The commit to compare with in the job summary. It must have been fetched; empty for no summary.
+    default: ${{ github.event.pull_request.base.sha }}
 runs:
   using: composite
   steps:
@@ -21,5 +24,6 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_BASE: ${{ inputs.base }}
         PODBERTH_INSTALL_PACKAGES: "1"
       run: '"$GITHUB_ACTION_PATH/deploy/ci/github-action"'

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <array>
 #include <csignal>
 #include <functional>
 
@@ -7,6 +8,20 @@
 
 namespace podberth {
 namespace {
+
+std::string examplesOf(std::string_view command) {
+  constexpr auto kExamples = std::to_array<std::string_view>(
+      {"lint site.yaml --profile sas-viya --pools terraform.tfvars", "lint --write-baseline .podberth-baseline.json",
+       "fix --diff", "fix k8s/ --kustomize k8s/placement", "explain --name 'web.*'", "explain --format html > map.html",
+       "why -n shop", "why dump.json --name indexer", "plan --replicas max --survive node,zone",
+       "plan --how-many worker", "diff --base origin/main", "diff --base origin/main --format markdown > comment.md",
+       "pools infra/", "rules toleration-missing", "init"});
+  std::string text = "Examples:";
+  for (const std::string_view example : kExamples) {
+    if (example.starts_with(command)) text.append("\n  podberth ").append(example);
+  }
+  return text;
+}
 
 class CommandLine {
  public:
@@ -22,6 +37,7 @@ class CommandLine {
     addExplain();
     addWhy();
     addPlan();
+    addDiff();
 
     CLI::App& pools = command("pools", "Show the node pools as podberth understands them",
                               [this] { return runPools(options_); }, {"text", "json", "yaml"});
@@ -70,6 +86,7 @@ class CommandLine {
 
   CLI::App& command(const char* name, const char* help, const Action& action, const Strings& formats = {}) {
     CLI::App& made = *app_.add_subcommand(name, help);
+    made.footer(examplesOf(name));
     made.callback([this, action] { action_ = action; });
     PolicyRequest& policy = options_.policy;
     made.add_option_function<std::string>(
@@ -127,14 +144,18 @@ class CommandLine {
     to.add_flag("-v,--verbose", options_.output.verbose, "Show everything in full, ungrouped");
   }
 
-  void addJudging(CLI::App& to, GateOptions& gate) {
+  void addGate(CLI::App& to, GateOptions& gate) {
     addChecking(to);
+    to.add_option("--baseline", gate.baseline, "Leave out the findings listed in this file")->type_name("FILE");
     to.add_option("--fail-on", gate.failOn, "The least severity that exits with 1")
         ->check(CLI::IsMember(Strings{"error", "warning"}));
+  }
+
+  void addJudging(CLI::App& to, GateOptions& gate) {
+    addGate(to, gate);
     to.add_option("--context", options_.input.context, "Read this folder too, but report only what concerns the PATHs")
         ->type_name("DIR")
         ->check(CLI::ExistingDirectory.description(""));
-    to.add_option("--baseline", gate.baseline, "Leave out the findings listed in this file")->type_name("FILE");
   }
 
   void addLint() {
@@ -192,6 +213,16 @@ class CommandLine {
         ->check(CLI::IsMember(Strings{"node", "zone", "upgrade", "rollout"}));
   }
 
+  void addDiff() {
+    CLI::App& diff = command("diff", "Say what a change does to placement, capacity and findings",
+                             [this] { return runDiff(options_, diff_); }, {"text", "markdown", "json"});
+    addGate(diff, diff_.gate);
+    diff.add_option("--base", diff_.base,
+                    "The branch or commit that the change started from, or a folder with the old files")
+        ->type_name("REF|FOLDER")
+        ->required();
+  }
+
   CLI::App app_;
   Options options_;
   LintOptions lint_;
@@ -199,6 +230,7 @@ class CommandLine {
   ExplainOptions explain_;
   WhyOptions why_;
   PlanOptions plan_;
+  DiffOptions diff_;
   InitOptions init_;
   std::string ruleId_;
   Action action_;

@@ -9,6 +9,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0   # for the diff in the job summary
       - uses: OWNER/podberth@v0.1.0
         with:
           paths: k8s

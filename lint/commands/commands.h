@@ -34,6 +34,11 @@ struct PlanOptions {
   Strings survive;
 };
 
+struct DiffOptions {
+  GateOptions gate;
+  std::string base;
+};
+
 struct InitOptions {
   std::string output = kPolicyName;
   bool force = false;
@@ -44,6 +49,7 @@ Exit runFix(const Options& options, const FixOptions& own);
 Exit runExplain(const Options& options, const ExplainOptions& own);
 Exit runWhy(const Options& options, const WhyOptions& own);
 Exit runPlan(const Options& options, const PlanOptions& own);
+Exit runDiff(const Options& options, const DiffOptions& own);
 Exit runPools(const Options& given);
 Exit runRules(const Options& options, const std::string& id);
 Exit runInit(const Options& options, const InitOptions& own);

@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "lint/gitops/manifests.h"
 #include "lint/io/paths.h"
 
 namespace podberth {
@@ -72,8 +73,25 @@ void addPlainGroups(const Corpus& corpus, const Objects& plain, std::vector<Obje
   }
 }
 
+// What Flux installs before it, by `dependsOn` at any remove.
+std::vector<const Input*> prerequisitesOf(const Manifest* deployer, const Corpus& corpus) {
+  std::vector<const Input*> found;
+  const auto follow = [&](const Manifest& from) {
+    for (const Value& wanted : from.spec()["dependsOn"].items()) {
+      for (const Input& input : corpus.inputs) {
+        if (input.deployer && input.deployer->kind() == from.kind() && input.deployer->name() == wanted["name"].text &&
+            rootOf(input).path == rootOf(*from.input).path)
+          addUnique(found, &input);
+      }
+    }
+  };
+  for (const Manifest* above = deployer; above != nullptr; above = above->input->deployer.get()) follow(*above);
+  for (std::size_t next = 0; next < found.size();) follow(*found[next++]->deployer);
+  return found;
+}
+
 // One for each rendered folder, or for all that one deployer installs. Such a group also has the Namespaces, budgets
-// and the like that are installed with its deployer, or further up.
+// and the like that are installed with its deployer, further up, or by what it depends on.
 std::vector<Objects> installedGroups(const Corpus& corpus) {
   std::vector<Objects> groups;
   std::vector<const Manifest*> deployers;
@@ -93,6 +111,9 @@ std::vector<Objects> installedGroups(const Corpus& corpus) {
       const Objects& more = surroundings[above->input->source.get()];
       groups[i].insert(groups[i].end(), more.begin(), more.end());
     }
+    for (const Input* other : prerequisitesOf(deployers[i], corpus)) {
+      for (const Object* object : surroundings[other->source.get()]) addUnique(groups[i], object);
+    }
   }
   return groups;
 }
@@ -106,7 +127,9 @@ std::optional<InputError> firstClash(const Corpus& corpus) {
         object->name.ends_with('-'))
       continue;
     const Input& first = corpus.inputOf(*defined.try_emplace(object->title(), object.get()).first->second);
-    const auto nameOf = [](const Input& one) { return one.deployer ? one.deployer->title() : one.path; };
+    const auto nameOf = [](const Input& one) {
+      return one.deployer ? fmt::format("{} ({})", one.deployer->title(), one.path) : one.path;
+    };
     if (&first != &input)
       return InputError({},
                         fmt::format("the input holds several environments: both {} and {} define {}", nameOf(first),
@@ -158,6 +181,8 @@ Environments::Environments(const Corpus& corpus, const Setup& setup) : corpus_(c
   for (Objects& group : groups)
     facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), corpus.census));
 }
+
+bool Environments::isOneCluster() const { return facts_.size() == 1 || !firstClash(corpus_); }
 
 FactsPtr Environments::together() const {
   if (facts_.size() == 1) return facts_.front();

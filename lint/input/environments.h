@@ -20,6 +20,8 @@ class Environments {
   const std::vector<FactsPtr>& all() const { return facts_; }
   // All of them as one cluster, such as several charts make. Throws InputError if two define the same workload.
   FactsPtr together() const;
+  // Whether `together` would succeed.
+  bool isOneCluster() const;
   // Throws InputError if a what-if takes away something that this environment does not have.
   std::unique_ptr<Evaluation> evaluate(const FactsPtr& facts);
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "lint/diff/state.h"
+#include "lint/io/terminal.h"
+
+namespace podberth {
+
+// What differs between two states. It borrows from both.
+struct Difference {
+  Difference(const State& old, const State& current);
+
+  struct Change {
+    struct Aspect {
+      std::string_view name;
+      std::string before;
+      std::string now;
+      auto operator<=>(const Aspect&) const = default;
+    };
+
+    const State::Item* before;  // null for what is new
+    const State::Item* now;     // null for what is gone
+    std::vector<Aspect> aspects;
+    bool isTwin = false;  // only its file tells it from another
+
+    const State::Item& item() const { return now != nullptr ? *now : *before; }
+    std::string title() const { return item().title + (isTwin ? " (" + item().file + ")" : ""); }
+    bool strands() const;
+  };
+  using Changes = std::vector<Change>;
+
+  // "2 workloads change, 1 stranded; 1 new finding". It holds no text of the user's.
+  std::string totals() const;
+
+  const State& before;
+  const State& now;
+  Changes workloads;
+  Changes capacity;
+  Changes failingDrills;
+  Changes mendedDrills;
+  Changes newFindings;
+  Changes mendedFindings;
+};
+
+std::string_view aspectOf(const State::Item& item, std::string_view name);
+
+void writeDifferenceText(const Difference& difference, bool verbose, const Terminal& out);
+void writeDifferenceMarkdown(const Difference& difference, const Terminal& out);
+void writeDifferenceJson(const Difference& difference, const Terminal& out);
+
+}  // namespace podberth

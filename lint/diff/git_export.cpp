@@ -1,0 +1,104 @@
+#include "lint/diff/git_export.h"
+
+#include <fmt/format.h>
+#include "lint/io/process.h"
+#include "lint/io/terminal.h"
+#include "rules/document/source.h"
+
+namespace podberth {
+namespace {
+
+ProcessResult git(const fs::path& repository, const Strings& arguments, const std::string& index = "") {
+  Strings command{"git",
+                  "-C",
+                  repository.string(),
+                  "-c",
+                  "core.splitIndex=false",
+                  "-c",
+                  "core.sparseCheckout=false",
+                  "-c",
+                  "core.fsmonitor=false",
+                  "-c",
+                  "core.hooksPath=/dev/null"};
+  if (!index.empty()) command.insert(command.begin(), {"env", "GIT_INDEX_FILE=" + index});
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  auto result = runProgram(std::move(command));
+  if (!result)
+    throw InputError({}, "cannot read the base: git is not on PATH", "install git, or give a folder as --base");
+  return std::move(*result);
+}
+
+std::string lineOf(const ProcessResult& result) { return result.succeeded ? std::string(trim(result.output)) : ""; }
+
+std::string commitFor(const std::string& ref, const fs::path& top) {
+  const bool isShallow = lineOf(git(top, {"rev-parse", "--is-shallow-repository"})) == "true";
+  const char* deepen =
+      "fetch the history: `git fetch --unshallow`, `fetch-depth: 0` on GitHub, or `GIT_DEPTH: 0` on GitLab";
+  std::string commit = lineOf(git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"}));
+  if (commit.empty())
+    throw InputError({},
+                     fmt::format("--base {} is no folder, and no commit of this {}", inQuotes(ref),
+                                 isShallow ? "shallow clone" : "repository"),
+                     isShallow ? deepen : "check its spelling, or `git fetch` it");
+  std::string fork = lineOf(git(top, {"merge-base", commit, "HEAD"}));
+  if (!fork.empty()) return fork;
+  if (isShallow)
+    tell(fmt::format("this shallow clone does not show where HEAD left {}, so later changes there show in reverse; {}",
+                     ref, deepen));
+  return commit;
+}
+
+void copyIfAbsent(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::create_directories(to.parent_path(), error);
+  fs::copy_file(from, to, fs::copy_options::skip_existing, error);
+}
+
+}  // namespace
+
+GitExport::GitExport(const std::string& ref, const Strings& wanted) {
+  const ProcessResult found = git(".", {"rev-parse", "--show-toplevel"});
+  if (!found.succeeded)
+    throw InputError({}, fmt::format("--base {} is no folder, and git finds no repository here", inQuotes(ref)),
+                     std::string(prefix(trim(found.errors), 400)));
+  top_ = identityOf(lineOf(found));
+  copy_ = identityOf(scratch_.path() / "base");
+  exportTree(top_, commitFor(ref, top_), copy_);
+
+  // Its remotes tell which sources are this repository.
+  fs::create_directories(copy_ / ".git");
+  copyIfAbsent(top_ / ".git/config", copy_ / ".git/config");
+  Strings ignored{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)**/charts/*.tgz"};
+  for (const std::string& file : wanted) {
+    if (isWithin(identityOf(file), top_.string()))
+      ignored.push_back(":(literal)" + tidy(fs::path(identityOf(file)).lexically_relative(top_)));
+  }
+  const ProcessResult listed = git(top_, ignored);
+  for (const std::string_view file : split(listed.output, '\0')) {
+    if (!file.empty()) copyIfAbsent(top_ / file, copy_ / file);
+  }
+}
+
+void GitExport::exportTree(const fs::path& repository, const std::string& commit, const fs::path& into) const {
+  const std::string index = identityOf(scratch_.path() / "index");
+  fs::create_directories(into);
+  fs::remove(index);
+  for (const Strings& step :
+       {Strings{"read-tree", commit}, Strings{"checkout-index", "--all", "--prefix=" + into.string() + "/"}}) {
+    const ProcessResult result = git(repository, step, index);
+    if (!result.succeeded)
+      throw InputError(
+          {},
+          fmt::format("git cannot read {} in {}: {}", commit, repository.string(), prefix(trim(result.errors), 400)),
+          "`git fetch` there");
+  }
+  // Each entry is "MODE COMMIT STAGE<tab>PATH".
+  const ProcessResult entries = git(repository, {"ls-files", "-z", "--stage"}, index);
+  for (const std::string_view entry : split(entries.output, '\0')) {
+    const std::string_view path = entry.substr(entry.find('\t') + 1);
+    if (entry.starts_with("160000 ") && fs::exists(repository / path / ".git"))
+      exportTree(repository / path, std::string(split(entry, ' ')[1]), into / path);
+  }
+}
+
+}  // namespace podberth

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include "lint/io/paths.h"
+#include "lint/io/scratch.h"
+#include "rules/document/text.h"
+
+namespace podberth {
+
+// A copy of the repository around the working directory, as it was where HEAD branched off a ref. The repository's own
+// work tree and index are left alone.
+class GitExport {
+ public:
+  // Files that git ignores are in no commit, so today's stand in for `wanted` and for packaged charts. Throws
+  // InputError.
+  GitExport(const std::string& ref, const Strings& wanted);
+
+  const fs::path& top() const { return top_; }
+  const fs::path& copy() const { return copy_; }
+
+ private:
+  void exportTree(const fs::path& repository, const std::string& commit, const fs::path& into) const;
+
+  Scratch scratch_;
+  fs::path top_;
+  fs::path copy_;
+};
+
+}  // namespace podberth

@@ -1,0 +1,124 @@
+#include "lint/diff/state.h"
+
+#include <fmt/format.h>
+#include "lint/explain/answers.h"
+#include "lint/input/environments.h"
+#include "rules/plan/plan.h"
+
+namespace podberth {
+namespace {
+
+std::string within(std::string_view environment) {
+  return environment.empty() ? "" : fmt::format(" in {}", environment);
+}
+
+std::string sortedList(Strings names, std::string_view ifEmpty) {
+  std::ranges::sort(names);
+  return names.empty() ? std::string(ifEmpty) : join(names);
+}
+
+State::Item workloadItem(const Answer& answer) {
+  const Resolved& workload = answer.workload;
+  const Object& object = *workload->object;
+  const std::string title = object.title() + (object.workloads.size() > 1 ? " (" + workload->path.dotted() + ")" : "") +
+                            within(answer.environment);
+  State::Item item{fmt::format("{}\n{}\n{}", answer.environment, object.title(), workload->path.pointer()), answer.file,
+                   title};
+  if (answer.landing.pools != nullptr) {
+    item.aspects.emplace_back(
+        "pools", workload.undecided ? "unknown"
+                                    : sortedList(answer.landing.fitting(), answer.isStranded() ? kStranded : "none"));
+    item.aspects.emplace_back("prefers", sortedList(answer.landing.preferred(), "none"));
+  }
+  Strings protections;
+  for (const Interruption& one : answer.interruptions) {
+    if (one.isProtected.value_or(false)) protections.emplace_back(one.cause);
+  }
+  Strings requests;
+  for (const auto& [name, amount] : effectiveRequests(*workload.pod))
+    requests.push_back(showAmount(name, amount) + " " + name);
+  const Replicas& replicas = workload.replicas;
+  item.aspects.emplace_back("QoS", nameOf(qosOf(*workload.pod)));
+  item.aspects.emplace_back("protected from", sortedList(std::move(protections), "nothing"));
+  item.aspects.emplace_back("requests", sortedList(std::move(requests), "none"));
+  item.aspects.emplace_back("replicas", replicas.least == replicas.most
+                                            ? std::to_string(replicas.least)
+                                            : fmt::format("{} to {}", replicas.least, replicas.most));
+  return item;
+}
+
+std::string costText(const std::optional<Quantity>& cost) {
+  return cost ? fmt::format("{:.2f}", cost->approximately()) : "unknown";
+}
+
+void addPlan(Evaluation& evaluation, const std::string& cluster, State& state) {
+  if (!evaluation.fleet().isKnown()) return;
+  const Plan plan(evaluation, {});
+  const std::string place = within(cluster);
+  state.nodes += plan.nodes;
+  for (const PoolUsage& usage : plan.pools) {
+    const Pool& pool = *usage.supply->pool;
+    const std::string title = "pool " + pool.name + place;
+    const std::string allowed = fmt::format("{} to {}", pool.minNodes.value_or(0),
+                                            pool.maxNodes ? std::to_string(*pool.maxNodes) : "any number");
+    state.capacity.push_back({title, "", title, {{"allowed", allowed}, {"nodes", std::to_string(usage.nodes.size())}}});
+  }
+  const std::string title = "the cluster" + place;
+  state.capacity.push_back(
+      {title,
+       "",
+       title,
+       {{"Pending pods", std::to_string(plan.pendingPods())}, {"monthly cost", costText(plan.monthlyCost())}}});
+  for (const Drill& drill : plan.drills) {
+    const std::string name = fmt::format("{} {}{}", nameOf(drill.kind), drill.target, place);
+    state.drills.push_back({name, "", name, {{"outcome", drill.survives ? std::string(kSurvives) : drill.detail}}});
+  }
+}
+
+void addPlans(const Reading& reading, State& state) {
+  if (reading.setup->isOneOfSeveral && reading.setup->environment() == nullptr) return;
+  Environments environments(reading.corpus, *reading.setup);
+  if (environments.isOneCluster()) {
+    addPlan(*environments.evaluate(environments.together()), reading.setup->options.policy.environment, state);
+    return;
+  }
+  // Overlays that no policy has named go by the input of their last workload.
+  for (const FactsPtr& facts : environments.all()) {
+    const auto evaluation = environments.evaluate(facts);
+    if (!evaluation->workloads().empty())
+      addPlan(*evaluation, reading.corpus.inputOf(*evaluation->workloads().back()->object).path, state);
+  }
+}
+
+State::Item findingItem(const Finding& finding) {
+  const std::string file(finding.location.file());
+  return {fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", finding.environment, finding.rule->id, nameOf(finding.severity),
+                      finding.kind(), finding.inNamespace(), finding.name(), finding.variant),
+          file,
+          finding.message() + within(finding.environment),
+          {{"rule", std::string(finding.rule->id)},
+           {"line", std::to_string(finding.location.line)},
+           {"help", finding.help}},
+          finding.severity};
+}
+
+}  // namespace
+
+State readState(const Options& options, const Baseline& baseline) {
+  std::vector<Reading> readings = readEnvironments(options);
+  const Verdict verdict = judge(readings, &baseline, nullptr);
+  State state{.summary = verdict.summary};
+  for (const Finding& finding : verdict.findings) {
+    if (finding.severity >= Severity::Warning) state.findings.push_back(findingItem(finding));
+  }
+  for (const Reading& reading : readings) {
+    Explanation explanation;
+    explain(reading.corpus, *reading.setup, nullptr, NameFilter(""), explanation);
+    for (const Answer& answer : explanation.answers) state.workloads.push_back(workloadItem(answer));
+    addPlans(reading, state);
+    for (const std::string& file : reading.setup->loaded.files) addUnique(state.ownFiles, file);
+  }
+  return state;
+}
+
+}  // namespace podberth

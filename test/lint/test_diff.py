@@ -1,0 +1,154 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.cli import ROOT, podberth, run, write
+from support.manifests import workload
+
+EXAMPLES = ROOT / "deploy/examples"
+GPU = {"name": "gpu", "labels": {"pool": "gpu"}, "taints": ["gpu:NoSchedule"]}
+ON_GPU = {"nodeSelector": {"pool": "gpu"}, "tolerations": [{"key": "gpu", "operator": "Exists"}]}
+
+
+def git(*arguments):
+    settings = ("-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always")
+    return run("git", *settings, *arguments, check=True).stdout
+
+
+def commit():
+    git("init", "-b", "main")
+    git("add", ".")
+    git("commit", "-m", "base")
+
+
+def edit(path, old, new):
+    assert old in Path(path).read_text()
+    Path(path).write_text(Path(path).read_text().replace(old, new))
+
+
+def diff(*arguments, base="HEAD", **options):
+    return podberth("diff", "--base", base, *arguments, **options)
+
+
+@pytest.fixture
+def trainer():
+    write(".podberth.yaml", {"pools": [{"name": "general"}, GPU]})
+    write("k8s/web.yaml", workload(name="web"))
+    write("k8s/trainer.yaml", workload(name="trainer", pod=ON_GPU))
+    commit()
+
+
+def strand():
+    write("k8s/trainer.yaml", workload(name="trainer", pod={"nodeSelector": {"pool": "gpu"}}))
+
+
+def test_no_change_is_one_line_even_if_files_and_lines_move(trainer):
+    write("k8s/all.yaml", workload(name="trainer", pod=ON_GPU), workload(name="web"))
+    for name in ("web", "trainer"):
+        Path(f"k8s/{name}.yaml").unlink()
+    result = diff()
+    assert (result.returncode, result.stdout) == (0, "No change in placement for 2 workloads.\n")
+
+
+def test_a_removed_toleration_strands_and_git_is_left_alone(trainer):
+    strand()
+    write("staged.txt", "x")
+    git("add", "staged.txt")
+    before = (git("status", "--porcelain"), Path(".git/index").read_bytes())
+    result = diff()
+    assert (git("status", "--porcelain"), Path(".git/index").read_bytes()) == before
+    assert result.returncode == 1
+    assert "- Deployment trainer\n    pools: gpu -> none, so it stays Pending\n" in result.stdout
+    assert "- new error[unschedulable]" in result.stdout and "web" not in result.stdout
+    assert result.stdout.splitlines()[-1].startswith("1 workload changed, 1 stranded;")
+    assert diff(cwd="k8s").stdout.splitlines()[-1] == diff(Path("k8s").absolute()).stdout.splitlines()[-1]
+
+    git("commit", "-am", "break it")
+    git("checkout", "HEAD~1", "--", "k8s")
+    assert (diff().returncode, "+ mended error[unschedulable]" in diff().stdout) == (0, True)
+
+
+def test_a_cut_in_a_pools_maximum():
+    shutil.copy(EXAMPLES / "sizing/shop.yaml", ".")
+    shutil.copy(EXAMPLES / "sizing/pools.yaml", ".")
+    commit()
+    shutil.copy(EXAMPLES / "sizing/pools-cut.yaml", "pools.yaml")
+    report = json.loads(diff("--pools=pools.yaml", "--format=json").stdout)
+    general, cluster = (
+        {one["aspect"]: (one["before"], one["now"]) for one in part["changes"]} for part in report["capacity"]
+    )
+    assert general == {"allowed": ("2 to 6", "2 to 3"), "nodes": ("4", "3")}
+    assert cluster == {"Pending pods": ("0", "1"), "monthly cost": ("1022.00", "876.00")}
+    assert (report["workloads"], bool(report["failingDrills"])) == ([], True)
+    assert "capacity-exceeded" in [one["rule"] for one in report["newFindings"]]
+
+
+def test_a_changed_helm_value_in_each_environment():
+    shutil.copytree(EXAMPLES / "gitops", ".", dirs_exist_ok=True)
+    commit()
+    edit("apps/reports.yaml", "pool: batch", "pool: general")
+    report = json.loads(diff("--format=json").stdout)
+    assert {one["name"]: one["changes"][0]["now"] for one in report["workloads"]} == {
+        "Deployment shop/reports in dev": "general",
+        "Deployment shop/reports in prod": "general",
+    }
+    assert [one["rule"] for one in report["mendedFindings"]] == ["unschedulable"]
+
+
+def test_a_change_of_policy_and_later_commits_on_the_base(trainer):
+    git("branch", "topic")
+    strand()
+    git("commit", "-am", "someone else")
+    git("checkout", "topic")
+    assert diff(base="main").stdout.startswith("No change")
+    write(".podberth.yaml", {"pools": [{"name": "general"}]})
+    assert "1 stranded" in diff(base="main").stdout
+
+
+def test_a_folder_is_a_base_too(trainer, tmp_path_factory):
+    old = tmp_path_factory.mktemp("old")
+    shutil.copytree(".", old, dirs_exist_ok=True)
+    strand()
+    assert (
+        diff(base=old).stdout == diff("k8s", base=old).stdout == diff("k8s", base=old / "k8s").stdout == diff().stdout
+    )
+
+
+def test_ignored_pool_files_submodules_and_new_folders(trainer):
+    git("clone", ".", "../lib")
+    git("submodule", "add", str(Path("../lib").resolve()), "lib")
+    write(".gitignore", "nodes.yaml\n")
+    write("nodes.yaml", {"pools": [{"name": "general"}, GPU]})
+    write(".podberth.yaml", {"pools": [{"from": "nodes.yaml"}]})
+    commit()
+    assert diff().stdout.startswith("No change in placement for 4")
+    write("new/app.yaml", workload())
+    assert "Deployment app: new" in diff("new").stdout
+    shutil.rmtree("../lib")
+
+
+def test_a_base_that_cannot_be_read_is_explained(trainer):
+    git("commit", "--allow-empty", "-m", "more")
+    git("clone", "--depth=1", Path.cwd().as_uri(), "shallow")
+    for result, words in (
+        (diff(base="mian"), "no commit of this repository"),
+        (diff(base="HEAD~1", cwd="shallow"), "fetch-depth: 0"),
+        (podberth("diff", "--base=--output=x"), "no commit of this repository"),
+    ):
+        assert (result.returncode, result.stdout, words in result.stderr) == (2, "", True), result.stderr
+
+
+def test_unreadable_input_is_no_clean_result(trainer):
+    write("k8s/web.yaml", "apiVersion: v1\nkind: [")
+    assert (diff().returncode, "could not be read" in diff().stdout) == (2, True)
+
+
+def test_markdown_keeps_text_as_text_and_fits_a_comment(trainer):
+    hostile = "x\n```\n<img src=x> @everyone " + "y" * 3000
+    many = [workload(name=f"{hostile}{number}", pod={"nodeSelector": {"a": f"b{number}"}}) for number in range(400)]
+    write("k8s/many.yaml", *many)
+    text = diff("--format=markdown").stdout
+    lines = text.splitlines()
+    assert [number for number, line in enumerate(lines) if line.lstrip().startswith("```")] == [0, len(lines) - 3]
+    assert len(text) < 65_536 and lines[-1].startswith("**podberth:** 400 workloads changed")
