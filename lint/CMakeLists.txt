@@ -19,3 +19,6 @@ if(simdjson_kind STREQUAL "SHARED_LIBRARY" AND PODBERTH_STATIC)
   set_target_properties(podberth PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/podberth")
 endif()
 install(FILES "${PROJECT_BINARY_DIR}/kubectl-podberth" TYPE BIN COMPONENT linter)
+install(FILES ../deploy/completion/podberth.bash DESTINATION share/bash-completion/completions RENAME podberth
+        COMPONENT linter)
+install(FILES ../deploy/completion/_podberth DESTINATION share/zsh/vendor-completions COMPONENT linter)

@@ -35,6 +35,10 @@ void Baseline::add(const Findings& findings) {
   }
 }
 
+void Baseline::forget(std::string_view environment) {
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.back() == environment; });
+}
+
 bool Baseline::holds(const Finding& finding) const {
   if (finding.kind().empty()) return false;
   Entry entry = entryOf(finding);

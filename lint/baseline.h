@@ -15,6 +15,8 @@ class Baseline {
   static Baseline read(const SourcePtr& source);
 
   void add(const Findings& findings);
+  // Keeps only the entries that a run on this environment alone says nothing of.
+  void forget(std::string_view environment);
   bool holds(const Finding& finding) const;
   // The object's own ignores, and the rules that it is listed with, so that no fix touches what was accepted.
   std::vector<Ignore> ignoresOf(const Object& object, std::string_view environment) const;

@@ -9,8 +9,11 @@ namespace podberth {
 Exit runExplain(const Options& options, const ExplainOptions& own) {
   const NameFilter name(own.name);
   const bool needsOneCluster = !own.against.empty() || options.output.format == "html" || !options.removals.empty();
-  const std::vector<Reading> readings =
-      readEnvironments(needsOneCluster ? Setup::ofOneCluster(options).options : options);
+  Options chosen = needsOneCluster ? Setup::ofOneCluster(options).options : options;
+  Strings poolsOff;
+  // The map can switch a pool off, and on again.
+  if (options.output.format == "html" && own.against.empty()) poolsOff = std::exchange(chosen.removals.pools, {});
+  const std::vector<Reading> readings = readEnvironments(chosen);
   std::optional<LoadedPolicy> old;
   if (!own.against.empty()) {
     PolicyRequest request = readings.front().setup->options.policy;
@@ -23,6 +26,8 @@ Exit runExplain(const Options& options, const ExplainOptions& own) {
     explain(corpus, *setup, old ? old->fleet.get() : nullptr, name, explanation);
     explanation.notJudged += countUnjudged(corpus);
   }
+  for (const auto& evaluation : explanation.evaluations) std::ignore = evaluation->fleet().without({poolsOff});
+  explanation.poolsOff = poolsOff;
   const auto isWhole = [](const Reading& one) { return one.corpus.faults.empty(); };
   if (name.isSet() && !explanation.anyPicked && std::ranges::all_of(readings, isWhole))
     throw name.noMatch("workload's name", explanation.environments);

@@ -5,6 +5,7 @@
 
 #include "lint/commands/commands.h"
 #include "lint/input/corpus.h"
+#include "lint/input/evidence.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/io/replace_file.h"
@@ -16,75 +17,6 @@
 namespace podberth {
 namespace {
 
-// What a repository says about its cluster.
-struct Evidence {
-  Strings poolFiles;
-  Strings rivalPoolFiles;  // they describe pools of the same names, and so another cluster
-  std::vector<Pool> pools;
-  std::map<std::string, std::set<std::string>> dedications;  // a key that is both label and taint, with its values
-  std::map<std::string, std::set<std::string>> podLabels;
-  std::set<std::string> hints;
-
-  void addPool(const Pool& pool) {
-    pools.push_back(pool);
-    const Labels labels = pool.commonLabels();
-    for (const Taint& taint : pool.commonTaints()) {
-      if (hasLabel(labels, taint.key, taint.value) && !spotLabels().contains(taint.key) && taint.key != kArchLabel)
-        dedications[taint.key].insert(taint.value);
-    }
-  }
-
-  void addPools(const std::string& path, const SourcePtr& source, bool isCertain) {
-    try {
-      const std::vector<Pool> found = importPools(source ? source : readFile(path)).pools;
-      if (found.empty()) return;
-      const auto isKnown = [&](const Pool& pool) {
-        return std::ranges::find(pools, pool.name, &Pool::name) != pools.end();
-      };
-      const bool rival = std::ranges::any_of(found, isKnown);
-      addUnique(rival ? rivalPoolFiles : poolFiles, path);
-      if (rival) return;
-      for (const Pool& pool : found) addPool(pool);
-    } catch (const InputError& error) {
-      if (isCertain) tell(error.oneLine());
-    }
-  }
-
-  void addWorkload(const Workload& workload) {
-    for (const Labels* labels : {&workload.labels, &workload.object->labels}) {
-      for (const auto& [key, value] : *labels) podLabels[key].insert(value);
-    }
-    for (const Toleration& toleration : workload.declared->tolerations) {
-      if (hasLabel(workload.labels, toleration.key, toleration.value))
-        dedications[toleration.key].insert(toleration.value);
-    }
-    for (const auto& [key, value] : workload.evictionHints) hints.insert(key);
-  }
-};
-
-Evidence gatherEvidence(const Setup& setup) {
-  Discovery discovery = discover(setup);
-  Evidence evidence;
-  for (const Strings* files :
-       std::initializer_list<const Strings*>{&setup.options.policy.poolFiles, &discovery.variableFiles}) {
-    for (const std::string& path : *files) evidence.addPools(path, nullptr, true);
-  }
-  const Corpus corpus = readCorpus(std::move(discovery), setup);
-  for (const Input& input : corpus.inputs) {
-    const bool seen = contains(evidence.poolFiles, input.path);
-    if (input.kind == Input::Kind::File && input.source && !seen) evidence.addPools(input.path, input.source, false);
-  }
-  std::vector<const Pool*> liveNodes;
-  for (const auto& object : corpus.objects) {
-    for (const Workload& workload : object->workloads) evidence.addWorkload(workload);
-    if (object->as<Pool>() != nullptr && corpus.inputOf(*object).kind == Input::Kind::Cluster)
-      liveNodes.push_back(object->as<Pool>());
-  }
-  if (!evidence.pools.empty()) return evidence;
-  for (const Pool& pool : groupNodes(liveNodes)) evidence.addPool(pool);
-  return evidence;
-}
-
 Strings profilesFor(const Evidence& evidence, const Options& options) {
   Strings profiles = options.policy.profiles;
   for (const std::string_view name : profileNames()) {
@@ -92,8 +24,9 @@ Strings profilesFor(const Evidence& evidence, const Options& options) {
     const auto isFrom = [&](const Pool& pool) { return pool.shapes.front().provider == profile.provider; };
     const bool usesClasses = !profile.classes.empty() && (evidence.podLabels.contains(profile.classLabel) ||
                                                           evidence.dedications.contains(profile.classLabel));
-    const bool usesProvider =
-        profile.provider != Provider::None && !profile.autopilot && std::ranges::any_of(evidence.pools, isFrom);
+    const bool usesProvider = profile.autopilot
+                                  ? evidence.autopilot
+                                  : profile.provider != Provider::None && std::ranges::any_of(evidence.pools, isFrom);
     if (usesClasses || usesProvider) addUnique(profiles, std::string(name));
   }
   return profiles;
@@ -103,10 +36,15 @@ std::string section(const char* key, Value value) { return toYaml(Value::map({{k
 
 std::string classesSection(const Evidence& evidence, const Policy& inherited) {
   std::string label = inherited.classLabel;
-  if (inherited.classes.empty() && !evidence.dedications.empty()) {
-    label = std::ranges::max_element(evidence.dedications, {}, [](const auto& entry) {
-              return entry.second.size();
-            })->first;
+  // A pool's label and taint make a class only where pods claim it by that label.
+  auto claimed = evidence.dedications;
+  std::erase_if(claimed, [&](const auto& entry) {
+    const auto labels = evidence.podLabels.find(entry.first);
+    const auto isClaimed = [&](const std::string& name) { return entry.second.contains(name); };
+    return labels == evidence.podLabels.end() || std::ranges::none_of(labels->second, isClaimed);
+  });
+  if (inherited.classes.empty() && !claimed.empty()) {
+    label = std::ranges::max_element(claimed, {}, [](const auto& entry) { return entry.second.size(); })->first;
   }
   Value classes = Value::map();
   if (const auto found = evidence.dedications.find(label);
@@ -123,7 +61,13 @@ std::string classesSection(const Evidence& evidence, const Policy& inherited) {
     return inherited.classes.empty()
                ? intro + "# classLabel: example.com/class\n# classes:\n#   batch: {evictable: false}\n"
                : "";
-  return intro + (label == inherited.classLabel ? "" : section("classLabel", label)) + section("classes", classes);
+  const auto labelled = evidence.workloadsLabelled.find(label);
+  const bool isOptional = inherited.classes.empty() &&
+                          (labelled == evidence.workloadsLabelled.end() || labelled->second < evidence.workloads);
+  return intro + (label == inherited.classLabel ? "" : section("classLabel", label)) + section("classes", classes) +
+         (isOptional
+              ? "# Some workloads have no class. Remove this if each should have one.\nrules: {class-missing: off}\n"
+              : "");
 }
 
 std::string autoscalerSection(const Evidence& evidence) {
@@ -137,10 +81,35 @@ std::string autoscalerSection(const Evidence& evidence) {
                                                                       : "# autoscaler: cluster-autoscaler\n");
 }
 
+std::string seenFrom(const std::string& folder, const std::string& path) {
+  return inQuotes(tidy(fs::path(identityOf(path)).lexically_relative(identityOf(folder))));
+}
+
+std::string environmentsSection(const Evidence& evidence, const std::string& folder) {
+  std::string text =
+      "\n# Each of these is judged as a cluster of its own, with its own `pools` if it has any.\nenvironments:\n";
+  for (const auto& [name, environment] : evidence.environments) {
+    Strings paths;
+    for (const std::string& path : environment.paths) paths.push_back(seenFrom(folder, path));
+    text += fmt::format("  - name: {}\n    paths: [{}]\n{}", inQuotes(name), join(paths),
+                        environment.poolFiles.empty() ? "" : "    pools:\n");
+    for (const std::string& path : environment.poolFiles)
+      text += fmt::format("      - from: {}\n", seenFrom(folder, path));
+  }
+  return evidence.environments.empty() ? "" : text;
+}
+
+std::string budgetSection(const Evidence& evidence) {
+  if (evidence.scalers < 2 || evidence.scaledPods <= Policy::kPodsWorthABudget) return "";
+  return fmt::format(
+      "\n# Your {} scalers can together reach {} pods. If they share licences, addresses or a database, set the "
+      "limit.\n"
+      "# budgets:\n#   - {{name: shared, match: {{namespace: \".*\"}}, maxPods: {}}}\n",
+      evidence.scalers, evidence.scaledPods, Policy::kPodsWorthABudget);
+}
+
 std::string poolsSection(const Evidence& evidence, const std::string& folder) {
-  const auto entry = [&](const std::string& path) {
-    return "  - from: " + inQuotes(tidy(fs::path(identityOf(path)).lexically_relative(identityOf(folder)))) + "\n";
-  };
+  const auto entry = [&](const std::string& path) { return "  - from: " + seenFrom(folder, path) + "\n"; };
   std::string text =
       "\n# Every node pool of the cluster: one that is missing here makes its pods look unschedulable.\n";
   if (evidence.poolFiles.empty())
@@ -175,7 +144,8 @@ Exit runInit(const Options& options, const InitOptions& own) {
   text += profiles.empty() ? "# extends: [aks]\n" : section("extends", extends);
   text += classesSection(evidence, loadPolicy({.profiles = profiles}, readFile).policy);
   text += autoscalerSection(evidence);
-  text += poolsSection(evidence, toFile ? fs::path(own.output).parent_path().string() : ".");
+  const std::string folder = toFile ? fs::path(own.output).parent_path().string() : ".";
+  text += poolsSection(evidence, folder) + environmentsSection(evidence, folder) + budgetSection(evidence);
   text +=
       "\n# To accept a finding, say why:\n# waivers:\n#   - {rule: toleration-blanket, match: {name: \"debug-.*\"}, "
       "reason: node debugging}\n";

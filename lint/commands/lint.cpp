@@ -4,6 +4,7 @@
 #include "lint/commands/commands.h"
 #include "lint/edit/repairs.h"
 #include "lint/io/files.h"
+#include "lint/io/paths.h"
 #include "lint/io/replace_file.h"
 #include "lint/report/reports.h"
 
@@ -17,6 +18,10 @@ Exit runLint(const Options& options, const LintOptions& own) {
   const bool recording = !own.writeBaseline.empty();
   // A new baseline takes in every finding, those of the old one too.
   Baseline baseline = own.gate.baseline.empty() || recording ? Baseline() : Baseline::read(readFile(own.gate.baseline));
+  if (recording && !options.policy.environment.empty() && isFile(own.writeBaseline)) {
+    baseline = Baseline::read(readFile(own.writeBaseline));
+    baseline.forget(options.policy.environment);
+  }
   std::vector<Reading> readings = readEnvironments(
       options, [&](const Setup& setup) { return own.assumeWebhook ? webhookMutation(setup) : Rewrite(); });
   const Verdict verdict = judge(readings, &baseline, recording ? &baseline : nullptr);

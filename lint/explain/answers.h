@@ -44,7 +44,7 @@ struct Answer {
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
     return landing.pools != nullptr && landing.reach->fitting.empty() && !switchedOff && !workload->isDaemon() &&
-           workload.elsewhere == nullptr;
+           workload.elsewhere == nullptr && !workload.undecided;
   }
 };
 
@@ -69,6 +69,7 @@ struct Explanation {
   std::vector<FactsPtr> environments;
   bool anyPicked = false;
   std::size_t notJudged = 0;
+  Strings poolsOff;                                     // with which the map opens
   std::optional<std::vector<CapacityChange>> capacity;  // with --against
 };
 

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include "lint/explain/answers.h"
 #include "lint/page/page.h"
 #include "lint/report/json_stream.h"
@@ -47,7 +48,8 @@ Value answerValue(const Answer& answer) {
             ? Value::map({{"min", answer.workload.replicas.least},
                           {"max", answer.workload.replicas.unbounded ? Value() : Value(answer.workload.replicas.most)}})
             : Value()},
-       {"canStrand", !answer.switchedOff && !workload.isDaemon() && answer.workload.elsewhere == nullptr}});
+       {"canStrand", !answer.switchedOff && !workload.isDaemon() && answer.workload.elsewhere == nullptr &&
+                         !answer.workload.undecided}});
   value.set("pools", poolsValue(answer.landing, *answer.workload.pod));
   if (answer.before) {
     value.set("poolsBefore", poolsValue(*answer.before, *answer.workload.pod));
@@ -55,6 +57,34 @@ Value answerValue(const Answer& answer) {
     value.set("pendingPodsBefore", answer.pendingBefore);
   }
   value.set("interruptions", std::move(interruptions));
+  return value;
+}
+
+std::string whyPreferred(const Landing& landing) {
+  const std::vector<std::size_t> best =
+      landing.pools != nullptr ? landing.reach->preferred() : std::vector<std::size_t>();
+  if (best.empty()) return "";
+  const auto fits = landing.fits();
+  const std::int64_t weight = (*fits)[best.front()].preference;
+  if (weight > 0) return fmt::format("it meets the pod's preferred node affinity best, with a weight of {}", weight);
+  const auto isAvoided = [&](std::size_t pool) { return (*fits)[pool].avoided; };
+  return std::ranges::any_of(landing.reach->fitting, isAvoided)
+             ? "other pools have a PreferNoSchedule taint that the pod does not tolerate"
+             : "Karpenter tries the pool with the highest weight first";
+}
+
+std::string whyNotStranded(const Answer& answer) {
+  if (answer.workload->isDaemon())
+    return "it runs one pod on each node that it fits, so with no such node it makes no pod";
+  if (answer.switchedOff) return "it is switched off on purpose";
+  if (answer.workload.undecided) return "its placement is filled in later";
+  return answer.workload.elsewhere != nullptr ? "it may run on " + *answer.workload.elsewhere : "";
+}
+
+Value pageValue(const Answer& answer) {
+  Value value = answerValue(answer);
+  value.set("whyPreferred", whyPreferred(answer.landing));
+  value.set("whyNotStranded", whyNotStranded(answer));
   return value;
 }
 
@@ -82,9 +112,9 @@ void writeAnswersJson(const Explanation& explanation, const Terminal& out) {
 void writeAnswersHtml(const Explanation& explanation, const Terminal& out) {
   const std::vector<Answer>& answers = explanation.answers;
   const auto writeData = [&](const std::function<void(std::string_view)>& write) {
-    write("{\"notJudged\": " + std::to_string(explanation.notJudged) + ", \"workloads\": [");
-    for (const Answer& answer : answers)
-      write((&answer == answers.data() ? "\n" : ",\n") + toJson(answerValue(answer)));
+    write(fmt::format(R"({{"notJudged": {}, "against": {}, "off": {}, "workloads": [)", explanation.notJudged,
+                      explanation.capacity.has_value(), toJson(Value::listOf(explanation.poolsOff))));
+    for (const Answer& answer : answers) write((&answer == answers.data() ? "\n" : ",\n") + toJson(pageValue(answer)));
     write("]}");
   };
   writePage("map", writeData, out);

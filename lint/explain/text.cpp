@@ -88,6 +88,7 @@ class AnswerWriter {
     if (landing.pools == nullptr) return;
     if (landing.fitting().empty()) {
       std::string outcome = first.switchedOff ? "no pool: it is switched off" : "no pool: it runs nowhere";
+      if (first.workload.undecided) outcome = "unknown: its placement is filled in later";
       if (first.workload.elsewhere != nullptr) outcome = printable("no pool, but perhaps " + *first.workload.elsewhere);
       out_.line(
           fmt::format("  {:12}{}", "fits",

@@ -55,6 +55,12 @@ class ApplicationReader {
     } else {
       readDirectory((*source)["directory"], *folder, {});
     }
+    for (const std::string& name :
+         {std::string(".argocd-source.yaml"), ".argocd-source-" + application_->name() + ".yaml"}) {
+      if (folder && !delivery_.inputs.empty() && delivery_.inputs.back().path == *folder &&
+          isFile(fs::path(*folder) / name))
+        delivery_.inputs.back().doubt = "the overrides in " + name;
+    }
   }
 
   // "$values/prod.yaml" starts at the top of the source whose `ref` is values.

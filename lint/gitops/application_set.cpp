@@ -24,7 +24,8 @@ std::string normalized(const std::string& name) {
 
 class Generators {
  public:
-  Generators(bool isGo, const Checkout& checkout) : isGo_(isGo), templating_(isGo), checkout_(checkout) {}
+  Generators(bool isGo, const Checkout& checkout, Strings& read)
+      : isGo_(isGo), templating_(isGo), checkout_(checkout), read_(read) {}
 
   // Throws InputError for one that needs something outside the repository.
   ParameterSets run(const Value& generator) const {
@@ -106,7 +107,8 @@ class Generators {
       const Value own =
           pathParameters(folders ? fs::path(path) : fs::path(path).parent_path(),
                          folders ? "" : fs::path(path).filename().string(), settings["pathParamPrefix"].text);
-      const std::vector<Chunk> chunks = folders ? std::vector<Chunk>() : splitDocuments(readFile(top + "/" + path));
+      const std::vector<Chunk> chunks =
+          folders ? std::vector<Chunk>() : splitDocuments(readFile(read_.emplace_back(tidy(fs::path(top) / path))));
       const Value contents = chunks.empty() ? Value() : parseChunk(chunks.front());
       for (const Value& entry : contents.isList() ? contents.items() : std::span(&contents, 1))
         mergeInto(sets.emplace_back(templating_.shaped(entry.isMap() ? entry : Value::map())), own);
@@ -151,14 +153,16 @@ class Generators {
   bool isGo_;
   Templating templating_;
   const Checkout& checkout_;
+  Strings& read_;
 };
 
-std::vector<Value> applicationsFrom(const Value& spec, const Value& generator, const Checkout& checkout) {
+std::vector<Value> applicationsFrom(const Value& spec, const Value& generator, const Checkout& checkout,
+                                    Strings& read) {
   const bool isGo = spec["goTemplate"].isTrue();
   Value pattern = spec["template"].isMap() ? spec["template"] : Value::map();
   for (const Value& settings : generator.members()) mergeInto(pattern, settings["template"]);
   if (isGo) pattern.set("patch", spec["templatePatch"]);
-  std::vector<Value> applications = Templating(isGo).fill(pattern, Generators(isGo, checkout).run(generator));
+  std::vector<Value> applications = Templating(isGo).fill(pattern, Generators(isGo, checkout, read).run(generator));
   for (Value& application : applications) {
     Value patch = parseValues(application["patch"].text);
     moveTo(patch, spec["templatePatch"].keySpan);
@@ -175,7 +179,7 @@ Delivery deliveryOfApplicationSet(const ManifestPtr& set, const Checkout& checko
   Delivery delivery;
   for (const Value& generator : set->spec()["generators"].items()) {
     try {
-      for (Value& application : applicationsFrom(set->spec(), generator, checkout)) {
+      for (Value& application : applicationsFrom(set->spec(), generator, checkout, delivery.read)) {
         const auto document = std::make_shared<const Value>(std::move(application));
         delivery.applications.push_back(
             std::make_shared<const Manifest>(Manifest{set->input, set->chunk, document, Field(*document), set}));
@@ -185,6 +189,11 @@ Delivery deliveryOfApplicationSet(const ManifestPtr& set, const Checkout& checko
                                "pipe `argocd appset generate -o yaml` to `podberth lint -`"});
     }
   }
+  // The template's own values would apply to it, so its chart is not to be judged at its defaults.
+  const std::string& path = set->spec()["template"]["spec"]["source"]["path"].text;
+  const auto folder = delivery.gaps.empty() || tidy(path) == "." ? std::nullopt : checkout.find(path);
+  if (folder && isFile(fs::path(*folder) / "Chart.yaml"))
+    delivery.inputs.push_back({.kind = Input::Kind::Chart, .path = *folder, .gaps = std::exchange(delivery.gaps, {})});
   return delivery;
 }
 

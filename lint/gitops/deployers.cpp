@@ -18,6 +18,7 @@ std::string groupAndKind(const Manifest& manifest) {
 
 constexpr std::string_view kHelmRelease = "helm.toolkit.fluxcd.io/HelmRelease";
 constexpr std::string_view kFluxKustomization = "kustomize.toolkit.fluxcd.io/Kustomization";
+constexpr std::string_view kResourceSet = "fluxcd.controlplane.io/ResourceSet";
 constexpr std::string_view kApplication = "argoproj.io/Application";
 constexpr std::string_view kApplicationSet = "argoproj.io/ApplicationSet";
 
@@ -27,7 +28,8 @@ bool mayHoldDeployer(std::string_view text) {
   const auto holds = [&](std::string_view word) {
     return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
   };
-  return holds("fluxcd.io/") || (holds("argoproj.io/") && holds("Application")) || holds("helm.cattle.io/");
+  return holds("fluxcd.io/") || (holds("argoproj.io/") && holds("Application")) || holds("helm.cattle.io/") ||
+         holds("fluxcd.controlplane.io/");
 }
 
 bool mayHoldDeployer(const Input& input) {
@@ -50,7 +52,8 @@ bool mayHoldDeployer(const Input& input) {
 
 std::vector<ManifestPtr> deployersIn(const InputPtr& input, const Policy& policy) {
   static const StringViews kKinds{kHelmRelease,    kFluxKustomization,           kApplication,
-                                  kApplicationSet, "helm.fluxcd.io/HelmRelease", "helm.cattle.io/HelmChart"};
+                                  kApplicationSet, "helm.fluxcd.io/HelmRelease", "helm.cattle.io/HelmChart",
+                                  kResourceSet};
   std::vector<ManifestPtr> found =
       manifestsIn(input, policy, [](std::string_view text) { return mayHoldDeployer(text); });
   std::erase_if(found, [](const ManifestPtr& one) { return !contains(kKinds, groupAndKind(*one)); });
@@ -61,6 +64,9 @@ Delivery deliveryOf(const ManifestPtr& deployer, const Checkout& checkout, Manif
   const std::string kind = groupAndKind(*deployer);
   Delivery delivery{.gaps = {{"installs a chart in a way that podberth does not follow",
                               "render it with `helm template`, and pipe that to `podberth lint -`"}}};
+  if (kind == kResourceSet)
+    delivery.gaps = {{"makes objects from templates that podberth does not fill in",
+                      "pipe `flux-operator build rset` to `podberth lint -`"}};
   if (kind == kHelmRelease) delivery = deliveryOfHelmRelease(deployer, checkout, index);
   if (kind == kFluxKustomization) delivery = deliveryOfKustomization(deployer, checkout, index);
   if (kind == kApplication) delivery = deliveryOfApplication(deployer, checkout);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include "lint/gitops/delivery.h"
+#include "lint/input/gitignore.h"
 #include "lint/input/kustomization.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
@@ -19,16 +20,19 @@ bool holdsObjects(const fs::path& file) {
 }
 
 // As Flux does for a folder with no kustomization: every manifest below it, and each folder that has one.
-void gatherResources(const fs::path& folder, const fs::path& relative, const Checkout& checkout, Value& resources) {
+void gatherResources(const fs::path& folder, const fs::path& relative, const Checkout& checkout, const GitIgnore& outer,
+                     Value& resources) {
+  const GitIgnore rules = outer.entering(identityOf(folder / relative));
   for (const std::string& name : namesIn(folder / relative)) {
     std::error_code error;
     const fs::path path = folder / relative / name;
     if (name.starts_with('.') || !checkout.findFrom(folder.string(), (relative / name).string())) continue;
+    if (rules.ignores(identityOf(path), isFolder(path))) continue;
     if (isFolder(path) ? kustomizationFileIn(path).has_value()
                        : (name.ends_with(".yaml") || name.ends_with(".yml")) && holdsObjects(path)) {
       resources.append((relative / name).string());
     } else if (isFolder(path) && !fs::is_symlink(path, error) && !isFile(path / "Chart.yaml")) {
-      gatherResources(folder, relative / name, checkout, resources);
+      gatherResources(folder, relative / name, checkout, rules, resources);
     }
   }
 }
@@ -101,7 +105,8 @@ Delivery deliveryOfKustomization(const ManifestPtr& kustomization, const Checkou
   }
   Input input{.kind = Input::Kind::Kustomization, .path = *folder, .kustomize = {editsOf(*kustomization, *folder)}};
   if (!kustomizationFileIn(*folder))
-    gatherResources(*folder, {}, checkout, input.kustomize.edits.set("resources", Value::list()));
+    gatherResources(*folder, {}, checkout, GitIgnore::above(identityOf(*folder), ".sourceignore"),
+                    input.kustomize.edits.set("resources", Value::list()));
   if (spec.has("postBuild")) input.kustomize.substitution = substitutionOf(*kustomization, index, delivery);
   listParts(input);
   delivery.inputs.push_back(std::move(input));

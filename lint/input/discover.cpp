@@ -212,7 +212,7 @@ class Walker {
     const fs::path name = entry.path().filename();
     std::error_code error;
     const bool isFolder = entry.is_directory(error);
-    const bool variables = name.extension() == ".tfvars";
+    const bool variables = name.extension() == ".tfvars" || name.extension() == ".tf";
     const std::string_view tool = isFolder ? "" : otherToolOf(name.string());
     const bool isArchive = name.extension() == ".tgz";
     if (isFolder ? name == ".git" || name == "node_modules" || name == ".terraform"
@@ -234,7 +234,7 @@ class Walker {
     } else if (isArchive) {
       result_.vendoredCharts.push_back(path);
     } else if (variables) {
-      result_.variableFiles.push_back(path);
+      (name.extension() == ".tf" ? result_.terraformFiles : result_.variableFiles).push_back(path);
     } else if (!entry.is_other(error) && name != kPolicyName && seen_.insert(identity).second) {
       result_.inputs.push_back({Input::Kind::File, path, true});
     }

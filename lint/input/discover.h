@@ -23,6 +23,7 @@ struct Discovery {
   Changes changes;        // what is reported on
   Census census;          // of the live cluster
   Strings variableFiles;  // tfvars, which may describe pools
+  Strings terraformFiles;
   Strings vendoredCharts;
   std::vector<Unseen> unseen;
   std::set<std::string> reached;           // the identities of what is judged through something else

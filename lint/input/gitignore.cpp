@@ -5,15 +5,16 @@
 
 namespace podberth {
 
-GitIgnore GitIgnore::above(const fs::path& folder) {
+GitIgnore GitIgnore::above(const fs::path& folder, const char* name) {
   GitIgnore rules;
+  rules.name_ = name;
   const auto top = findUpwards(folder, ".git");
   if (!top) return rules;
-  rules.read(*top / ".git" / "info" / "exclude", *top);
+  if (std::string_view(name) == ".gitignore") rules.read(*top / ".git" / "info" / "exclude", *top);
   fs::path at = *top;
   for (const fs::path& step : folder.lexically_relative(*top)) {
     if (step == ".") break;
-    rules.read(at / ".gitignore", at);
+    rules.read(at / name, at);
     at /= step;
   }
   return rules;
@@ -21,7 +22,7 @@ GitIgnore GitIgnore::above(const fs::path& folder) {
 
 GitIgnore GitIgnore::entering(const fs::path& folder) const {
   GitIgnore rules = *this;
-  rules.read(folder / ".gitignore", folder);
+  rules.read(folder / name_, folder);
   return rules;
 }
 

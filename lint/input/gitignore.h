@@ -12,7 +12,8 @@ namespace podberth {
 class GitIgnore {
  public:
   // The rules of every folder from the top of the repository down to the parent of `folder`.
-  static GitIgnore above(const fs::path& folder);
+  // Flux keeps rules of the same form under another `name`.
+  static GitIgnore above(const fs::path& folder, const char* name = ".gitignore");
   GitIgnore entering(const fs::path& folder) const;
   bool ignores(const std::string& path, bool isFolder) const;
 
@@ -25,6 +26,7 @@ class GitIgnore {
   };
   void read(const fs::path& file, const fs::path& folder);
 
+  const char* name_ = ".gitignore";
   std::vector<std::shared_ptr<const Line>> lines_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include "lint/io/files.h"
+#include "lint/render/helm.h"
 #include "rules/document/parse.h"
 #include "rules/document/split.h"
 #include "rules/model/pattern.h"
@@ -34,6 +35,9 @@ class KustomizationWalk {
   }
 
   void collectAll(const Value& root, const fs::path& folder, bool holdsPlugins) {
+    const std::string& home = root["helmGlobals"]["chartHome"].text;
+    for (const Value& chart : root["helmCharts"].items())
+      collectChart(folder / (home.empty() ? "charts" : home) / chart["name"].text);
     for (const Value& section : root.members())
       collect(
           section, section.key, folder,
@@ -49,6 +53,12 @@ class KustomizationWalk {
       documents.emplace_back();
     }
     return documents;
+  }
+
+  void collectChart(const fs::path& folder) {
+    if (!isFile(folder / "Chart.yaml")) return;
+    addUnique(result.folders, tidy(folder));
+    std::ranges::move(filesOfChart(tidy(folder), ""), std::back_inserter(result.otherFiles));
   }
 
   // Any string that names a file is taken for a use of it, which covers every kind of patch and generator.

@@ -16,6 +16,13 @@ namespace podberth {
 
 namespace {
 
+bool asksTheCluster(const Input& chart) {
+  if (chart.kind != Input::Kind::Chart || !isFolder(chart.path)) return false;
+  return std::ranges::any_of(filesOfChart(chart.path, chart.boundary), [](const std::string& file) {
+    return isFile(file) && mentions(readBytes(file), ".Capabilities.APIVersions");
+  });
+}
+
 class Worklist {
  public:
   Worklist(Discovery& discovery, const Setup& setup)
@@ -34,10 +41,17 @@ class Worklist {
         std::ranges::any_of(loaded_, [](const auto& one) { return one->reported && !one->isRendered(); });
     for (Held& one : std::exchange(held_, {})) {
       if (one.input->reported || (!one.input->isRendered() && anyPlainChanged) ||
-          one.input->kind == Input::Kind::Cluster)
+          one.input->kind == Input::Kind::Cluster) {
         queued_.push_back(std::move(one.input));
+      } else {
+        unaffected_.push_back(std::move(one.input));
+      }
     }
     drain();
+    // An environment is one cluster, so any part of it can bear on what has changed.
+    if (setup_.environment() != nullptr && std::ranges::any_of(loaded_, &Input::reported)) {
+      while (!(queued_ = std::exchange(unaffected_, {})).empty()) drain();
+    }
     finish();
   }
 
@@ -156,6 +170,9 @@ class Worklist {
       const auto end = releases.begin() == deployers_.begin() && queued_.empty() ? deployers_.end() : releases.begin();
       const std::vector<ManifestPtr> now(deployers_.begin(), end);
       deployers_.erase(deployers_.begin(), end);
+      for (const ManifestPtr& deployer : now) {
+        for (const Value& other : deployer->spec()["dependsOn"].items()) dependedOn_.insert(other["name"].text);
+      }
       for (const ManifestPtr& deployer : now) follow(deployer);
       const auto batch = std::exchange(queued_, {});
       load(batch);
@@ -169,7 +186,7 @@ class Worklist {
       noteGap(gap, input->deployer, input.get());
     if (input->reported && input->gaps.empty() && !input->doubt.empty() && input->source)
       noteGap({fmt::format("is judged without {}, so its errors are only warnings", input->doubt),
-               "put that in the input, unencrypted, if it bears on placement"},
+               "if that bears on placement, keep those settings in a values file or a ConfigMap"},
               input->deployer, nullptr);
     if (input->source && input->source->text.empty() && !input->gaps.empty()) return;
     loaded_.push_back(input);
@@ -189,6 +206,10 @@ class Worklist {
                                "lint one cluster's folder at a time"});
     } else {
       delivery = deliveryOf(deployer, checkoutOf(*deployer), index_);
+    }
+    for (const std::string& file : delivery.read) {
+      result_.reached.insert(identityOf(file));
+      if (result_.changes.cover(file)) regenerated_.insert(deployer.get());
     }
     const auto isChanged = [this](const ManifestPtr& manifest) { return isAffected(*manifest); };
     const bool changed = isChanged(deployer) || std::ranges::any_of(delivery.used, isChanged);
@@ -213,8 +234,13 @@ class Worklist {
     }
     input.reported = input.isWhollyChanged || result_.changes.touch(input);
     if (closesCycle(input) || !followed_.insert(sameness(input)).second) return;
-    if (input.reported || !input.isRendered() || mayHoldDeployer(input))
-      queued_.push_back(std::make_shared<Input>(std::move(input)));
+    const bool isNeeded =
+        input.reported || !input.isRendered() || mayHoldDeployer(input) || isDependedOn(*input.deployer);
+    (isNeeded ? queued_ : unaffected_).push_back(std::make_shared<Input>(std::move(input)));
+  }
+
+  bool isDependedOn(const Manifest& deployer) const {
+    return deployer.kind() == "Kustomization" && dependedOn_.contains(deployer.name());
   }
 
   // Equal for two that would give one cluster the same objects.
@@ -250,7 +276,8 @@ class Worklist {
   bool isAffected(const Manifest& manifest) {
     const Input& input = *manifest.input;
     const Changes& changes = result_.changes;
-    if (changes.areEverything() || input.isWhollyChanged) return true;
+    if (changes.areEverything() || input.isWhollyChanged || regenerated_.contains(manifest.generator.get()))
+      return true;
     if (input.kind != Input::Kind::Kustomization || !input.reported) return input.reported;
     const auto isChanged = [&](const std::string& file) { return changes.cover(file); };
     return std::ranges::any_of(input.otherFiles, isChanged) ||
@@ -296,6 +323,12 @@ class Worklist {
       } catch (const EncryptedInput&) {
         encrypted[i] = 1;
       } catch (const InputError& fault) {
+        if (input.deployer && mentions(fault.what(), "execution error") && asksTheCluster(input)) {
+          input.gaps.push_back({fmt::format("has a chart that asks the cluster what it serves, and {}", fault.what()),
+                                "render it with `helm template --api-versions`, and pipe that to `podberth lint -`"});
+          input.source = makeSource(input.path, "");
+          return;
+        }
         faults[i] = fault;
       }
     });
@@ -336,6 +369,9 @@ class Worklist {
   std::map<std::string, Checkout> checkouts_;
   std::vector<Held> held_;
   std::vector<std::shared_ptr<Input>> queued_;
+  std::vector<std::shared_ptr<Input>> unaffected_;  // by the change that is reported on, so not rendered
+  std::set<std::string> dependedOn_;
+  std::set<const Manifest*> regenerated_;  // ApplicationSets whose generators read a changed file
   std::vector<ManifestPtr> deployers_;
   std::vector<std::shared_ptr<Input>> loaded_;
   std::map<const Input*, std::size_t> order_;

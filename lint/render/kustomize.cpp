@@ -100,6 +100,13 @@ Fingerprint fingerprintOf(const Input& input) {
   return key;
 }
 
+// A replacement or a var can carry a Secret's value into an object in which it would not be hidden.
+bool copiesFromSecret(const std::string& file) {
+  if (!isFile(file)) return false;
+  const std::string text = readBytes(file);
+  return mentions(text, "Secret") && (mentions(text, "targets") || mentions(text, "objref"));
+}
+
 }  // namespace
 
 void listParts(Input& input) {
@@ -120,7 +127,8 @@ std::string renderKustomization(Input& input, const InputOptions& options) {
     return {};
   }
   // What a plugin, a chart or a remote base gives cannot be told from the files.
-  const bool isRepeatable = options.kustomizeArguments.empty() && !input.kustomize.hasRemotes;
+  const bool isRepeatable = options.kustomizeArguments.empty() && !input.kustomize.hasRemotes &&
+                            std::ranges::none_of(input.otherFiles, copiesFromSecret);
   return renderOnce(isRepeatable ? std::optional(fingerprintOf(input)) : std::nullopt,
                     [&] { return build(input, options); });
 }

@@ -27,7 +27,8 @@ std::string complaintOf(const ProcessResult& result) {
   std::string_view text = trim(result.errors);
   text = text.substr(0, text.find("\n\nUse --debug"));
   const std::string lower = lowercase(text);
-  if (mentions(lower, "secret") && (mentions(lower, "data") || mentions(lower, "literal"))) {
+  if ((mentions(lower, "secret") && (mentions(lower, "data") || mentions(lower, "literal"))) ||
+      mentions(lower, "literal source") || (mentions(lower, "env source") && !mentions(lower, "no such file"))) {
     return "its message is left out, since it may quote a Secret";
   }
   StringViews lines = split(prefix(text, kLongest), '\n');

@@ -69,6 +69,24 @@ const Rule kAutopilotRewritesResources{
         "minimum and to between 1 and 6.5 GiB for each CPU. A pod that may not be evicted gets at least 500m.",
     .remedy =
         "Request what the pod needs at its peak. If the cluster supports bursting, set `autopilot: {bursting: true}`.",
+    .example = R"(
+# .podberth.yaml
+  extends: [gke-autopilot]
+# app.yaml
+  apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers:
+          - name: app
+            image: app
+-           resources: {requests: {cpu: 100m, memory: 200Mi}, limits: {memory: 3Gi}}
++           resources: {limits: {cpu: 500m, memory: 3Gi}}
+)",
     .onWorkload = checkAutopilotRewrites,
 };
 

@@ -59,6 +59,21 @@ const Rule kBlocksScaleDown{
         "GKE. So does a kube-system pod with no PodDisruptionBudget, unless `kubernetesVersion` is 1.33 or more. "
         "Workloads whose class or scaler says that work must finish are exempt.",
     .remedy = "Replace the annotation with a PodDisruptionBudget, or mark the local volumes safe to lose.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    replicas: 3
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata:
+        labels: {app: app}
+-       annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+      spec:
+        containers: [{name: app, image: app}]
+)",
     .onWorkload = checkPinnedNodes,
 };
 

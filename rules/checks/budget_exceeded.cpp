@@ -106,6 +106,24 @@ void checkScaleLimits(Context& context) {
   }
 }
 
+// Nobody thinks of a budget until the sum has hurt them.
+void noteUnbudgetedSum(Context& context) {
+  if (!context.policy.scaleLimits.empty()) return;
+  Shares shares;
+  std::int64_t pods = 0;
+  for (const Resolved& workload : context.evaluation.workloads()) {
+    if (workload.replicas.scaler != nullptr) pods += shares.emplace_back(shareOf(workload, context)).pods;
+  }
+  auto excess = excessOver({{"pods", Quantity::ofUnits(Policy::kPodsWorthABudget)}}, shares);
+  if (!excess || shares.size() < 2) return;
+  Finding& finding = context.report(excess->largest, maximumOf(excess->largest),
+                                    fmt::format("and {} can together scale to {} pods, and no budget limits them",
+                                                counted(shares.size() - 1, "other workload"), pods));
+  showShares(finding, *excess, shares)
+      .atMost(Severity::Note)
+      .advise("if they share licences, addresses or a database, put the limit under `budgets` in the policy");
+}
+
 void checkQuotas(Context& context) {
   std::unordered_map<std::string_view, std::vector<Resolved>> byNamespace;
   for (const Object* object : context.facts.objects()) {
@@ -212,11 +230,28 @@ const Rule kBudgetExceeded{
     .explanation =
         "Scalers share no state, so eight ScaledJobs that may each run 100 pods will start 800, against whatever "
         "licences or addresses they share. KEDA's maximum defaults to 100. Exceeding a ResourceQuota, or all that a "
-        "pool can grow to, is a warning.",
+        "pool can grow to, is a warning. With no budget, a note gives the sum if several scalers can together pass 100 "
+        "pods.",
     .remedy = "Lower the maxima until their sum is within the budget.",
+    .example = R"(
+# .podberth.yaml
+  budgets: [{name: licences, match: {kind: ScaledJob}, maxPods: 50}]
+# app.yaml
+  apiVersion: keda.sh/v1alpha1
+  kind: ScaledJob
+  metadata: {name: app}
+  spec:
+-   maxReplicaCount: 80
++   maxReplicaCount: 50
+    jobTargetRef:
+      template:
+        spec:
+          containers: [{name: app, image: app}]
+)",
     .onEnvironment =
         [](Context& context) {
           checkScaleLimits(context);
+          noteUnbudgetedSum(context);
           checkQuotas(context);
         },
     .onFleet = checkPoolCeilings,

@@ -103,6 +103,23 @@ const Rule kCapacityExceeded{
         "packing can beat, on nodes at the top of their estimated size. If podberth merely finds no packing, or the "
         "pools come from a dump of Nodes, it is a warning. Jobs can wait their turn, and are left out.",
     .remedy = "Raise the pool's maximum, use larger machines, or request less. `podberth plan` shows the packing.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+-   - {name: work, allocatable: {cpu: 4}, maxNodes: 1}
++   - {name: work, allocatable: {cpu: 4}, maxNodes: 3}
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    replicas: 8
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers: [{name: app, image: app, resources: {requests: {cpu: 1}}}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onFleet = checkCapacity,

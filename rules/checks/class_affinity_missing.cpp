@@ -94,10 +94,23 @@ const Rule kClassAffinityMissing{
     .severity = Severity::Warning,
     .summary = "Nothing draws it to its class's nodes.",
     .explanation =
-        "A toleration permits; it does not attract. Without an affinity the scheduler is as glad of any untainted "
-        "node. A `nodeSelector` or a required affinity counts in place of a preferred one, and a class with `affinity: "
+        "A toleration lets a pod onto its class's nodes, but does not send it there. Without an affinity, the "
+        "scheduler may just as well pick any untainted node. A `nodeSelector` or a required affinity counts in place "
+        "of a preferred one, and a class with `affinity: "
         "required` takes nothing less.",
     .remedy = "Add a node affinity for the class's node labels.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    tolerations: [{key: podberth.io/class, value: batch}]
++   nodeSelector: {podberth.io/class: batch}
+    containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Safe,
     .onWorkload = checkClassAffinity,
 };

@@ -42,6 +42,29 @@ const Rule kClassHasNoPool{
         "Its pods fall back to whatever else admits them, or stay Pending. It is reported once for each class. A dump "
         "of Nodes misses pools that are scaled to zero.",
     .remedy = "Add a pool with the class's labels and taints, or use another class.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {}}
+  pools:
+    - {name: general}
++   - name: batch
++     labels: {podberth.io/class: batch}
++     taints: ["podberth.io/class=batch:NoSchedule"]
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    tolerations: [{key: podberth.io/class, value: batch}]
+    affinity:
+      nodeAffinity:
+        preferredDuringSchedulingIgnoredDuringExecution:
+          - weight: 100
+            preference:
+              matchExpressions:
+                - {key: podberth.io/class, operator: In, values: [batch]}
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onEnvironment = checkClassesHavePools,

@@ -47,6 +47,30 @@ const Rule kClassLeak{
         "A preferred affinity gives way when the class's nodes are full, and the Cluster Autoscaler ignores it when it "
         "picks a pool to grow. Pools of the classes under `mayShare` do not count.",
     .remedy = "Taint the other pool, or give the class `affinity: required`.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {}}
+  pools:
+    - {name: general}
+    - name: batch
+      labels: {podberth.io/class: batch}
+      taints: ["podberth.io/class=batch:NoSchedule"]
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    tolerations: [{key: podberth.io/class, value: batch}]
++   nodeSelector: {podberth.io/class: batch}
+    affinity:
+      nodeAffinity:
+        preferredDuringSchedulingIgnoredDuringExecution:
+          - weight: 100
+            preference:
+              matchExpressions:
+                - {key: podberth.io/class, operator: In, values: [batch]}
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkClassLeak,

@@ -1,15 +1,30 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
+#include "rules/schedule/selection.h"
 
 namespace podberth {
 namespace {
+
+// Whether it asks for nodes by some label, other than by their platform.
+bool isSteered(const Resolved& workload) {
+  const auto picks = [](const Requirement& one) {
+    return (one.op == Operator::In || one.op == Operator::Exists) && one.key != kArchLabel &&
+           !one.key.ends_with("kubernetes.io/os");
+  };
+  const auto isHeld = [&](const Alternative& one) {
+    return one.namesNodes() || std::ranges::any_of(one.labels, picks);
+  };
+  const auto draws = [&](const Preference& one) { return std::ranges::any_of(one.term.labels, picks); };
+  return workload->isDaemon() || workload.isSteeredByQueue() || std::ranges::any_of(workload.pod->preferred, draws) ||
+         std::ranges::all_of(alternativesOf(*workload.pod), isHeld);
+}
 
 void checkClassPresent(const Resolved& workload, Context& context) {
   const Policy& policy = context.policy;
   if (policy.classes.empty() || !workload->canExpress("metadata")) return;
   const Path label = workload->classLabelPath(policy);
-  if (workload->classFrom == Workload::ClassFrom::Nowhere) {
+  if (workload->classFrom == Workload::ClassFrom::Nowhere && !isSteered(workload)) {
     context.report(workload, label, "has no workload class, so nothing steers it to the nodes meant for it")
         .advise(fmt::format("label the pod {}: one of {}", policy.classLabel, join(policy.classNames())));
   } else if (context.purpose == Context::Purpose::Mend && workload->classFrom == Workload::ClassFrom::Assignment &&
@@ -25,12 +40,24 @@ void checkClassPresent(const Resolved& workload, Context& context) {
 const Rule kClassMissing{
     .id = "class-missing",
     .severity = Severity::Warning,
-    .summary = "Classes are declared and the workload has none.",
+    .summary = "Classes are declared, and the workload has neither a class nor a node selection of its own.",
     .explanation =
         "A workload's class is its pod label, else its object's label, else the first `assign` that matches. With no "
-        "class it runs wherever it fits, which is usually the system pool. A workload that gets its class from "
+        "class it runs wherever it fits, which is usually the system pool. A DaemonSet is not reported, nor is a "
+        "workload whose selector or affinity picks its nodes already. A workload that gets its class from "
         "`assign` is not reported, and the fix writes that class as a pod label.",
     .remedy = "Put the class label on the pod template, or add an `assign` entry to the class.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {taints: [], affinity: none}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+- metadata: {name: app}
++ metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Safe,
     .onWorkload = checkClassPresent,
 };

@@ -28,6 +28,20 @@ const Rule kClassNotAllowed{
         "The class's `namespaces` keep its nodes for certain teams. Such a workload gets none of the class's fixes. A "
         "manifest that names no namespace is judged only when `--namespace` gives it one.",
     .remedy = "Choose another class, or add the namespace to the class's `namespaces`.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {taints: [], affinity: none, namespaces: [etl]}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata:
+    name: app
+-   namespace: shop
++   namespace: etl
+    labels: {podberth.io/class: batch}
+  spec:
+    containers: [{name: app, image: app}]
+)",
     .onWorkload = checkClassAllowed,
 };
 

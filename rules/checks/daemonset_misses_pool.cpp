@@ -41,6 +41,21 @@ const Rule kDaemonSetMissesPool{
         "The controller makes no pod for those nodes and reports no fault, so their logs or metrics are quietly "
         "missing.",
     .remedy = "Tolerate the pool's taints, or exclude the pool with a node affinity.",
+    .example = R"(
+# .podberth.yaml
+  pools: [{name: general}, {name: gpu, taints: ["gpu:NoSchedule"]}]
+# app.yaml
+  apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
++       tolerations: [{key: gpu, operator: Exists}]
+        containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkDaemonSetCoverage,

@@ -57,6 +57,29 @@ const Rule kDevicePluginAbsent{
         "node with none. The plugin is a DaemonSet in the input that mounts the kubelet's device-plugins folder and "
         "has the vendor's name. With no such DaemonSet the rule is silent.",
     .remedy = "Give the plugin's DaemonSet the tolerations and node selection for that pool.",
+    .example = R"(
+# .podberth.yaml
+  pools: [{name: gpu, machineType: g5.xlarge, taints: ["ml:NoSchedule"]}]
+# app.yaml
+  apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: nvidia-device-plugin}
+  spec:
+    selector: {matchLabels: {app: nvidia-device-plugin}}
+    template:
+      metadata: {labels: {app: nvidia-device-plugin}}
+      spec:
++       tolerations: [{key: ml, operator: Exists}]
+        volumes: [{name: plugins, hostPath: {path: /var/lib/kubelet/device-plugins}}]
+        containers: [{name: app, image: app}]
+  ---
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    tolerations: [{key: ml, operator: Exists}]
+    containers: [{name: app, image: app, resources: {limits: {nvidia.com/gpu: 1}}}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkDevicePlugins,

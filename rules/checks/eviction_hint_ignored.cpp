@@ -151,6 +151,21 @@ const Rule kEvictionHintIgnored{
         "understood, is on a DaemonSet, or is meant for an autoscaler that this cluster does not run. The fix is "
         "unsafe because it brings a dormant annotation to life.",
     .remedy = "Put the annotation that your autoscaler reads on the pod template, spelt exactly.",
+    .example = R"(
+# app.yaml
+  apiVersion: batch/v1
+  kind: Job
+  metadata:
+    name: app
+-   annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+  spec:
+    template:
++     metadata:
++       annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+      spec:
+        restartPolicy: Never
+        containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Unsafe,
     .onTree = checkEvictionHints,
 };

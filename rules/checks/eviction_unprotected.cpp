@@ -38,6 +38,22 @@ const Rule kEvictionUnprotected{
         "either counts. So does a PodDisruptionBudget that allows no disruption. Overwriting an annotation is an "
         "unsafe fix.",
     .remedy = "Annotate the pod template for the autoscaler that the cluster runs.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {taints: [], affinity: none, evictable: false}}
+# app.yaml
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: app}
+  spec:
+    template:
+      metadata:
+        labels: {podberth.io/class: batch}
++       annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+      spec:
+        restartPolicy: Never
+        containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Both,
     .onWorkload = checkEvictionProtection,
 };

@@ -49,6 +49,29 @@ const Rule kGracePeriodTooShort{
         "0%` binds only that scaler, not the node autoscaler. The Cluster Autoscaler waits 600 s at most, whatever the "
         "grace period.",
     .remedy = "Annotate the pod against eviction, and raise `terminationGracePeriodSeconds` for drains.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
++       terminationGracePeriodSeconds: 600
+        containers: [{name: app, image: app}]
+  ---
+  apiVersion: k8s.practo.dev/v1
+  kind: WorkerPodAutoScaler
+  metadata: {name: app}
+  spec:
+    deploymentName: app
+    minReplicas: 0
+    maxReplicas: 10
+    secondsToProcessOneJob: 600
+    maxDisruption: 0%
+)",
     .onWorkload = checkGracePeriod,
 };
 

@@ -207,6 +207,16 @@ const Rule kInvalidPlacement{
         "Namespace, and GKE Autopilot's bounds. The feature-gated toleration operators Gt and Lt are only a warning, "
         "unless `kubernetesVersion` is below 1.35.",
     .remedy = "Correct the field. Labels and annotations are strings, so quote `true`, `no` and numbers.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+-   tolerations: [{key: gpu, operator: Exists, value: a100}]
++   tolerations: [{key: gpu, operator: Equal, value: a100}]
+    containers: [{name: app, image: app}]
+)",
     .masks = true,
     .onTree = checkValidTree,
     .onWorkload = checkAdmission,

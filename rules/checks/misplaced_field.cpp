@@ -84,32 +84,36 @@ struct Walk {
   const Workload& workload;
   Reporter& reporter;
 
-  void complain(const Field& field, const std::string& what, std::string remedy) const {
+  void complain(const Field& field, const std::string& what, std::string remedy, std::string_view meant = {}) const {
     reporter
         .report(workload, field.path(),
                 fmt::format("has {}; kubectl rejects the field, and other clients drop it unseen", what))
-        .advise(std::move(remedy));
+        .advise(std::move(remedy))
+        .meantField = meant;
   }
 
   void misplaced(const Field& field, const Level& home) const {
+    const auto name = std::ranges::find(home.fields, field->key);
     const bool inPodSpec = &home == &levels().podSpec;
     complain(field, fmt::format("{} at the wrong level", field->key),
-             "move it to " + (inPodSpec ? workload.declared->specPath.dotted() : std::string(home.name)));
+             "move it to " + (inPodSpec ? workload.declared->specPath.dotted() : std::string(home.name)),
+             name != home.fields.end() ? *name : "");
   }
 
   void check(const Field& map, const Level& level) const {
     for (const Value& member : map->members()) {
       if (contains(level.fields, member.key) || contains(workload.site->ownFields, member.key)) continue;
+      const auto field = [&] { return Field(member, map.path() / member.key); };
       const Level* home = &level == &levels().bare ? nullptr : levels().homeOf(member.key, level.complete);
       if (const auto meant = fieldMeant(member.key, level)) {
-        complain(map[member.key], fmt::format("the misspelt field {}", member.key),
-                 fmt::format("did you mean {}?", *meant));
+        complain(field(), fmt::format("the misspelt field {}", member.key), fmt::format("did you mean {}?", *meant),
+                 *meant);
       } else if (home != nullptr) {
-        misplaced(map[member.key], *home);
+        misplaced(field(), *home);
       } else if (member.key == "taints" && &level == &levels().podSpec) {
-        complain(map[member.key], "taints, which only nodes have", "did you mean tolerations?");
+        complain(field(), "taints, which only nodes have", "did you mean tolerations?", "tolerations");
       } else if (level.complete) {
-        complain(map[member.key], fmt::format("{}, which is no field of {}", member.key, level.name),
+        complain(field(), fmt::format("{}, which is no field of {}", member.key, level.name),
                  suggestion(member.key, level.fields));
       }
     }
@@ -120,7 +124,7 @@ struct Walk {
     for (const Value& child : parent->children) {
       if (level != nullptr && contains(level->fields, child.key)) continue;
       if (level == nullptr && isUnmistakable(child.key)) {
-        misplaced(parent[child.key], levels().podSpec);
+        misplaced(Field(child, parent.path() / child.key), levels().podSpec);
       } else if (!isUnmistakable(child.key) && hidesPlacement(child)) {
         const auto index = static_cast<std::size_t>(&child - parent->children.data());
         search(Field(child, parent->isList() ? parent.path() / index : parent.path() / child.key), nullptr);
@@ -258,6 +262,20 @@ const Rule kMisplacedField{
         "`nodeSelector` or `labels`, and for a field that a custom resource does not have. A placement key that is "
         "written twice is a warning, since only the last counts.",
     .remedy = "Move the field to where the finding says, or correct its name.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+-   nodeSelector: {pool: gpu}
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
++       nodeSelector: {pool: gpu}
+        containers: [{name: app, image: app}]
+)",
     .onTree = checkFieldPositions,
 };
 

@@ -25,6 +25,20 @@ const Rule kNodeNameBypass{
         "The pod goes to that node whatever it is kept for. If the node is full or gone, the pod fails and does not "
         "wait. The `nodeName` that the scheduler wrote on a stored Pod is not reported.",
     .remedy = "Use a `nodeSelector` or a node affinity.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+-       nodeName: node-1
++       nodeSelector: {kubernetes.io/hostname: node-1}
+        containers: [{name: app, image: app}]
+)",
     .onWorkload = checkNodeName,
 };
 

@@ -56,6 +56,19 @@ const Rule kNotJudged{
     .remedy =
         "Do what the finding says: pass `--fetch-charts`, add a row to `podTemplates`, or pipe in what another tool "
         "renders.",
+    .example = R"(
+# .podberth.yaml
+  version: 1
++ podTemplates: [{apiGroup: example.com, kind: Runner, paths: [spec.template]}]
+# app.yaml
+  apiVersion: example.com/v1
+  kind: Runner
+  metadata: {name: app}
+  spec:
+    template:
+      spec:
+        containers: [{name: app, image: app}]
+)",
 };
 
 }  // namespace podberth

@@ -34,6 +34,17 @@ const Rule kObjectTooLarge{
         "hundred such objects fill etcd between compactions. The threshold is the policy's `maxObjectSize`, 128Ki of "
         "JSON by default. For CustomResourceDefinitions, ConfigMaps and Secrets it is 1200Ki.",
     .remedy = "Move the bulk out of the object, as with a WorkflowTemplate that a schedule refers to.",
+    .example = R"(
+# .podberth.yaml
+- maxObjectSize: 100
++ maxObjectSize: 128Ki
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    containers: [{name: app, image: app}]
+)",
     .onTree = checkObjectSize,
 };
 

@@ -39,6 +39,19 @@ const Rule kOsUnselected{
         "The scheduler looks neither at the image nor at `spec.os`. A pod on the wrong kind of node fails to pull its "
         "image, or never starts.",
     .remedy = "Add `kubernetes.io/os` to its nodeSelector, or taint the Windows pools.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+    - {name: linux}
+    - {name: windows, labels: {kubernetes.io/os: windows}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
++   nodeSelector: {kubernetes.io/os: linux}
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkOsSelected,

@@ -68,6 +68,27 @@ const Rule kPdbBlocksDrain{
         "least replicas come from the workload's scaler if it has one. Two budgets on one pod block it too. A budget "
         "over Jobs alone, or over work that must finish, is taken as deliberate.",
     .remedy = "Allow at least one disruption, or run more replicas than `minAvailable`.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    replicas: 2
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers: [{name: app, image: app}]
+  ---
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+-   minAvailable: 2
++   maxUnavailable: 1
+)",
     .onObject = checkBudgetAllowsDrain,
 };
 

@@ -46,6 +46,27 @@ const Rule kPdbSelectsNothing{
         "A drain then evicts every replica at once. Since operators label pods at run time, a partial match on a "
         "custom resource, a Job or a PodTemplate counts. The rule is silent when the input holds no workload at all.",
     .remedy = "Make the selector match the pod template's labels, in the same namespace.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    replicas: 2
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers: [{name: app, image: app}]
+  ---
+  apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata: {name: app}
+  spec:
+-   selector: {matchLabels: {app: web}}
++   selector: {matchLabels: {app: app}}
+    maxUnavailable: 1
+)",
     .quorum = Rule::Quorum::EveryEnvironment,
     .onEnvironment = checkBudgetsSelect,
 };

@@ -64,6 +64,30 @@ const Rule kPodConflict{
         "every node, or more such pods than nodes, some stay Pending. That is an error. It is a warning if podberth "
         "merely finds no packing, or if the pods that an affinity asks for are not in the input.",
     .remedy = "Change one of the host ports, make the affinity preferred, or let the pools grow.",
+    .example = R"(
+# .podberth.yaml
+  pools: [{name: work, maxNodes: 3}]
+# app.yaml
+  apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: proxy}
+  spec:
+    selector: {matchLabels: {app: proxy}}
+    template:
+      metadata: {labels: {app: proxy}}
+      spec:
+        containers: [{name: app, image: app, ports: [{containerPort: 80, hostPort: 80}]}]
+  ---
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    containers:
+      - name: app
+        image: app
+-       ports: [{containerPort: 80, hostPort: 80}]
++       ports: [{containerPort: 80, hostPort: 8080}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onFleet = checkConflicts,

@@ -63,6 +63,32 @@ const Rule kPodPending{
         "`--without-node`, `--without-zone` or `--without-pool`, the Pods of the lost Nodes are judged too, each as if "
         "it were the only one.",
     .remedy = "Run `podberth why` on the same input. It says whether a pool could grow, and which changes would help.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Node
+  metadata: {name: node-1}
+  status: {allocatable: {cpu: 2, pods: 110}}
+  ---
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: big}
+  spec:
+    nodeName: node-1
+    containers: [{name: app, image: app, resources: {requests: {cpu: 1500m}}}]
+  status: {phase: Running}
+  ---
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    containers:
+      - name: app
+        image: app
+-       resources: {requests: {cpu: 1}}
++       resources: {requests: {cpu: 500m}}
+  status: {phase: Pending}
+)",
     .basis = Rule::Basis::WholePod,
     .onEnvironment = checkWaitingPods,
 };

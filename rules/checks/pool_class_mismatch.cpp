@@ -66,6 +66,22 @@ const Rule kPoolClassMismatch{
         "The label draws a class's pods, and the taint keeps the others out. If they disagree, the pool stands empty "
         "or fills with the wrong work.",
     .remedy = "Give the pool the labels and the taints of the same class.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {}}
+  pools:
+    - name: batch
+      labels: {podberth.io/class: batch}
++     taints: ["podberth.io/class=batch:NoSchedule"]
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    tolerations: [{key: podberth.io/class, value: batch}]
+    nodeSelector: {podberth.io/class: batch}
+    containers: [{name: app, image: app}]
+)",
     .onPool = checkPoolClass,
 };
 

@@ -37,6 +37,15 @@ const Rule kPoolInvalid{
     .summary = "A Node or pool has a malformed or repeated taint, or a minimum above its maximum.",
     .explanation = "The API server or the cloud refuses it, or its nodes fail to register.",
     .remedy = "Write each taint once, as `key=value:Effect`, and keep the minimum at or below the maximum.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Node
+  metadata: {name: node-1}
+  spec:
+-   taints: [{key: gpu, effect: NO_SCHEDULE}]
++   taints: [{key: gpu, effect: NoSchedule}]
+)",
     .onPool = checkPoolValid,
 };
 

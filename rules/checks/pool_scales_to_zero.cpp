@@ -67,6 +67,24 @@ const Rule kPoolScalesToZero{
         "time. From zero, the first pod waits for both the node and the image, and its client may give up. On AWS, the "
         "Cluster Autoscaler knows the labels of an empty self-managed group only from its node-template tags.",
     .remedy = "Set the minimum of one of the class's pools to 1 or more, or add the tags.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {standingNode: true}}
+  pools:
+    - name: batch
+      labels: {podberth.io/class: batch}
+      taints: ["podberth.io/class=batch:NoSchedule"]
+-     minNodes: 0
++     minNodes: 1
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    tolerations: [{key: podberth.io/class, value: batch}]
+    nodeSelector: {podberth.io/class: batch}
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .onFleet =
         [](Context& context) {

@@ -53,6 +53,26 @@ const Rule kPreferredPoolUnreachable{
     .explanation =
         "A preference only ranks the nodes that the pod fits. The pod runs somewhere else, and nothing says so.",
     .remedy = "Tolerate the pool's taints and fit its nodes, or remove the preference.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+    - {name: general}
+    - {name: fast, labels: {disk: ssd}, taints: ["fast:NoSchedule"]}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
++   tolerations: [{key: fast, operator: Exists}]
+    affinity:
+      nodeAffinity:
+        preferredDuringSchedulingIgnoredDuringExecution:
+          - weight: 100
+            preference:
+              matchExpressions:
+                - {key: disk, operator: In, values: [ssd]}
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkPreferredPools,

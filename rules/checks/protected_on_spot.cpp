@@ -38,6 +38,24 @@ const Rule kProtectedOnSpot{
         "declares that work must finish. A spot reclaim heeds none of them. With no pools given, only a pod that "
         "selects spot nodes is reported.",
     .remedy = "Keep it off spot pools with a required node affinity, or by not tolerating their taint.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+    - {name: cheap, spot: true}
+    - {name: steady, labels: {tier: steady}}
+# app.yaml
+  apiVersion: batch/v1
+  kind: Job
+  metadata: {name: app}
+  spec:
+    template:
+      metadata:
+        annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+      spec:
+        restartPolicy: Never
++       nodeSelector: {tier: steady}
+        containers: [{name: app, image: app}]
+)",
     .onWorkload = checkProtectedOnSpot,
 };
 

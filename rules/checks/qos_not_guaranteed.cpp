@@ -127,6 +127,20 @@ const Rule kQosNotGuaranteed{
         "alone. Guaranteed pods are evicted late, but they are not exempt. Istio or Linkerd injection is a warning, "
         "since the mesh's own settings are not in the input.",
     .remedy = "Set CPU and memory limits on every container, and make the requests equal or leave them out.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {taints: [], affinity: none, qos: Guaranteed}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    containers:
+      - name: app
+        image: app
+-       resources: {requests: {cpu: 1}, limits: {cpu: 2, memory: 1Gi}}
++       resources: {limits: {cpu: 2, memory: 1Gi}}
+)",
     .fixes = Rule::Fixes::Unsafe,
     .onWorkload = checkGuaranteed,
 };

@@ -69,6 +69,18 @@ const Rule kQuantitySuspect{
         "`m` is a thousandth, and a bare number is bytes or whole CPUs. With a memory limit of under a mebibyte the "
         "container never starts. With such a request it is given no room, and with `cpu: 500` it stays Pending.",
     .remedy = "Write memory in `Mi` or `Gi`, and a part of a CPU in `m`.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    containers:
+      - name: app
+        image: app
+-       resources: {requests: {memory: 384m}}
++       resources: {requests: {memory: 384Mi}}
+)",
     .onTree = checkQuantities,
 };
 

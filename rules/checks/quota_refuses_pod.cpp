@@ -33,14 +33,15 @@ void checkQuota(const Resolved& workload, const Object& object, Context& context
   const bool isSure = workload->site->shape == TemplateSite::Shape::Template &&
                       !context.facts.withholds("LimitRange") && !workload->suspended && workload.replicas.most > 0;
   const auto refuse = [&](const Path& path, const std::string& why, const char* advice) {
-    context
-        .report(
-            workload, path,
-            fmt::format("{} have its pods refused by ResourceQuota {}: {}", isSure ? "will" : "may", object.name, why))
-        .advise(advice)
-        .involving(&object)
-        .atMost(isSure ? Severity::Error : Severity::Warning)
-        .variant = object.name;
+    Finding& finding = context
+                           .report(workload, path,
+                                   fmt::format("{} have its pods refused by ResourceQuota {}: {}",
+                                               isSure ? "will" : "may", object.name, why))
+                           .advise(advice)
+                           .involving(&object)
+                           .atMost(isSure ? Severity::Error : Severity::Warning);
+    finding.variant = object.name;
+    for (const Object* range : context.facts.limitRangesFor(*workload->object)) finding.involving(range);
   };
   const Resources usage = quotaUsageOf(pod);
   if (const auto gap = firstGap(quota, pod)) {
@@ -101,6 +102,27 @@ const Rule kQuotaRefusesPod{
         "its own namespaces, unless a quota names them. It is a warning where an operator may add what is missing, or "
         "where the Namespace is not in the input.",
     .remedy = "State the amounts in every container, add a LimitRange with defaults, or change the quota.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: ResourceQuota
+  metadata: {name: team}
+  spec: {hard: {limits.memory: 8Gi}}
+  ---
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers:
+          - name: app
+            image: app
+-           resources: {requests: {memory: 1Gi}}
++           resources: {limits: {memory: 1Gi}}
+)",
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkQuotasAdmit,
 };

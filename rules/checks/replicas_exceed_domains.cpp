@@ -34,6 +34,28 @@ const Rule kReplicasExceedDomains{
         "Each node or zone takes one pod, and the rest stay Pending. It is a warning if only a scaler's maximum is too "
         "high, for a Job, and for pools from a dump of Nodes, which may yet grow.",
     .remedy = "Lower the replicas, raise the pools' maximum, or use a preferred anti-affinity.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+-   - {name: work, maxNodes: 2}
++   - {name: work, maxNodes: 3}
+# app.yaml
+  apiVersion: apps/v1
+  kind: StatefulSet
+  metadata: {name: app}
+  spec:
+    replicas: 3
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {app: app}}
+        containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkReplicasAgainstDomains,

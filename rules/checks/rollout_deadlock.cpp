@@ -63,6 +63,27 @@ const Rule kRolloutDeadlock{
     .remedy =
         "Set `maxUnavailable: 1`, allow one more node, or add `matchLabelKeys: [pod-template-hash]` to the "
         "anti-affinity. For a claim, set `strategy.type: Recreate`.",
+    .example = R"(
+# .podberth.yaml
+  pools: [{name: work, maxNodes: 3}]
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    replicas: 3
++   strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {app: app}}
+        containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkRollout,

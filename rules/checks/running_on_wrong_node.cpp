@@ -95,6 +95,23 @@ const Rule kRunningOnWrongNode{
         "and take room that is meant for others. Cordons and passing taints such as `not-ready` do not count. The Pods "
         "of one controller give one finding.",
     .remedy = "Restart the Pod so that it is scheduled anew, or correct the Node.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Node
+  metadata: {name: node-1}
+  spec: {taints: [{key: gpu, effect: NoSchedule}]}
+  status: {allocatable: {cpu: 2, pods: 110}}
+  ---
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    nodeName: node-1
++   tolerations: [{key: gpu, operator: Exists}]
+    containers: [{name: app, image: app}]
+  status: {phase: Running}
+)",
     .onEnvironment = checkBoundPods,
 };
 

@@ -29,6 +29,19 @@ const Rule kScalerDisabled{
         "The queue fills and no worker starts. It is often a template value left unset. HorizontalPodAutoscalers, "
         "KEDA's ScaledObjects and ScaledJobs, and WorkerPodAutoScalers are checked.",
     .remedy = "Raise the maximum, or waive the finding if the workload is paused on purpose.",
+    .example = R"(
+# app.yaml
+  apiVersion: keda.sh/v1alpha1
+  kind: ScaledJob
+  metadata: {name: app}
+  spec:
+-   maxReplicaCount: 0
++   maxReplicaCount: 10
+    jobTargetRef:
+      template:
+        spec:
+          containers: [{name: app, image: app}]
+)",
     .onObject = checkScalerRange,
 };
 

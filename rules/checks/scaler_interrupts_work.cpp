@@ -41,6 +41,30 @@ const Rule kScalerInterruptsWork{
         "strategy is `gradual`. Work must finish if its class is not evictable, its pod is annotated against eviction, "
         "or a job outlasts the grace period.",
     .remedy = "Set `maxDisruption: 0%`, or `rollout.strategy: gradual`.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata:
+        labels: {app: app}
+        annotations: {karpenter.sh/do-not-disrupt: "true"}
+      spec:
+        containers: [{name: app, image: app}]
+  ---
+  apiVersion: k8s.practo.dev/v1
+  kind: WorkerPodAutoScaler
+  metadata: {name: app}
+  spec:
+    deploymentName: app
+    minReplicas: 0
+    maxReplicas: 10
+    secondsToProcessOneJob: 600
++   maxDisruption: 0%
+)",
     .onWorkload = checkScalerSparesWork,
 };
 

@@ -27,6 +27,29 @@ const Rule kSpreadUnsatisfiable{
         "that "
         "the pools cannot reach. It is an error with a proof, and a warning if podberth merely finds no packing.",
     .remedy = "Set `nodeTaintsPolicy: Honor`, raise `maxSkew`, or use `whenUnsatisfiable: ScheduleAnyway`.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+    - {name: control, minNodes: 1, maxNodes: 1, taints: ["control:NoSchedule"]}
+    - {name: work, minNodes: 2, maxNodes: 2}
+# app.yaml
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: app}
+  spec:
+    replicas: 4
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        topologySpreadConstraints:
+          - maxSkew: 1
+            topologyKey: kubernetes.io/hostname
+            whenUnsatisfiable: DoNotSchedule
+            labelSelector: {matchLabels: {app: app}}
++           nodeTaintsPolicy: Honor
+        containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onFleet = checkSpreads,

@@ -96,6 +96,22 @@ const Rule kSystemPoolReachable{
         "ORed: an exclusion holds only if it is in every one. Requiring a class's nodes, a named pool or named nodes "
         "is as good as the NotIn, and so is a taint on a known system pool. DaemonSets are exempt.",
     .remedy = "Add a NotIn for the policy's `systemNodes` to every term of the required node affinity.",
+    .example = R"(
+# .podberth.yaml
+  systemNodes: {role: [system]}
+  classes: {batch: {taints: [], affinity: none}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
++   affinity:
++     nodeAffinity:
++       requiredDuringSchedulingIgnoredDuringExecution:
++         nodeSelectorTerms:
++           - matchExpressions: [{key: role, operator: NotIn, values: [system]}]
+    containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Safe,
     .onWorkload = checkSystemPool,
 };

@@ -18,6 +18,16 @@ void checkSystemPoolMarked(Context& context) {
     });
   };
   if (std::ranges::any_of(pools, mayBeMarked)) return;
+  // The webhook gives the exclusion to each workload that has a class.
+  const auto excludesThem = [&](const Resolved& workload) {
+    const auto isExclusion = [&](const Requirement& one) {
+      return one.op == Operator::NotIn && std::ranges::count(policy.systemNodes, one.key, &Requirement::key) > 0;
+    };
+    const auto hasOne = [&](const Alternative& one) { return std::ranges::any_of(one.labels, isExclusion); };
+    return workload->grantedClass() != nullptr || std::ranges::any_of(alternativesOf(*workload.pod), hasOne);
+  };
+  if (std::ranges::none_of(context.evaluation.workloads(), excludesThem)) return;
+
   Classes all;
   for (const WorkloadClass& one : policy.classes) all.push_back(&one);
   // The likeliest system pool is an untainted one that belongs to no class.
@@ -42,8 +52,27 @@ const Rule kSystemPoolUnmarked{
     .summary = "No pool carries the label that the NotIn excludes, though an untainted one exists.",
     .explanation =
         "NotIn matches a node that lacks the label, so the exclusion keeps nothing off the system pool. Only AKS sets "
-        "`kubernetes.azure.com/mode` by itself.",
+        "`kubernetes.azure.com/mode` by itself. The rule is silent unless some workload has a class or that exclusion.",
     .remedy = "Label the system pool, or set `systemNodes` to a label that it has.",
+    .example = R"(
+# .podberth.yaml
+  systemNodes: {role: [system]}
+  pools:
+-   - {name: default}
++   - {name: default, labels: {role: system}}
+    - {name: work}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+            - matchExpressions: [{key: role, operator: NotIn, values: [system]}]
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .onFleet = checkSystemPoolMarked,
 };

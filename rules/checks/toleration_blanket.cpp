@@ -28,6 +28,16 @@ const Rule kTolerationBlanket{
         "`operator: Exists` with no key opens every dedicated pool. It also ignores cordons, so a pod that a drain "
         "evicts can come straight back to the same node.",
     .remedy = "Tolerate only the taints that it needs, by key.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+-   tolerations: [{operator: Exists}]
++   tolerations: [{key: gpu, operator: Exists}]
+    containers: [{name: app, image: app}]
+)",
     .onWorkload = checkBlanketToleration,
 };
 

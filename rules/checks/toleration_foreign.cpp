@@ -62,6 +62,19 @@ const Rule kTolerationForeign{
         "class is reported only if its namespace may not claim that class. It is a warning for one that is held to its "
         "own nodes. DaemonSets are exempt.",
     .remedy = "Remove the toleration, or list the other class under `mayShare`.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {affinity: none}, gpu: {}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    tolerations:
+      - {key: podberth.io/class, value: batch}
+-     - {key: podberth.io/class, value: gpu}
+    containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Unsafe,
     .onWorkload = checkForeignTolerations,
 };

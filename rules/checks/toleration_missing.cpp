@@ -50,6 +50,18 @@ const Rule kTolerationMissing{
         "The taints that keep other pods off the class's nodes keep this one off too. It lands on some untainted node, "
         "or stays Pending. A NoExecute taint that is tolerated only for `tolerationSeconds` evicts it after that long.",
     .remedy = "Add a toleration for each of the class's taints.",
+    .example = R"(
+# .podberth.yaml
+  classes: {batch: {}}
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app, labels: {podberth.io/class: batch}}
+  spec:
+    nodeSelector: {podberth.io/class: batch}
++   tolerations: [{key: podberth.io/class, value: batch}]
+    containers: [{name: app, image: app}]
+)",
     .fixes = Rule::Fixes::Safe,
     .onWorkload = checkClassTolerated,
 };

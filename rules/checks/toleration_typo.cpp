@@ -21,11 +21,16 @@ std::optional<std::string> nearMiss(const Toleration& toleration, const Taint& t
 
 void checkTolerationTypos(const Resolved& workload, Context& context) {
   const std::vector<Taint>& taints = context.pools->taints();
+  std::vector<const Taint*> barring;
+  for (const Taint& taint : taints) {
+    if (!taint.isTransient() && taint.repels() && !tolerated(taint, workload.pod->tolerations))
+      barring.push_back(&taint);
+  }
   for (const Toleration& toleration : workload.pod->tolerations) {
     if (toleration.key.empty() || !toleration.isWritten()) continue;
     if (std::ranges::any_of(taints, [&](const Taint& taint) { return toleration.tolerates(taint); })) continue;
-    for (const Taint& taint : taints) {
-      if (taint.isTransient() || !taint.repels() || tolerated(taint, workload.pod->tolerations)) continue;
+    for (const Taint* bar : barring) {
+      const Taint& taint = *bar;
       const auto why = nearMiss(toleration, taint, context.policy);
       if (!why) continue;
       context
@@ -49,6 +54,18 @@ const Rule kTolerationTypo{
         "Key, value and effect must all match, case included. A near miss is valid to the API server and does nothing, "
         "so the pod lands elsewhere or stays Pending.",
     .remedy = "Copy the taint's key, value and effect exactly.",
+    .example = R"(
+# .podberth.yaml
+  pools: [{name: general}, {name: gpu, taints: ["team=training:NoSchedule"]}]
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+-   tolerations: [{key: team, value: trainig}]
++   tolerations: [{key: team, value: training}]
+    containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkTolerationTypos,

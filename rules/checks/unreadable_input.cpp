@@ -14,6 +14,15 @@ const Rule kUnreadableInput{
         "Nothing in it was checked, so the linter exits with 2. The other documents are still checked. It cannot be "
         "switched off, waived or baselined.",
     .remedy = "Correct the file, or list it under the policy's `exclude`.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+- metadata: {name: app
++ metadata: {name: app}
+  spec:
+    containers: [{name: app, image: app}]
+)",
 };
 
 }  // namespace podberth

@@ -188,6 +188,20 @@ const Rule kUnschedulable{
         "keeps out. Where a pool gives only a machine type, its size is a range: a pod beyond it is an error, and one "
         "inside it a warning. It is a note where Fargate, auto-provisioning or a ComputeClass may take the pod.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
+    .example = R"(
+# .podberth.yaml
+  pools: [{name: general, allocatable: {cpu: 4, memory: 16Gi}}]
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    containers:
+      - name: app
+        image: app
+-       resources: {requests: {memory: 32Gi}}
++       resources: {requests: {memory: 8Gi}}
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkSchedulable,

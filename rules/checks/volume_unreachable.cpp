@@ -86,6 +86,31 @@ const Rule kVolumeUnreachable{
         "those has a node that the pod fits, it stays Pending with a volume node affinity conflict. A claim, volume or "
         "class that is not in the input is not checked, nor is a pool that does not name its zones.",
     .remedy = "Add the volume's zone to a pool that the pod fits, or move the data.",
+    .example = R"(
+# .podberth.yaml
+  pools:
+-   - {name: work, zones: [a]}
++   - {name: work, zones: [a, b]}
+# app.yaml
+  apiVersion: storage.k8s.io/v1
+  kind: StorageClass
+  metadata: {name: fast}
+  provisioner: disk.example.com
+  volumeBindingMode: WaitForFirstConsumer
+  allowedTopologies:
+    - matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [b]}]
+  ---
+  apiVersion: apps/v1
+  kind: StatefulSet
+  metadata: {name: app}
+  spec:
+    volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: fast}}]
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers: [{name: app, image: app}]
+)",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .onWorkload = checkVolumes,

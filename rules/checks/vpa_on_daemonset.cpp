@@ -38,6 +38,25 @@ const Rule kVpaOnDaemonSet{
     .summary = "A VerticalPodAutoscaler resizes a DaemonSet with no memory floor.",
     .explanation = "It recommends one size for all pods, but a collector's load follows its node.",
     .remedy = "Set `minAllowed.memory` at the high-water mark, or `updateMode: \"Off\"`.",
+    .example = R"(
+# app.yaml
+  apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: app}
+  spec:
+    selector: {matchLabels: {app: app}}
+    template:
+      metadata: {labels: {app: app}}
+      spec:
+        containers: [{name: app, image: app}]
+  ---
+  apiVersion: autoscaling.k8s.io/v1
+  kind: VerticalPodAutoscaler
+  metadata: {name: app}
+  spec:
+    targetRef: {apiVersion: apps/v1, kind: DaemonSet, name: app}
++   updatePolicy: {updateMode: "Off"}
+)",
     .onObject = checkVerticalScalerTarget,
 };
 

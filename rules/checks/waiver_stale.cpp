@@ -82,6 +82,17 @@ const Rule kWaiverStale{
         "its objects may be elsewhere. A `podberth.io/ignore` annotation does nothing outside a pod template, or for a "
         "rule that `selfWaivers` does not list; the webhook reports only that.",
     .remedy = "Remove it, or extend its `until`.",
+    .example = R"(
+# .podberth.yaml
+  version: 1
+- waivers: [{rule: toleration-blanket, reason: debugging, until: 2020-01-31}]
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+    containers: [{name: app, image: app}]
+)",
     .onTree = checkIgnoreAnnotations,
     .onRun = checkWaiversInUse,
 };

@@ -1,5 +1,7 @@
 #include "rules/engine/consequences.h"
 
+#include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -9,13 +11,51 @@
 namespace podberth {
 namespace {
 
-bool explains(const Finding& cause, const Finding& effect) {
-  if (cause.rule == effect.rule) return false;
-  if (cause.rule->id == effect.causedBy) return cause.workload == effect.workload;
-  if (!cause.rule->masks || cause.severity != Severity::Error || effect.workload == nullptr) return false;
-  return (effect.rule->basis == Rule::Basis::WholePod ? effect.workload->declared->specPath : effect.path)
-      .covers(cause.path);
-}
+// The findings on one object that can make others needless, indexed so that very many cost no more than sorting them.
+class Causes {
+ public:
+  void add(const Finding& cause) {
+    fired_.emplace(cause.rule->id, cause.workload);
+    if (cause.severity != Severity::Error) return;
+    if (cause.rule->masks) rejected_[cause.rule].insert(cause.path.pointer());
+    if (cause.meantField.empty()) return;
+    slips_[cause.workload].fields.insert(cause.meantField);
+    slips_[cause.workload].places.insert(cause.path.pointer());
+  }
+
+  bool explain(const Finding& effect) const {
+    if (effect.causedBy != effect.rule->id && fired_.contains({effect.causedBy, effect.workload})) return true;
+    if (effect.workload == nullptr) return false;
+    const bool isOnWholePod = effect.rule->basis == Rule::Basis::WholePod;
+    const auto masksIt = [&](const auto& entry) {
+      return entry.first != effect.rule &&
+             anyUnder(isOnWholePod ? effect.workload->declared->specPath : effect.path, entry.second);
+    };
+    if (std::ranges::any_of(rejected_, masksIt)) return true;
+    const auto slips = slips_.find(effect.workload);
+    if (slips == slips_.end() || effect.rule->onTree != nullptr || !effect.meantField.empty()) return false;
+    const auto wasMeant = [&](const std::string& step) { return slips->second.fields.contains(step); };
+    return isOnWholePod || std::ranges::any_of(effect.path.steps(), wasMeant) ||
+           (effect.path != effect.workload->path && anyUnder(effect.path, slips->second.places));
+  }
+
+ private:
+  using Pointers = std::set<std::string_view>;
+  struct Slips {
+    std::set<std::string_view> fields;
+    Pointers places;
+  };
+
+  static bool anyUnder(const Path& path, const Pointers& pointers) {
+    const std::string below = path.pointer() + "/";
+    const auto next = pointers.lower_bound(below);
+    return pointers.contains(path.pointer()) || (next != pointers.end() && next->starts_with(below));
+  }
+
+  std::set<std::pair<std::string_view, const Workload*>> fired_;
+  std::map<const Rule*, Pointers> rejected_;
+  std::map<const Workload*, Slips> slips_;
+};
 
 }  // namespace
 
@@ -33,17 +73,15 @@ void dropConsequences(Findings& findings) {
   std::unordered_set<const Finding*> needless;
   // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): no group affects another.
   for (auto& [object, group] : byObject) {
-    StringViews causing;
-    for (const Finding* finding : group) addUnique(causing, finding->causedBy);
-    std::vector<const Finding*> causes = group;
-    std::erase_if(causes, [&](const Finding* one) { return !one->rule->masks && !contains(causing, one->rule->id); });
+    if (group.size() == 1 && group.front()->causeOn == nullptr) continue;
+    Causes causes;
+    for (const Finding* finding : group) causes.add(*finding);
     const auto occurrence = [](const Finding* one) { return occurrenceOf(*one); };
     std::ranges::stable_sort(group, {}, occurrence);
     const Finding* kept = nullptr;
     for (const Finding* finding : group) {
       const bool repeats = kept != nullptr && occurrence(kept) == occurrence(finding);
-      if (repeats || isExplainedElsewhere(*finding) ||
-          std::ranges::any_of(causes, [&](const Finding* cause) { return explains(*cause, *finding); })) {
+      if (repeats || isExplainedElsewhere(*finding) || causes.explain(*finding)) {
         needless.insert(finding);
       } else {
         kept = finding;

@@ -31,6 +31,7 @@ struct Finding {
   std::string variant;                 // tells apart the findings of one rule on one workload
   std::string_view causedBy;           // a rule whose finding on this workload makes this one needless
   const Object* causeOn = nullptr;     // or whose finding on this other object does
+  std::string_view meantField;         // that this error lies in the way of, so that its absence is no second finding
   std::vector<const Object*> related;  // other objects that had a part in it
   Edits edits;
   std::string_view environment;  // of those that the policy declares

@@ -67,6 +67,8 @@ struct Rule {
   std::string_view summary;      // when it fires
   std::string_view explanation;  // what happens in the cluster, and what the rule lets pass
   std::string_view remedy;
+  // Files, each under a line "# NAME", as a diff from a version that fails to one that passes. The tests run both.
+  std::string_view example;
   Fixes fixes = Fixes::None;
   bool needsPools = false;  // without them it is skipped, and the summary says so
   Basis basis = Basis::ItsField;

@@ -51,6 +51,21 @@ void mergeNotices(std::vector<InputError>& notices) {
                          fmt::format("{}{}{}", pools.empty() ? "" : kLead, joinSome(pools, 2), rest.what()));
 }
 
+// Each argument or nested block of an override takes the place of all those of its name in the original.
+void applyOverride(const Value& block, std::vector<HclFile>& files) {
+  for (HclFile& file : files) {
+    for (Value& original : file.body.children) {
+      if (original.key != block.key || !sameValue(original[kBlockLabels], block[kBlockLabels])) continue;
+      const auto isReplaced = [&](const Value& one) { return one.key != kBlockLabels && block.has(one.key); };
+      if (block.key == "locals" && std::ranges::none_of(original.children, isReplaced)) continue;
+      std::erase_if(original.children, isReplaced);
+      for (const Value& member : block.members()) {
+        if (member.key != kBlockLabels) moveTo(original.children.emplace_back(member), original.keySpan);
+      }
+    }
+  }
+}
+
 class SourceReader {
  public:
   explicit SourceReader(const TerraformFiles& files) : files_(files) {}
@@ -106,6 +121,11 @@ class SourceReader {
     for (const std::string& name : names) {
       const Chunk chunk = open(folder / name);
       files.push_back({chunk, parseOrLocate(chunk, parseHcl)});
+    }
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (names[i] != "override.tf" && !names[i].ends_with("_override.tf")) continue;
+      const Value overrides = std::exchange(files[i].body, Value::map());
+      for (const Value& block : overrides.members()) applyOverride(block, files);
     }
     HclScope scope(files, std::move(inputs));
     for (std::size_t i = 0; i < files.size(); ++i) {

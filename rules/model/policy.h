@@ -86,6 +86,8 @@ struct RuleSetting {
 struct Policy {
   static constexpr std::size_t kDefaultMaxObjectBytes = std::size_t{128} * 1024;
 
+  static constexpr std::int64_t kPodsWorthABudget = 100;
+
   std::string classLabel = "podberth.io/class";
   std::string offValue;      // requiring classLabel In [offValue] switches a workload off
   Requirements systemNodes;  // a node that meets any one is a system node

@@ -10,8 +10,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import growth
 import inputs
@@ -82,13 +84,60 @@ def our_server(work: Path, *options: str) -> contextlib.AbstractContextManager[S
     )
 
 
+def control_plane(folder: Path) -> Any:
+    sys.path.append(str(ROOT / "test"))
+    folder.mkdir()
+    return import_module("support.control_plane").ControlPlane(folder)
+
+
+def watching_server(cluster: Any, work: Path) -> contextlib.AbstractContextManager[Service]:
+    # The scheduler and the controllers would only take CPU from what is measured.
+    for process in cluster.processes[2:]:
+        process.kill()
+    with ThreadPoolExecutor(4) as clients:
+        list(clients.map(lambda number: cluster.create(inputs.node(number)), range(5000)))
+    return our_server(work, "--watch", f"--kubeconfig={cluster.kubeconfig}")
+
+
+def churn(cluster: Any, server: Service) -> None:
+    heading("Memory with 5,000 Nodes watched", "After the load", "At its most, through 6,000 changes to Nodes")
+    before, most = server.resident_mebibytes(), 0.0
+    for number in range(2000):
+        cluster.remove(inputs.node(number))
+        cluster.create(inputs.node(5000 + number))
+        cluster.patch(f"/api/v1/nodes/node-{2000 + number}", {"metadata": {"labels": {"own": f"n{number}"}}})
+        most = max(most, server.resident_mebibytes())
+    require(b'watch_synced{kind="Node"} 1' in server.fetch("/metrics"), "the watch fell behind")
+    print(f"| | {before:.0f} MiB | {most:.0f} MiB |")
+
+
+def flood(work: Path) -> None:
+    heading("Pods sent at once", "Size of each", "Slowest answer", "Peak memory")
+    many = range(40_000)
+    for count, what, spec in (
+        (300, "42,000 empty args", {"containers": [{"name": "app", "args": [""] * 42_000}]}),
+        (1, "40,000 nodeSelector keys", {"nodeSelector": {f"key-{i}": "x" for i in many}}),
+        (20, "40,000 tolerations", {"tolerations": [{"key": f"key-{i}", "operator": "Exists"} for i in many]}),
+    ):
+        review = json.loads(inputs.review())
+        review["request"]["object"]["spec"] |= spec
+        body = json.dumps(review, separators=(",", ":")).encode()
+        with our_server(work, f"--pools={POOLS}") as server, ThreadPoolExecutor(count) as clients:
+            start = time.perf_counter()
+            list(clients.map(server.answer, ["/validate"] * count, [body] * count))
+            taken = time.perf_counter() - start
+            peak = int(Path(f"/proc/{server.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        print(f"| {count} with {what} | {len(body) / 1000:,.0f} kB | {taken:.1f} s | {peak:.0f} MiB |")
+
+
 def webhook(work: Path) -> None:
     heading("Measure", "podberth", "OPA", "Ratio")
     port = free_port()
     tls = [f"--tls-cert-file={work}/tls/tls.crt", f"--tls-private-key-file={work}/tls/tls.key"]
     quiet = ["--skip-version-check", "--log-level=error", "--set=default_decision=/main/admission"]
     with (
-        our_server(work) as ours,
+        control_plane(work / "watched") as cluster,
+        watching_server(cluster, work) as ours,
         service(["opa", "run", "--server", f"--addr=127.0.0.1:{port}", *tls, *quiet, REGO], port, work) as opa,
     ):
         for body in (inputs.review(9000), inputs.review(270_000)):
@@ -108,6 +157,7 @@ def webhook(work: Path) -> None:
                     "µs",
                 )
                 row(f"p99 ({path}, {len(body) / 1000:.0f} kB)", load.p99_milliseconds, theirs.p99_milliseconds, "ms")
+        churn(cluster, ours)
 
 
 def scale(work: Path) -> None:
@@ -190,9 +240,7 @@ def ceiling(work: Path) -> None:
 
 def api_server(work: Path) -> None:
     heading("Creating a Pod through the API server", "Without the webhook", "With it", "Added")
-    sys.path.append(str(ROOT / "test"))
-    (work / "plane").mkdir()
-    with import_module("support.control_plane").ControlPlane(work / "plane") as cluster, our_server(work) as server:
+    with control_plane(work / "plane") as cluster, our_server(work) as server:
         bundle = base64.b64encode((work / "tls/ca.crt").read_bytes()).decode()
         for kind, path in (("Mutating", "mutate"), ("Validating", "validate")):
             hook = {
@@ -231,9 +279,7 @@ def api_server(work: Path) -> None:
 
 def seconds_to_bind(planned: list[inputs.Object], work: Path) -> float:
     """From the real scheduler's first binding to its last, with the Nodes and Pods all there beforehand."""
-    sys.path.append(str(ROOT / "test"))
-    (work / "scheduler").mkdir()
-    with import_module("support.control_plane").ControlPlane(work / "scheduler") as cluster:
+    with control_plane(work / "scheduler") as cluster:
         for one in planned:
             if one["kind"] == "Pod":
                 one["spec"] |= {"nodeName": "", "schedulerName": "timed"}
@@ -301,7 +347,7 @@ def soak(work: Path) -> None:
 
 PARTS: dict[str, Callable[[Path], None]] = {
     part.__name__.replace("_", "-"): part
-    for part in (lint, plan, webhook, scale, linearity, repository, ceiling, api_server, soak)
+    for part in (lint, plan, webhook, flood, scale, linearity, repository, ceiling, api_server, soak)
 }
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ import re
 import shlex
 
 import pytest
-from support.cli import ROOT, as_json, explain, findings, from_yaml, rules
+from support.cli import ROOT, as_json, explain, findings, from_yaml, podberth, rules, write
 from support.fixtures import FIXTURES
 
 CASES = ROOT / "test/data/cases"
@@ -86,3 +86,17 @@ def test_only_the_pods_that_were_rejected_are_invalid_and_at_the_same_fields():
 def test_example_is_broken_and_mended(example, expected):
     assert rules("broken.yaml", cwd=EXAMPLES / example) == expected
     assert rules("mended.yaml", cwd=EXAMPLES / example) == []
+
+
+def test_each_rules_example_fails_and_then_passes():
+    wrong = {}
+    for rule in as_json("rules")["rules"]:
+        fired = {}
+        for version, files in rule["example"].items():
+            for name, text in files.items():
+                write(f"{rule['id']}/{version}/{name}", text)
+            fired[version] = set(rules("app.yaml", cwd=f"{rule['id']}/{version}"))
+        if rule["id"] not in fired["failing"] or fired["passing"]:
+            wrong[rule["id"]] = fired
+    assert wrong == {}
+    assert "\n+   tolerations:" in podberth("rules", "toleration-missing").stdout

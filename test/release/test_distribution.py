@@ -115,10 +115,29 @@ def test_the_action_passes_actionlint_and_annotates():
     write("my k8s/app.yaml", BAD)
     (step,) = from_yaml(Path("action.yml").read_text())[0]["runs"]["steps"]
     inputs = {"INPUT_PATHS": "my k8s\n", "INPUT_ARGS": "--profile sas-viya", "INPUT_SARIF_FILE": "out.sarif"}
+    git("-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-m", "base", check=True)
+    inputs["INPUT_BASE"] = "HEAD"
     assert set(inputs) <= set(step["env"])
+    inputs["GITHUB_STEP_SUMMARY"] = "summary.md"
     result = run("bash", "-c", step["run"], env={**with_path(BUILD), **inputs, "GITHUB_ACTION_PATH": str(ROOT)})
     assert (result.returncode, "::error file=my k8s/app.yaml," in result.stdout) == (1, True)
     assert len(json.loads(Path("out.sarif").read_text())["runs"][0]["results"]) == 3
+    assert Path("summary.md").read_text().endswith("3 new findings; no node pools were given.\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("di", "diff"), ("plan --sur", "--survive"), ("diff --format m", "markdown"), ("rules os-", "os-unselected")],
+)
+def test_completion(line, offered):
+    folder, environment = ROOT / "deploy/completion", with_path(BUILD)
+    bash = 'source "$1"; shift; COMP_WORDS=(podberth "$@") COMP_CWORD=$#; _podberth; echo "${COMPREPLY[@]}"'
+    assert run("bash", "-c", bash, "-", folder / "podberth.bash", *line.split(), env=environment).stdout.split() == [
+        offered
+    ]
+    # In place of the line editor's own compadd, which needs a terminal.
+    zsh = "compadd() { print ${(M)${(P)2}:#$PREFIX*} }; words=(podberth ${@:2}) CURRENT=$# PREFIX=${@[-1]}; source $1"
+    assert run("zsh", "-c", zsh, "-", folder / "_podberth", *line.split(), env=environment).stdout.split() == [offered]
 
 
 def test_the_image_serves_from_its_unpacked_root_as_a_non_root_user(certificates):
@@ -219,3 +238,20 @@ def test_cmake_refuses_an_old_cpp_httplib():
         "cmake", "-S", ROOT, "-B", "build", "-DPODBERTH_WEBHOOK=ON", f"-DHTTPLIB_INCLUDE_DIR={Path('old').absolute()}"
     )
     assert (result.returncode, "0.11.4" in result.stderr) == (1, True)
+
+
+def test_the_audit_may_list_every_kind_in_the_table():
+    granted = from_yaml((CHART / "custom-resources.yaml").read_text())[0]
+    for row in from_yaml((ROOT / "rules/profiles/base.yaml").read_text())[0]["podTemplates"]:
+        for kind in row["kind"] if isinstance(row["kind"], list) else [row["kind"]]:
+            if "." in row.get("apiGroup", ""):
+                assert {kind.lower() + "s", kind.lower() + "es"} & set(granted[row["apiGroup"]]), kind
+
+
+def test_the_service_monitor_trusts_the_bundle_that_was_brought():
+    values = (
+        "certificates.source=secret,certificates.secretName=s,certificates.caBundle=PEM,metrics.serviceMonitor=true"
+    )
+    made = {one["kind"]: one for one in from_yaml(template("--set", values).stdout)}
+    reference = made["ServiceMonitor"]["spec"]["endpoints"][0]["tlsConfig"]["ca"]["configMap"]
+    assert made["ConfigMap"]["data"][reference["key"]] == "PEM"

@@ -2,9 +2,10 @@
 
 import os
 
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
-from support.cli import ROOT, podberth, write
-from support.manifests import workload
+from support.cli import ROOT, VIYA, podberth, write
+from support.manifests import pool, workload
 
 EXAMPLE = ROOT / "deploy/examples/connect-pool"
 
@@ -66,3 +67,55 @@ def test_names_stay_text_in_the_plan(browser):
     show(browser, write("app.yaml", app), "--pools", "pools.yaml", command="plan")
     assert name in texts(browser, ".pending")[0] and texts(browser, ".pods") == [name]
     assert browser.find_elements(By.TAG_NAME, "img") == []
+
+
+def test_the_maps_state_is_in_its_address(browser):
+    show(browser, "broken.yaml", "--pools=pools.yaml", "--without-pool=connect", cwd=EXAMPLE)
+    assert texts(browser, ".stranded .name") == ["spawner"]
+    browser.find_element(By.XPATH, "//label[. = 'stateless']/input").click()
+    browser.find_element(By.ID, "only-stranded").click()
+    stranded, address = texts(browser, ".name"), browser.current_url
+    assert stranded == texts(browser, ".stranded .name") and len(stranded) > 1
+    for leave_and_return in (browser.refresh, lambda: (browser.get("about:blank"), browser.back())):
+        leave_and_return()
+        assert (texts(browser, ".name"), texts(browser, "thead .off")) == (stranded, ["connect", "stateless"])
+    browser.get("about:blank")
+    browser.get(address)
+    assert texts(browser, ".name") == stranded
+
+
+def test_the_map_searches_widely_and_says_why(browser):
+    picky = {"nodeSelector": {"a": "b"}}
+    write("dev/app.yaml", workload(name="server", placed="cas"), workload("DaemonSet", "agent", pod=picky))
+    write("prod/app.yaml", workload(name="server", placed="cas"))
+    show(browser, *VIYA, "--pools", write("pools.yaml", {"pools": [pool("cas"), {"name": "general"}]}), "dev", "prod")
+    browser.find_element(By.XPATH, "//button[span = 'agent']").click()
+    assert "yet it is not stranded" in texts(browser, "#detail")[0]
+    browser.find_element(By.ID, "filter").send_keys("cas")
+    assert texts(browser, ".workload th small") == ["Deployment in dev/app.yaml", "Deployment in prod/app.yaml"]
+    browser.find_element(By.CSS_SELECTOR, "td .prefers").click()
+    assert "with a weight of 100" in texts(browser, "#detail")[0]
+    browser.find_element(By.XPATH, "//label[. = 'cas']/input").click()
+    assert "WHERE IT CAN RUN\ngeneral\n" in texts(browser, "#detail")[0]
+
+
+def test_the_map_shows_what_was_before(browser):
+    show(browser, "broken.yaml", "--pools=pools.yaml", "--against=pools.yaml", cwd=EXAMPLE)
+    assert texts(browser, "#status") == ["No workload's answer changes with these pools"]
+    write("old.yaml", {"pools": [{"name": "a"}, {"name": "b"}]})
+    write("new.yaml", {"pools": [{"name": "a", "taints": ["x:NoSchedule"]}]})
+    show(browser, write("app.yaml", workload()), "--pools=new.yaml", "--against=old.yaml")
+    assert texts(browser, "td button") == ["no\nwas fits", "gone\nwas fits"]
+
+
+def test_the_map_is_one_tab_stop_and_names_stay_in_view(browser):
+    write("pools.yaml", {"pools": [{"name": f"pool-{number}"} for number in range(30)]})
+    show(browser, write("app.yaml", *(workload(name=f"app-{number}") for number in range(60))), "--pools=pools.yaml")
+    (stop,) = browser.find_elements(By.CSS_SELECTOR, "tbody [tabindex='0']")
+    stop.click()
+    ActionChains(browser).send_keys(Keys.RIGHT * 30 + Keys.DOWN * 59 + Keys.UP * 50).perform()
+    focused = browser.switch_to.active_element
+    assert focused.get_attribute("aria-label") == "app-9 on pool-29: fits"
+    header = browser.find_element(By.CSS_SELECTOR, "thead th").rect
+    assert focused.rect["y"] >= header["y"] + header["height"]
+    assert browser.find_element(By.XPATH, "//span[. = 'app-9']").rect["x"] >= 0

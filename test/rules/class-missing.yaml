@@ -22,3 +22,12 @@
       kind: PostgresCluster
       metadata: {name: db}
       spec: {backups: {pgbackrest: {repoHost: {tolerations: []}}}}
+- case: a workload that picks its nodes needs no class
+  policy: {extends: [sas-viya]}
+  objects:
+    - Deployment: {pod: {nodeSelector: {workload.sas.com/class: stateless}}}
+    - DaemonSet: {name: agent}
+- case: naming an operating system picks no pool
+  policy: {extends: [sas-viya]}
+  objects: [{Deployment: {pod: {nodeSelector: {kubernetes.io/os: linux}}}}]
+  fires: [{}]

@@ -6,3 +6,7 @@
 - case: a site adds a class of its own
   policy: {extends: [sas-viya], classes: {gpu: {}}}
   objects: [{Deployment: {placed: gpu}}]
+- case: that it then fits no pool is no second finding
+  pools: [stateful]
+  objects: [{Deployment: {cls: statefull}}]
+  fires: [{}]

@@ -48,3 +48,7 @@
       metadata: {name: pg}
       spec: {tolerations: [{key: a, operator: Exists}], instances: [{name: a, nodeSelector: {a: b}}, {name: b}]}
   fires: [{at: /spec/tolerations}, {at: /spec/instances/0/nodeSelector, says: node affinity}]
+- case: what follows from a misspelt field is no second finding
+  pools: [system, stateless]
+  objects: [{Pod: {placed: stateless, pod: {tolerations: null, toleratons: [{key: workload.sas.com/class, operator: Exists}]}}}]
+  fires: [{says: "did you mean tolerations?"}]

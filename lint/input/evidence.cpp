@@ -1,0 +1,147 @@
+#include "lint/input/evidence.h"
+
+#include "lint/input/corpus.h"
+#include "lint/io/files.h"
+#include "lint/io/paths.h"
+#include "lint/io/terminal.h"
+#include "rules/importers/import.h"
+
+namespace podberth {
+namespace {
+
+void addPool(const Pool& pool, Evidence& evidence) {
+  evidence.pools.push_back(pool);
+  const Labels labels = pool.commonLabels();
+  for (const Taint& taint : pool.commonTaints()) {
+    if (hasLabel(labels, taint.key, taint.value) && !spotLabels().contains(taint.key) && taint.key != kArchLabel)
+      evidence.dedications[taint.key].insert(taint.value);
+  }
+}
+
+void addPools(const std::string& path, const std::function<std::vector<Pool>()>& read, bool isCertain,
+              Evidence& evidence) {
+  try {
+    const std::vector<Pool> found = read();
+    if (found.empty()) return;
+    const auto isKnown = [&](const Pool& pool) {
+      return std::ranges::find(evidence.pools, pool.name, &Pool::name) != evidence.pools.end();
+    };
+    const bool rival = std::ranges::any_of(found, isKnown);
+    addUnique(rival ? evidence.rivalPoolFiles : evidence.poolFiles, path);
+    if (rival) return;
+    for (const Pool& pool : found) addPool(pool, evidence);
+  } catch (const InputError& error) {
+    if (isCertain) tell(error.oneLine());
+  }
+}
+
+std::vector<Pool> poolsAt(const std::string& folder) { return loadPolicyFiles({.poolFiles = {folder}}).fleet->pools(); }
+
+void addTerraform(const Strings& files, Evidence& evidence) {
+  static const Pattern kAutopilot(R"((?s).*\n\s*enable_autopilot\s*=\s*true.*)");
+  std::set<std::string> folders;
+  for (const std::string& file : files) {
+    // A module has no pools of its own until something calls it.
+    if (!mentions("/" + file, "/modules/")) folders.insert(tidy(fs::path(file).parent_path()));
+    evidence.autopilot = evidence.autopilot || (isFile(file) && kAutopilot.matches(readBytes(file)));
+  }
+  const auto isCovered = [&](const std::string& folder) {
+    return std::ranges::any_of(evidence.poolFiles,
+                               [&](const std::string& file) { return tidy(fs::path(file).parent_path()) == folder; });
+  };
+  for (const std::string& folder : folders) {
+    if (!isCovered(folder)) addPools(folder, [&] { return poolsAt(folder); }, false, evidence);
+  }
+}
+
+void addWorkload(const Workload& workload, Evidence& evidence) {
+  Labels labels = workload.labels;
+  labels.insert(workload.object->labels.begin(), workload.object->labels.end());
+  ++evidence.workloads;
+  for (const auto& [key, value] : labels) {
+    evidence.podLabels[key].insert(value);
+    ++evidence.workloadsLabelled[key];
+  }
+  for (const Toleration& toleration : workload.declared->tolerations) {
+    if (hasLabel(workload.labels, toleration.key, toleration.value))
+      evidence.dedications[toleration.key].insert(toleration.value);
+  }
+  for (const auto& [key, value] : workload.evictionHints) evidence.hints.insert(key);
+}
+
+void addObject(const Object& object, std::set<std::string>& scalers, Evidence& evidence) {
+  for (const Workload& workload : object.workloads) addWorkload(workload, evidence);
+  if (object.as<Pool>() != nullptr && object.name.starts_with("gk3-")) evidence.autopilot = true;
+  const auto* scaler = object.as<Scaler>();
+  if (scaler == nullptr || !scalers.insert(object.title()).second) return;
+  ++evidence.scalers;
+  evidence.scaledPods += scaler->most.value_or(0);
+}
+
+// From folders such as clusters/prod and apps/overlays/dev.
+void addEnvironmentOf(const fs::path& file, Evidence& evidence) {
+  static const Pattern kParent("clusters|environments|envs|overlays");
+  static const Pattern kStage(
+      "(.*[-_])?(dev|development|test|testing|qa|uat|stage|staging|preprod|prod|production|sandbox)([-_].*)?");
+  fs::path folder;
+  for (const fs::path& step : file.parent_path()) {
+    const std::string parent = folder.filename().string();
+    folder /= step;
+    if (!kParent.matches(parent) || !kStage.matches(step.string())) continue;
+    addUnique(evidence.environments[step.string()].paths, folder.string());
+    return;
+  }
+}
+
+// A pool file belongs to the environment that its path names.
+void sharePoolsOut(Evidence& evidence) {
+  if (evidence.environments.size() < 2) evidence.environments.clear();
+  for (auto& [name, environment] : evidence.environments) {
+    const auto claim = [&, &own = name, &files = environment.poolFiles](const std::string& path) {
+      std::string words = "/" + path + "/";
+      std::ranges::replace(words, '.', '/');
+      if (!mentions(words, "/" + own + "/")) return false;
+      files.push_back(path);
+      return true;
+    };
+    std::erase_if(evidence.poolFiles, claim);
+    std::erase_if(evidence.rivalPoolFiles, claim);
+  }
+}
+
+}  // namespace
+
+Evidence gatherEvidence(const Setup& setup) {
+  Discovery discovery = discover(setup);
+  Evidence evidence;
+  for (const std::string& path : setup.options.policy.poolFiles)
+    addPools(path, [&] { return poolsAt(path); }, true, evidence);
+  for (const std::string& path : discovery.variableFiles)
+    addPools(path, [&] { return importPools(readFile(path)).pools; }, true, evidence);
+  addTerraform(discovery.terraformFiles, evidence);
+  for (const std::string& path :
+       discovery.skipped.contains(SkipReason::Fragment) ? discovery.skipped.at(SkipReason::Fragment) : Strings())
+    addEnvironmentOf(path, evidence);
+
+  const Corpus corpus = readCorpus(std::move(discovery), setup);
+  for (const Input& input : corpus.inputs) {
+    if (!input.source) continue;
+    evidence.autopilot = evidence.autopilot || mentions(input.source->text, "autopilot.gke.io/");
+    if (input.kind != Input::Kind::File) continue;
+    addEnvironmentOf(input.path, evidence);
+    if (!contains(evidence.poolFiles, input.path))
+      addPools(input.path, [&] { return importPools(input.source).pools; }, false, evidence);
+  }
+  std::vector<const Pool*> liveNodes;
+  std::set<std::string> scalers;
+  for (const auto& object : corpus.objects) {
+    addObject(*object, scalers, evidence);
+    if (object->as<Pool>() != nullptr && corpus.inputOf(*object).kind == Input::Kind::Cluster)
+      liveNodes.push_back(object->as<Pool>());
+  }
+  for (const Pool& pool : evidence.pools.empty() ? groupNodes(liveNodes) : std::vector<Pool>()) addPool(pool, evidence);
+  sharePoolsOut(evidence);
+  return evidence;
+}
+
+}  // namespace podberth
