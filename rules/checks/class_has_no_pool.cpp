@@ -46,7 +46,7 @@ const Rule kClassHasNoPool{
 # .podberth.yaml
   classes: {batch: {}}
   pools:
-    - {name: general}
+-   - {name: general}
 +   - name: batch
 +     labels: {podberth.io/class: batch}
 +     taints: ["podberth.io/class=batch:NoSchedule"]

@@ -113,3 +113,26 @@ def test_a_generated_applications_finding_points_into_the_template():
     lines = write("set.yaml", application_set([OVERRIDE], "{{name}}", "no-{{pool}}")).read_text().splitlines()
     (found,) = findings()
     assert (found["file"], lines[found["line"] - 1].strip()) == ("set.yaml", "nodeSelector:")
+
+
+def test_the_chart_of_a_set_that_cannot_be_expanded_is_not_judged_at_its_defaults():
+    chart(pool="none")
+    write("set.yaml", application_set([{"clusters": {}}], "{{name}}", "a"))
+    assert [one["rule"] for one in findings()] == ["not-judged"]
+
+
+def test_an_override_file_leaves_no_error_proven():
+    chart(pool="none")
+    write("chart/.argocd-source-web.yaml", {"helm": {"parameters": [{"name": "nodeSelector.pool", "value": "a"}]}})
+    write("app.yaml", application("web", "chart"))
+    assert {(one["rule"], one["severity"]) for one in findings()} == {
+        ("not-judged", "warning"),
+        ("unschedulable", "warning"),
+    }
+
+
+def test_a_change_to_a_generators_file_concerns_its_application():
+    chart()
+    write("envs/prod/config.json", '{"pool": "none"}')
+    write("set.yaml", application_set([{"git": {"files": [{"path": "envs/*/config.json"}]}}], "web", "{{pool}}"))
+    assert [one["rule"] for one in findings("--context=.", "envs/prod/config.json")] == ["unschedulable"]

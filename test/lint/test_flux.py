@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support.cli import as_json, findings, from_yaml, podberth, run, to_yaml, write
 from support.gitops import POOLS, chart, kustomization, landings, on, release, source
-from support.manifests import thing, workload
+from support.manifests import neighbour, secret, thing, workload
 
 
 @pytest.fixture(autouse=True)
@@ -260,3 +260,83 @@ def test_an_artifact_generator_is_traced_to_its_folders():
         kustomization("apps", "./live", sourceRef={"kind": "ExternalArtifact", "name": "apps"}, postBuild=VARIABLES),
     )
     assert landings() == {"app": "b"}
+
+
+def limits_and_quota():
+    defaults = neighbour("LimitRange", namespace="shop", limits=[{"type": "Container", "default": {"memory": "1Gi"}}])
+    write("apps/app.yaml", workload(namespace="shop"))
+    write("quota/quota.yaml", neighbour("ResourceQuota", namespace="shop", hard={"limits.memory": "8Gi"}))
+    write("limits/limits.yaml", defaults)
+
+
+def test_a_changed_file_is_judged_with_its_whole_environment():
+    limits_and_quota()
+    write("cluster/all.yaml", *(kustomization(name, f"./{name}") for name in ("apps", "quota", "limits")))
+    write(".podberth.yaml", {"pools": POOLS, "environments": [{"name": "prod", "paths": ["cluster"]}]})
+    assert findings("--context=.", "apps/app.yaml") == []
+    write("limits/limits.yaml", neighbour("LimitRange", namespace="shop", limits=[]))
+    for changed in ("apps/app.yaml", "quota/quota.yaml", "limits/limits.yaml"):
+        assert [one["rule"] for one in findings("--context=.", changed)] == ["quota-refuses-pod"]
+
+
+def test_what_it_depends_on_surrounds_it():
+    limits_and_quota()
+    Path("quota/quota.yaml").rename("apps/quota.yaml")
+    write(
+        "cluster/all.yaml",
+        kustomization("apps", "./apps", dependsOn=[{"name": "limits"}]),
+        kustomization("limits", "./limits"),
+    )
+    assert findings() == findings("--context=.", "apps/app.yaml") == []
+
+
+def test_sourceignore_keeps_a_file_from_being_installed():
+    write("apps/app.yaml", workload(pod=on("a")))
+    write("apps/old/app.yaml", workload(pod=on("b")))
+    write("apps/.sourceignore", "old/\n")
+    write("cluster.yaml", kustomization("apps", "./apps"))
+    assert landings("cluster.yaml") == {"app": "a"}
+
+
+def test_a_chart_that_needs_the_clusters_apis_is_not_judged():
+    chart()
+    write("chart/templates/check.yaml", '{{ if not (.Capabilities.APIVersions.Has "a.b/v1") }}{{ fail "no" }}{{ end }}')
+    write("release.yaml", release(), thing("ResourceSet", "set", "fluxcd.controlplane.io/v1"))
+    report = as_json("lint")
+    assert (report["summary"]["notJudged"], report["summary"]["errors"]) == (2, 0)
+
+
+def test_kustomize_leaks_no_secret_through_an_error_or_the_cache():
+    write("app/app.yaml", workload(annotations={"word": "x"}))
+    write("app/kustomization.yaml", {"secretGenerator": [{"name": "s", "literals": ["a=hunter2", "b: c"]}]})
+    result = podberth("lint", "app")
+    assert (result.returncode, "hunter2" in result.stdout + result.stderr) == (2, False)
+    target = {"select": {"kind": "Deployment"}, "fieldPaths": ["spec.template.metadata.annotations.word"]}
+    copy = {"source": {"kind": "Secret", "fieldPath": "stringData.word"}, "targets": [target]}
+    write("app/secret.yaml", secret("hunter2"))
+    write("app/kustomization.yaml", {"resources": ["app.yaml", "secret.yaml"], "replacements": [copy]})
+    assert podberth("lint", "app").returncode == 0
+    assert not any("hunter2" in text for text in cached())
+
+
+def test_a_chart_that_kustomize_inflates_is_not_judged_at_its_defaults():
+    chart("app/charts/web", "none")
+    write("app/kustomization.yaml", {"helmCharts": [{"name": "web", "releaseName": "r", "valuesInline": on("b")}]})
+    assert landings("--kustomize-arg=--enable-helm") == {"r-web": "b"}
+
+
+def test_a_baseline_for_one_environment_keeps_the_others():
+    for name in ("dev", "prod"):
+        write(f"{name}/app.yaml", workload(pod=on("none")))
+    write(
+        ".podberth.yaml", {"pools": POOLS, "environments": [{"name": one, "paths": [one]} for one in ("dev", "prod")]}
+    )
+    podberth("lint", "--write-baseline=baseline")
+    write("dev/app.yaml", workload())
+    podberth("lint", "--write-baseline=baseline", "--environment=dev")
+    assert [one["environment"] for one in from_yaml(Path("baseline").read_text())[0]["findings"]] == ["prod"]
+
+
+def test_a_placement_that_is_filled_in_later_strands_nothing():
+    write("app.yaml", workload(pod=on("${POOL}")))
+    assert "unknown: its placement is filled in later" in podberth("explain").stdout

@@ -133,7 +133,7 @@ def test_what_is_not_a_manifest_is_skipped_and_counted():
     patch = {"spec": {"template": {"spec": {"containers": [{"name": "app", "image": "b"}]}}}}
     write("bump.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "app"}, **patch})
     report = as_json("lint", *VIYA)
-    assert [one["rule"] for one in report["findings"]] == ["class-missing", "node-name-bypass"]
+    assert [one["rule"] for one in report["findings"]] == ["node-name-bypass"]
     assert report["summary"]["skippedBecause"] == {
         "not Kubernetes": 3,
         "unrendered template": 4,

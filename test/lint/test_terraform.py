@@ -122,3 +122,10 @@ def test_a_layout_of_the_users_own():
     assert [one["rule"] for one in findings(write("app.yaml", workload()))] == ["unschedulable"]
     write(".podberth.yaml", {"pools": [{**entry, "at": "notebooks.*"}]})
     assert "has nothing at this path" in podberth("pools").stderr
+
+
+def test_an_override_file_changes_the_resource_that_it_names():
+    write("infra/main.tf", POOL.format('node_count = 2\nnode_labels = { pool = "old" }'))
+    write("infra/override.tf", POOL.format('node_labels = { pool = "new" }'))
+    (found,) = pools("infra").values()
+    assert (found["labels"]["pool"], found["maxNodes"]) == ("new", 2)

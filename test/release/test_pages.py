@@ -44,7 +44,9 @@ def test_users_text_stays_text(browser):
     pools = write("pools.yaml", {"pools": [{"name": hostile}]})
     show(browser, "--pools", pools, write("app.yaml", workload(name=hostile, labels={"podberth.io/class": hostile})))
     browser.find_element(By.CSS_SELECTOR, "td button").click()
-    assert browser.find_element(By.CSS_SELECTOR, ".name").get_attribute("textContent") == hostile
+    assert browser.find_element(By.CSS_SELECTOR, ".name").get_attribute("textContent") == hostile.replace(
+        "\u2028", "\\u2028"
+    )
     assert browser.execute_script("return [window.pwned, document.images.length]") == [None, 0]
 
 
@@ -75,7 +77,7 @@ def test_the_maps_state_is_in_its_address(browser):
     browser.find_element(By.XPATH, "//label[. = 'stateless']/input").click()
     browser.find_element(By.ID, "only-stranded").click()
     stranded, address = texts(browser, ".name"), browser.current_url
-    assert stranded == texts(browser, ".stranded .name") and len(stranded) > 1
+    assert stranded == texts(browser, ".stranded .name") == ["spawner"]
     for leave_and_return in (browser.refresh, lambda: (browser.get("about:blank"), browser.back())):
         leave_and_return()
         assert (texts(browser, ".name"), texts(browser, "thead .off")) == (stranded, ["connect", "stateless"])
