@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "rules/engine/waivers.h"
+#include "webhook/arena.h"
 #include "webhook/memory_gate.h"
 #include "webhook/settings.h"
 #include "webhook/sources.h"
@@ -158,6 +159,7 @@ class Webhook {
     checkTime();
     const Trimmer trimmer{cost > Review::kMostCost / 4};
     constexpr std::size_t kLongestField = 256;
+    const Arena arena;
     const Review review = Review::parse(call.body);
     for (const auto& [key, value] : {std::pair("uid", &review.uid),
                                      {"operation", &review.operation},

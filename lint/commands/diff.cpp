@@ -4,6 +4,7 @@
 #include "lint/diff/difference.h"
 #include "lint/diff/git_export.h"
 #include "lint/io/files.h"
+#include "lint/io/terminal.h"
 
 namespace podberth {
 namespace {
@@ -37,6 +38,11 @@ State stateOfCopy(Options options, const Baseline& baseline, const fs::path& top
   // A setting that has no earlier version holds for both.
   const auto repoint = [&](std::string& path) { path = isNew(path) ? identityOf(path) : moved(path); };
 
+  // A what-if is part of the change.
+  options.removals = {};
+  for (const std::string& path : options.input.paths) {
+    if (isNew(path)) tell(path + " is not in the base, so all that it holds counts as new");
+  }
   const bool hadPaths = !options.input.paths.empty();
   std::erase_if(options.input.paths, isNew);
   if (!isFolder(here) || (hadPaths && options.input.paths.empty())) return {};

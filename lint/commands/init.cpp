@@ -142,6 +142,10 @@ Exit runInit(const Options& options, const InitOptions& own) {
   std::string text = "# podberth's policy. Every key is optional; `podberth rules` lists the checks.\nversion: 1\n";
   text += fmt::format("\n# Built-in profiles ({}) or other policy files.\n", join(profileNames()));
   text += profiles.empty() ? "# extends: [aks]\n" : section("extends", extends);
+  if (evidence.autopilot)
+    text +=
+        "\n# Without bursting, Autopilot lowers each limit to its request. Newer clusters have it.\n# autopilot: "
+        "{bursting: true}\n";
   text += classesSection(evidence, loadPolicy({.profiles = profiles}, readFile).policy);
   text += autoscalerSection(evidence);
   const std::string folder = toFile ? fs::path(own.output).parent_path().string() : ".";

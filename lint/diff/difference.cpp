@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <map>
+#include <set>
 
 namespace podberth {
 namespace {
@@ -40,7 +41,8 @@ Difference::Changes changed(const Items& before, const Items& now) {
       const std::string_view old = change.before != nullptr ? aspectOf(*change.before, name) : "";
       const bool saysNothing = change.before == nullptr && name != "pools" && name != "allowed" && name != "nodes";
       // A pod that has nowhere to go prefers nothing, which is no news.
-      const bool follows = name == "prefers" && aspectOf(*change.now, "pools") == kStranded;
+      const bool follows =
+          name == "prefers" && (aspectOf(*change.now, "pools") == kStranded || (old == "unknown" && value == "none"));
       if (old != value && !saysNothing && !follows) change.aspects.push_back({name, std::string(old), value});
     }
   }
@@ -75,9 +77,14 @@ Difference::Difference(const State& old, const State& current)
     if (fails(pair.now) && !fails(pair.before)) failingDrills.push_back(pair);
     if (fails(pair.before) && pair.now != nullptr && !fails(pair.now)) mendedDrills.push_back(pair);
   }
+  // Deleting a workload mends nothing.
+  std::set<std::string_view> deleted;
+  for (const Change& one : workloads) {
+    if (one.now == nullptr) deleted.insert(one.before->key);
+  }
   for (const Change& pair : paired(old.findings, current.findings)) {
     if (pair.before == nullptr) newFindings.push_back(pair);
-    if (pair.now == nullptr) mendedFindings.push_back(pair);
+    if (pair.now == nullptr && !deleted.contains(aspectOf(*pair.before, "workload"))) mendedFindings.push_back(pair);
   }
   std::ranges::stable_sort(newFindings, std::greater(), [](const Change& one) { return one.now->severity; });
 }
@@ -93,7 +100,7 @@ std::string Difference::totals() const {
   } else if (!capacity.empty()) {
     parts.emplace_back("capacity changed");
   }
-  if (!failingDrills.empty()) parts.push_back(counted(failingDrills.size(), "drill") + " failing anew");
+  if (!failingDrills.empty()) parts.push_back(counted(failingDrills.size(), "drill") + " newly failing");
   if (!mendedDrills.empty()) parts.push_back(counted(mendedDrills.size(), "drill") + " mended");
   if (!newFindings.empty()) parts.push_back(counted(newFindings.size(), "new finding"));
   if (!mendedFindings.empty()) parts.push_back(counted(mendedFindings.size(), "mended finding"));

@@ -79,6 +79,14 @@ GitExport::GitExport(const std::string& ref, const Strings& wanted) {
   }
 }
 
+// An absolute link into the repository would show today's file in the base.
+void GitExport::repointLink(const fs::path& link) const {
+  const fs::path target = fs::read_symlink(link);
+  if (!target.is_absolute() || !isWithin(identityOf(target), top_.string())) return;
+  fs::remove(link);
+  fs::create_symlink(copy_ / fs::path(identityOf(target)).lexically_relative(top_), link);
+}
+
 void GitExport::exportTree(const fs::path& repository, const std::string& commit, const fs::path& into) const {
   const std::string index = identityOf(scratch_.path() / "index");
   fs::create_directories(into);
@@ -96,6 +104,7 @@ void GitExport::exportTree(const fs::path& repository, const std::string& commit
   const ProcessResult entries = git(repository, {"ls-files", "-z", "--stage"}, index);
   for (const std::string_view entry : split(entries.output, '\0')) {
     const std::string_view path = entry.substr(entry.find('\t') + 1);
+    if (entry.starts_with("120000 ") && fs::is_symlink(into / path)) repointLink(into / path);
     if (entry.starts_with("160000 ") && fs::exists(repository / path / ".git"))
       exportTree(repository / path, std::string(split(entry, ' ')[1]), into / path);
   }

@@ -19,6 +19,7 @@ class GitExport {
   const fs::path& copy() const { return copy_; }
 
  private:
+  void repointLink(const fs::path& link) const;
   void exportTree(const fs::path& repository, const std::string& commit, const fs::path& into) const;
 
   Scratch scratch_;

@@ -35,7 +35,7 @@ void addFindings(const Difference::Changes& findings, bool areNew, Lines& lines)
   for (const Difference::Change& change : findings) {
     const State::Item& one = change.item();
     lines.push_back(fmt::format("{} {}[{}]: {}", areNew ? "- new" : "+ mended", nameOf(one.severity),
-                                aspectOf(one, "rule"), one.title));
+                                aspectOf(one, "rule"), areNew ? one.title : change.title()));
     const std::string_view help = aspectOf(one, "help");
     if (areNew)
       lines.push_back(fmt::format("    {}:{}{}{}", one.file, aspectOf(one, "line"), help.empty() ? "" : ": ", help));

@@ -1,6 +1,7 @@
 #include "lint/diff/state.h"
 
 #include <fmt/format.h>
+#include <array>
 #include "lint/explain/answers.h"
 #include "lint/input/environments.h"
 #include "rules/plan/plan.h"
@@ -17,13 +18,16 @@ std::string sortedList(Strings names, std::string_view ifEmpty) {
   return names.empty() ? std::string(ifEmpty) : join(names);
 }
 
+std::string keyOf(const Workload& workload, std::string_view environment) {
+  return fmt::format("{}\n{}\n{}", environment, workload.object->title(), workload.path.pointer());
+}
+
 State::Item workloadItem(const Answer& answer) {
   const Resolved& workload = answer.workload;
   const Object& object = *workload->object;
   const std::string title = object.title() + (object.workloads.size() > 1 ? " (" + workload->path.dotted() + ")" : "") +
                             within(answer.environment);
-  State::Item item{fmt::format("{}\n{}\n{}", answer.environment, object.title(), workload->path.pointer()), answer.file,
-                   title};
+  State::Item item{keyOf(*workload, answer.environment), answer.file, title};
   if (answer.landing.pools != nullptr) {
     item.aspects.emplace_back(
         "pools", workload.undecided ? "unknown"
@@ -40,7 +44,7 @@ State::Item workloadItem(const Answer& answer) {
   const Replicas& replicas = workload.replicas;
   item.aspects.emplace_back("QoS", nameOf(qosOf(*workload.pod)));
   item.aspects.emplace_back("protected from", sortedList(std::move(protections), "nothing"));
-  item.aspects.emplace_back("requests", sortedList(std::move(requests), "none"));
+  item.aspects.emplace_back("requests", requests.empty() ? "none" : join(requests));
   item.aspects.emplace_back("replicas", replicas.least == replicas.most
                                             ? std::to_string(replicas.least)
                                             : fmt::format("{} to {}", replicas.least, replicas.most));
@@ -51,27 +55,30 @@ std::string costText(const std::optional<Quantity>& cost) {
   return cost ? fmt::format("{:.2f}", cost->approximately()) : "unknown";
 }
 
-void addPlan(Evaluation& evaluation, const std::string& cluster, State& state) {
+std::string titleOf(const Drill& drill) {
+  constexpr std::array kOpenings{"losing a node of pool", "losing zone", "an upgrade of pool", "a rollout of"};
+  return fmt::format("{} {}", kOpenings.at(static_cast<std::size_t>(drill.kind)), drill.target);
+}
+
+// A cluster goes by its environment, or else by a `file`, which may be renamed.
+void addPlan(Evaluation& evaluation, const std::string& environment, const std::string& file, State& state) {
   if (!evaluation.fleet().isKnown()) return;
   const Plan plan(evaluation, {});
-  const std::string place = within(cluster);
+  const auto item = [&](const std::string& name, decltype(State::Item::aspects) aspects) {
+    return State::Item{name + within(environment), file, name + within(environment), std::move(aspects)};
+  };
   state.nodes += plan.nodes;
   for (const PoolUsage& usage : plan.pools) {
     const Pool& pool = *usage.supply->pool;
-    const std::string title = "pool " + pool.name + place;
     const std::string allowed = fmt::format("{} to {}", pool.minNodes.value_or(0),
                                             pool.maxNodes ? std::to_string(*pool.maxNodes) : "any number");
-    state.capacity.push_back({title, "", title, {{"allowed", allowed}, {"nodes", std::to_string(usage.nodes.size())}}});
+    state.capacity.push_back(
+        item("pool " + pool.name, {{"allowed", allowed}, {"nodes", std::to_string(usage.nodes.size())}}));
   }
-  const std::string title = "the cluster" + place;
-  state.capacity.push_back(
-      {title,
-       "",
-       title,
-       {{"Pending pods", std::to_string(plan.pendingPods())}, {"monthly cost", costText(plan.monthlyCost())}}});
+  state.capacity.push_back(item("the cluster", {{"Pending pods", std::to_string(plan.pendingPods())},
+                                                {"monthly cost", costText(plan.monthlyCost())}}));
   for (const Drill& drill : plan.drills) {
-    const std::string name = fmt::format("{} {}{}", nameOf(drill.kind), drill.target, place);
-    state.drills.push_back({name, "", name, {{"outcome", drill.survives ? std::string(kSurvives) : drill.detail}}});
+    state.drills.push_back(item(titleOf(drill), {{"outcome", drill.survives ? std::string(kSurvives) : drill.detail}}));
   }
 }
 
@@ -79,14 +86,15 @@ void addPlans(const Reading& reading, State& state) {
   if (reading.setup->isOneOfSeveral && reading.setup->environment() == nullptr) return;
   Environments environments(reading.corpus, *reading.setup);
   if (environments.isOneCluster()) {
-    addPlan(*environments.evaluate(environments.together()), reading.setup->options.policy.environment, state);
+    addPlan(*environments.evaluate(environments.together()), reading.setup->options.policy.environment, "", state);
     return;
   }
   // Overlays that no policy has named go by the input of their last workload.
   for (const FactsPtr& facts : environments.all()) {
     const auto evaluation = environments.evaluate(facts);
     if (!evaluation->workloads().empty())
-      addPlan(*evaluation, reading.corpus.inputOf(*evaluation->workloads().back()->object).path, state);
+      addPlan(*evaluation, reading.setup->options.policy.environment,
+              reading.corpus.inputOf(*evaluation->workloads().back()->object).path, state);
   }
 }
 
@@ -98,7 +106,8 @@ State::Item findingItem(const Finding& finding) {
           finding.message() + within(finding.environment),
           {{"rule", std::string(finding.rule->id)},
            {"line", std::to_string(finding.location.line)},
-           {"help", finding.help}},
+           {"help", finding.help},
+           {"workload", finding.workload != nullptr ? keyOf(*finding.workload, finding.environment) : ""}},
           finding.severity};
 }
 

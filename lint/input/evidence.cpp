@@ -49,7 +49,11 @@ void addTerraform(const Strings& files, Evidence& evidence) {
     return std::ranges::any_of(evidence.poolFiles,
                                [&](const std::string& file) { return tidy(fs::path(file).parent_path()) == folder; });
   };
-  for (const std::string& folder : folders) {
+  // What is in a hidden folder, such as .github, is least likely to be the real cluster.
+  Strings likeliestFirst(folders.begin(), folders.end());
+  std::ranges::stable_partition(
+      likeliestFirst, [](const std::string& folder) { return folder == "." || !mentions("/" + folder, "/."); });
+  for (const std::string& folder : likeliestFirst) {
     if (!isCovered(folder)) addPools(folder, [&] { return poolsAt(folder); }, false, evidence);
   }
 }

@@ -17,7 +17,8 @@ const Taint* taintWorthTolerating(const Resolved& workload, const Fits& fits, co
     const Taint* taint = fit.reasons.size() == 1 ? taintOf(fit.reasons[0]) : nullptr;
     if (taint == nullptr || taint->isTransient()) continue;
     if (carries(context.pools->at(i), allowed)) return taint;
-    if (found == nullptr && allowed.empty()) found = taint;
+    const auto keepsIt = [&](const WorkloadClass& one) { return contains(one.taints, *taint); };
+    if (found == nullptr && allowed.empty() && std::ranges::none_of(context.policy.classes, keepsIt)) found = taint;
   }
   return found;
 }

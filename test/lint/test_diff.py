@@ -152,3 +152,24 @@ def test_markdown_keeps_text_as_text_and_fits_a_comment(trainer):
     lines = text.splitlines()
     assert [number for number, line in enumerate(lines) if line.lstrip().startswith("```")] == [0, len(lines) - 3]
     assert len(text) < 65_536 and lines[-1].startswith("**podberth:** 400 workloads changed")
+
+
+def test_an_absolute_link_into_the_repository_shows_the_old_file(trainer):
+    write("real.txt", {"pools": [{"name": "general"}, GPU]})
+    Path("link.txt").symlink_to(Path("real.txt").absolute())
+    commit()
+    write("real.txt", {"pools": [{"name": "general"}]})
+    assert "1 stranded" in diff("--pools=link.txt").stdout
+
+
+def test_a_what_if_is_part_of_the_change(trainer):
+    assert "1 stranded" in diff("--without-pool=gpu").stdout
+
+
+def test_a_renamed_overlay_is_no_change_and_a_deletion_mends_nothing(trainer):
+    write("other/web.yaml", workload(name="web", pod={"nodeSelector": {"pool": "none"}}))
+    commit()
+    git("mv", "other", "renamed")
+    assert diff().stdout.startswith("No change")
+    shutil.rmtree("renamed")
+    assert "mended" not in diff().stdout

@@ -1,6 +1,7 @@
 #include "webhook/admission/review.h"
 
 #include <fmt/format.h>
+#include <array>
 #include "rules/document/limits.h"
 #include "rules/document/quick_json.h"
 #include "rules/document/text.h"
@@ -26,13 +27,22 @@ struct Bulk {
 
 // No less than the tree will hold.
 Bulk punctuationOf(std::string_view text) {
-  const auto count = [&](char mark) {
-    std::size_t found = 0;
-    for (std::size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at + 1)) ++found;
-    return found;
-  };
-  const std::size_t maps = count('{');
-  return {count(',') + count('[') + maps + 1, maps, maps};
+  // In runs of a fixed length, which the compiler turns into vector instructions.
+  constexpr std::size_t kRun = 128;
+  Bulk bulk{1};
+  for (std::size_t at = 0; at < text.size(); at += kRun) {
+    std::array<char, kRun> run{};
+    text.copy(run.data(), kRun, at);
+    std::uint8_t maps = 0;
+    std::uint8_t others = 0;
+    for (const char c : run) {
+      maps = static_cast<std::uint8_t>(maps + (c == '{' ? 1 : 0));
+      others = static_cast<std::uint8_t>(others + (c == ',' ? 1 : 0) + (c == '[' ? 1 : 0));
+    }
+    bulk.values += std::size_t{maps} + others;
+    bulk.listedMaps = bulk.containers += maps;
+  }
+  return bulk;
 }
 
 void measure(const Value& value, Bulk& bulk) {
