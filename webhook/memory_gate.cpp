@@ -1,6 +1,7 @@
 #include "webhook/memory_gate.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace podberth {
 
@@ -32,9 +33,12 @@ MemoryGate::Pass::Pass(MemoryGate& gate, std::size_t cost, const std::function<v
   gate.used_ += cost_;
 }
 
-MemoryGate::Pass::~Pass() {
+MemoryGate::Pass::~Pass() { shrinkTo(0); }
+
+void MemoryGate::Pass::shrinkTo(std::size_t cost) {
+  if (cost >= cost_) return;
   const std::scoped_lock lock(gate_.mutex_);
-  gate_.used_ -= cost_;
+  gate_.used_ -= std::exchange(cost_, cost) - cost;
   gate_.wakeFirst();
 }
 

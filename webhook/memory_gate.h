@@ -21,6 +21,9 @@ class MemoryGate {
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
 
+    // For when the work proves smaller than was feared.
+    void shrinkTo(std::size_t cost);
+
    private:
     MemoryGate& gate_;
     std::size_t cost_;

@@ -52,10 +52,10 @@ void prepareProcess() {
 
 // Gives freed memory back as it goes out of scope. The next large review may be on another of malloc's arenas.
 struct Trimmer {
-  bool isDue;
+  std::size_t cost;
   ~Trimmer() {
 #ifdef __GLIBC__
-    if (isDue) ::malloc_trim(0);
+    if (cost > Review::kMostCost / 4) ::malloc_trim(0);
 #endif
   }
 };
@@ -155,12 +155,14 @@ class Webhook {
       if (std::chrono::steady_clock::now() > soon && call.isAbandoned()) throw Abandoned();
     };
     const std::size_t cost = Review::costOf(call.body);
-    const MemoryGate::Pass pass(cost > kLargeCost ? largeReviews_ : smallReviews_, cost, checkTime);
+    MemoryGate::Pass pass(cost > kLargeCost ? largeReviews_ : smallReviews_, cost, checkTime);
     checkTime();
-    const Trimmer trimmer{cost > Review::kMostCost / 4};
+    Trimmer trimmer{cost};
     constexpr std::size_t kLongestField = 256;
     const Arena arena;
     const Review review = Review::parse(call.body);
+    trimmer.cost = review.cost;
+    if (cost > kLargeCost) pass.shrinkTo(review.cost);
     for (const auto& [key, value] : {std::pair("uid", &review.uid),
                                      {"operation", &review.operation},
                                      {"kind", &review.kind},

@@ -27,7 +27,10 @@ ReadContext readContextOf(const Review& review) {
 // would.
 bool addTakers(const Resolved& workload, const NodeGroups& groups, std::size_t most, Evaluation& evaluation,
                std::vector<Pool>& takers) {
-  const Demand& demand = evaluation.demands().ofLasting(*workload.pod);
+  // A toleration that its class dictates has a finding and a fix of its own.
+  const bool lacksOne = !missingClassTaints(workload, evaluation.policy()).empty();
+  const Demand& demand = lacksOne ? evaluation.demands().of(withClassTolerations(workload, evaluation.policy()))
+                                  : evaluation.demands().ofLasting(*workload.pod);
   Pools* pools = evaluation.pools();
   const Strings counted = pools != nullptr ? pools->namesOf(pools->reach(workload).fitting) : Strings();
   std::size_t found = 0;
@@ -115,7 +118,10 @@ Findings Judged::surveyed(Evaluation& evaluation, Findings treeFindings) const {
 void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
   const NodeGroups& groups = *hearing_.surroundings.nodes;
   const Fleet& declared = evaluation.fleet();
-  const auto needsPools = [](const Finding& one) { return one.rule->needsPools; };
+  const auto needsPools = [](const Finding& one) {
+    return one.rule == &kUnschedulable || one.rule == &kClassHasNoPool ||
+           (one.rule->needsPools && one.severity == Severity::Error);
+  };
   if (groups.empty() || (declared.isKnown() && std::ranges::none_of(findings_, needsPools))) return;
 
   std::vector<Pool> pools;
@@ -128,8 +134,12 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
       stranded.push_back(&*workload);
   }
   if (declared.isKnown() ? pools.empty() : stranded.empty()) return;
-  for (std::size_t i = 0; !declared.isKnown() && i < std::min(groups.size(), kMostLiveGroups); ++i)
-    pools.push_back(*groups[i]);
+  // A warning has room for the reasons of only a few.
+  constexpr std::size_t kMostShown = 4;
+  for (const auto& group : declared.isKnown() ? std::span(groups).first(0) : std::span(groups)) {
+    if (pools.size() < kMostShown && std::ranges::find(pools, group->name, &Pool::name) == pools.end())
+      pools.push_back(*group);
+  }
   Evaluation joined(facts, evaluation.policy(), joinedFleet(std::move(pools), evaluation));
   Findings still = surveyed(joined, {});
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <array>
+#include <cstring>
 #include "rules/document/limits.h"
 #include "rules/document/quick_json.h"
 #include "rules/document/text.h"
@@ -12,6 +13,8 @@ namespace {
 
 // An object can have 3 MiB, and a review holds two. Those have about half as many values as this.
 constexpr std::size_t kMostValues = 600'000;
+
+constexpr std::size_t kBytesForEachByte = 8;
 
 struct Bulk {
   std::size_t values = 0;
@@ -27,20 +30,23 @@ struct Bulk {
 
 // No less than the tree will hold.
 Bulk punctuationOf(std::string_view text) {
-  // In runs of a fixed length, which the compiler turns into vector instructions.
-  constexpr std::size_t kRun = 128;
+  // Sixteen bytes at a time, since every review pays for this. A lane that matches gives -1.
+  using Lanes = std::int8_t __attribute__((vector_size(16)));
+  constexpr std::size_t kRun = 63 * sizeof(Lanes);
   Bulk bulk{1};
   for (std::size_t at = 0; at < text.size(); at += kRun) {
-    std::array<char, kRun> run{};
-    text.copy(run.data(), kRun, at);
-    std::uint8_t maps = 0;
-    std::uint8_t others = 0;
-    for (const char c : run) {
-      maps = static_cast<std::uint8_t>(maps + (c == '{' ? 1 : 0));
-      others = static_cast<std::uint8_t>(others + (c == ',' ? 1 : 0) + (c == '[' ? 1 : 0));
+    std::array<Lanes, kRun / sizeof(Lanes)> run{};
+    std::memcpy(run.data(), text.data() + at, std::min(kRun, text.size() - at));
+    Lanes maps{};
+    Lanes others{};
+    for (const Lanes& lanes : run) {
+      maps -= lanes == '{';
+      others -= (lanes == ',') | (lanes == '[');
     }
-    bulk.values += std::size_t{maps} + others;
-    bulk.listedMaps = bulk.containers += maps;
+    for (std::size_t lane = 0; lane < sizeof(Lanes); ++lane) {
+      bulk.values += static_cast<std::uint8_t>(maps[lane] + others[lane]);
+      bulk.listedMaps = bulk.containers += static_cast<std::uint8_t>(maps[lane]);
+    }
   }
   return bulk;
 }
@@ -84,7 +90,6 @@ bool isControlPlane(const Value& user) {
 }  // namespace
 
 std::size_t Review::costOf(const std::string& body) {
-  constexpr std::size_t kBytesForEachByte = 8;
   return punctuationOf(body).bytes() + body.size() * kBytesForEachByte;
 }
 
@@ -113,6 +118,7 @@ Review Review::parse(const std::string& body) {
                 .inNamespace = in["namespace"].text,
                 .name = in["name"].text,
                 .fromControlPlane = isControlPlane(in["userInfo"])};
+  review.cost = bulk.bytes() + body.size() * kBytesForEachByte;
   review.apiVersion = (type["group"].text.empty() ? "" : type["group"].text + "/") + type["version"].text;
   const bool writes = review.operation == "CREATE" || review.operation == "UPDATE";
   if (!writes && review.operation != "DELETE" && review.operation != "CONNECT")

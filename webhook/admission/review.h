@@ -25,6 +25,7 @@ struct Review {
   bool fromControlPlane = true;  // or from someone who is its equal
   Value object;
   Value oldObject;
+  std::size_t cost = 0;  // as costOf gives it, but from the tree
 
   // The most memory that judging one review may take.
   static constexpr std::size_t kMostCost = std::size_t{128} << 20U;
