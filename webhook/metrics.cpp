@@ -83,8 +83,7 @@ std::string Metrics::text(const Gauges& gauges) const {
 
   Counters watches;
   for (const auto& [kind, known] : gauges.watches) watches[{kind, ""}] = known ? 1 : 0;
-  if (!watches.empty())
-    family("watch_synced", watches, "kind", "", "1 while a watched kind is current, and 0 while it is unknown.");
+  family("watch_synced", watches, "kind", "", "1 while a watched kind is current, and 0 while it is unknown.");
 
   const std::scoped_lock lock(mutex_);
   family("admission_requests_total", requests_, "endpoint", "result", "Admission requests.");

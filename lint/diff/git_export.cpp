@@ -4,6 +4,7 @@
 #include "lint/io/process.h"
 #include "lint/io/terminal.h"
 #include "rules/document/source.h"
+#include "rules/document/write.h"
 
 namespace podberth {
 namespace {

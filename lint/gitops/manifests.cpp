@@ -30,7 +30,11 @@ std::vector<ManifestPtr> manifestsIn(const InputPtr& input, const Policy& policy
   return found;
 }
 
-const Input& rootOf(const Input& input) { return input.deployer ? rootOf(*input.deployer->input) : input; }
+const Input& rootOf(const Input& input) {
+  const Input* top = &input;
+  while (top->deployer) top = top->deployer->input.get();
+  return *top;
+}
 
 ManifestPtr ManifestIndex::find(const Manifest& from, const std::string& kind, const Value& reference) {
   const auto mayBeReferredTo = [](std::string_view text) {

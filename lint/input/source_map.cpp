@@ -51,7 +51,7 @@ std::optional<Location> inChart(const Input& input, const Chunk& chunk, const Pa
 std::optional<Path> inlinePatchFor(const Manifest& deployer, const Object& object, const Path& path) {
   const Strings steps = path.steps();
   const auto name =
-      std::find_if(steps.rbegin(), steps.rend(), [](const std::string& step) { return !parseInteger(step); });
+      std::ranges::find_if(steps.rbegin(), steps.rend(), [](const std::string& step) { return !parseInteger(step); });
   std::optional<Path> found;
   for (const char* pattern : {"spec.patches[]", "spec.source.kustomize.patches[]", "spec.sources[].kustomize.patches[]",
                               "spec.postRenderers[].kustomize.patches[]"}) {
@@ -190,7 +190,7 @@ Location SourceMap::locate(const Manifest& manifest, const Path& path) {
   if (manifest.generator)
     return locate(*manifest.generator, path.isRoot() ? path : Path() / "spec" / "template" / path);
   const Path known = nearestField(*manifest.field, path).path();
-  const Location own = locateField(manifest.chunk, *manifest.field, known);
+  Location own = locateField(manifest.chunk, *manifest.field, known);
   if (!manifest.input->isRendered()) return own;
   Object object;
   object.kind = manifest.kind();

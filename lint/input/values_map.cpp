@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include "lint/input/source_map.h"
 #include "lint/io/files.h"
 #include "lint/render/helm.h"
@@ -57,12 +58,12 @@ Location SourceMap::locate(const InlineValues& values, const Path& path) {
 }
 
 std::optional<Location> SourceMap::locateValue(const Input& chart, const Path& path) {
-  for (auto values = chart.helm.values.rbegin(); values != chart.helm.values.rend(); ++values) {
-    if (!valueAt(values->tree, path).isNull()) return locate(*values, path);
+  for (const InlineValues& values : std::views::reverse(chart.helm.values)) {
+    if (!valueAt(values.tree, path).isNull()) return locate(values, path);
   }
   const Strings files = valuesFilesOf(chart);
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    for (const auto& [chunk, tree] : valuesIn(*file)) {
+  for (const std::string& file : std::views::reverse(files)) {
+    for (const auto& [chunk, tree] : valuesIn(file)) {
       if (const Value& set = valueAt(tree, path); !set.isNull()) return chunk.locate(set);
     }
   }

@@ -46,7 +46,7 @@ std::optional<std::string> valueFor(std::string_view inner, const Substitution& 
   const std::string* known = valueOf(substitution.variables, name);
   if (name.empty() || (known == nullptr && (substitution.isIncomplete || contains(substitution.hidden, name))))
     return std::nullopt;
-  const std::string value = known != nullptr ? *known : "";
+  std::string value = known != nullptr ? *known : "";
   if (operation.empty()) return value;
   for (const std::string_view mark : {":=", ":-", "="}) {
     if (operation.starts_with(mark))

@@ -184,7 +184,8 @@ Value HclScope::call(std::span<const Value> operands) {
   }
   if (name == "lookup" && arguments.size() >= 2) {
     Value found = entryOf(arguments[0], arguments[1]);
-    return isMissing(found) && arguments.size() > 2 && arguments[0].isMap() ? arguments[2] : std::move(found);
+    if (isMissing(found) && arguments.size() > 2 && arguments[0].isMap()) return arguments[2];
+    return found;
   }
   return (name == "toset" || name == "tomap" || name == "tolist") && arguments.size() == 1 ? arguments[0]
                                                                                            : expression();
