@@ -52,7 +52,8 @@ Packing::Outcome Packing::attempt(const Strategy& strategy) {
   const std::size_t start = layout_.history().size();
   Tasks tasks(layout_, roster_.batches);
   for (Task& task : tasks.all)
-    task.isDesperate = std::ranges::any_of(task.taste->supplies, [&](std::size_t one) { return fullPools_.contains(one); });
+    task.isDesperate =
+        std::ranges::any_of(task.taste->supplies, [&](std::size_t one) { return fullPools_.contains(one); });
   Placer(layout_, strategy).place(tasks.all);
   Outcome outcome;
   for (const Task& task : tasks.all) {

@@ -43,7 +43,8 @@ std::string limitOf(const Supply& supply) {
 }
 
 // The new node that comes nearest to taking the pod. Empty if none has the labels, taints and size for it.
-std::optional<std::string> aboutNewNode(const Tenant& pod, std::size_t supply, Layout& layout, Pending& into, std::string_view lostZone, bool& refuses) {
+std::optional<std::string> aboutNewNode(const Tenant& pod, std::size_t supply, Layout& layout, Pending& into,
+                                        std::string_view lostZone, bool& refuses) {
   constexpr int kMostTried = 12;
   int tried = 0;
   std::optional<std::pair<std::size_t, std::string>> best;
@@ -171,7 +172,7 @@ void explainRefusal(const Tenant& pod, Layout& layout, Pending& into, std::strin
   for (std::size_t supply = 0; supply < supplies.size() && into.pools.size() < kMostPools; ++supply) {
     Pending seen{.cause = into.cause, .path = into.path};
     auto onNodes = aboutNodes(pod, supply, layout, seen);
- bool newNodeRefuses = false;
+    bool newNodeRefuses = false;
     const auto onNewNode = aboutNewNode(pod, supply, layout, seen, lostZone, newNodeRefuses);
     // What even a new node has against it says the most.
     if (newNodeRefuses) onNodes.reset();

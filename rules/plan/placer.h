@@ -16,7 +16,7 @@ struct Strategy {
   Growth growth = Growth::WithinBounds;
   bool constrainedFirst = false;  // or else the largest first
   bool fillsNodes = false;        // by searching for the pods that fill each best, rather than by first fit
-  bool isSure = false;  // it never goes beyond the low end of an estimated size
+  bool isSure = false;            // it never goes beyond the low end of an estimated size
   bool byPriority = false;
   std::uint32_t variation = 0;  // each above 0 upsets the order in its own way
   std::string_view lostZone;    // in which no node can be added

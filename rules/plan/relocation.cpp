@@ -79,8 +79,7 @@ Relocation relocate(const std::vector<const Tenant*>& pods, Layout& layout, std:
     Tasks tasks(layout, roster.batches);
     for (Task& task : tasks.all) task.isDesperate = isLastTry;
     for (const Growth growth : {Growth::None, Growth::WithinBounds})
-      Placer(layout, {.growth = growth, .constrainedFirst = !isLastTry, .lostZone = lostZone})
-          .place(tasks.all);
+      Placer(layout, {.growth = growth, .constrainedFirst = !isLastTry, .lostZone = lostZone}).place(tasks.all);
     outcome.stranded.clear();
     for (const Task& task : tasks.all) {
       if (!task.finishes())

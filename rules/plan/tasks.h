@@ -2,8 +2,8 @@
 
 #include <deque>
 #include <map>
-#include <vector>
 #include <set>
+#include <vector>
 
 #include "rules/plan/layout.h"
 
@@ -24,7 +24,7 @@ struct Taste {
   ShapeVerdicts* verdicts = nullptr;
   std::vector<Tier> tiers;          // the best first
   std::vector<std::uint32_t> home;  // the looks of the best tier
-  std::set<std::size_t> supplies;  // the pools that may take them
+  std::set<std::size_t> supplies;   // the pools that may take them
   Amounts largestNode;
 };
 
@@ -37,7 +37,7 @@ struct Task {
   std::int64_t tight = 0;  // placed where they fit only at the top of an estimated size
   double size = 0;         // as a share of a node
   bool isConstrained = false;
-  bool isDesperate = false;  // it ignores preferences, and counts on the top of each estimated size
+  bool isDesperate = false;      // it ignores preferences, and counts on the top of each estimated size
   bool follows = false;          // its pod affinity selects another task's pods
   std::vector<Task*> followers;  // whose pod affinity selects its own
 

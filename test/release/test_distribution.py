@@ -136,7 +136,9 @@ def test_completion(line, offered):
         offered
     ]
     # In place of the line editor's own compadd, which needs a terminal.
-    zsh = "compadd() { print -- ${(M)${(P)2}:#$PREFIX*} }; words=(podberth ${@:2}) CURRENT=$# PREFIX=${@[-1]}; source $1"
+    zsh = (
+        "compadd() { print -- ${(M)${(P)2}:#$PREFIX*} }; words=(podberth ${@:2}) CURRENT=$# PREFIX=${@[-1]}; source $1"
+    )
     assert run("zsh", "-c", zsh, "-", folder / "_podberth", *line.split(), env=environment).stdout.split() == [offered]
 
 
