@@ -111,6 +111,27 @@ def churn(cluster: Any, server: Service) -> None:
     print(f"| | {before:.0f} MiB | {most:.0f} MiB |")
 
 
+def freshness(cluster: Any, server: Service) -> None:
+    heading("From creating a LimitRange until it is honoured", "Time")
+    review = json.loads(inputs.review(faulty=False))
+    pod = review["request"]["object"]
+    pod["metadata"]["labels"][inputs.CLASS] = "cas"
+    for container in pod["spec"]["containers"] + pod["spec"].get("initContainers", []):
+        container["resources"] = {}
+
+    def is_honoured() -> bool:
+        return "qos-not-guaranteed" not in json.dumps(server.answer("/validate", json.dumps(review).encode()))
+
+    require(not is_honoured(), "the pod is Guaranteed already")
+    limits = {"limits": [{"type": "Container", "default": {"cpu": "1", "memory": "1Gi"}}]}
+    cluster.namespace("site")
+    start = time.perf_counter()
+    cluster.create({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "defaults"}, "spec": limits}, "site")
+    while not is_honoured():
+        require(time.perf_counter() - start < 30, "the LimitRange was never honoured")
+    print(f"| | {(time.perf_counter() - start) * 1000:.0f} ms |")
+
+
 def flood(work: Path) -> None:
     heading("Pods sent at once", "Size of each", "Slowest answer", "Peak memory")
     many = range(40_000)
@@ -158,6 +179,7 @@ def webhook(work: Path) -> None:
                 )
                 row(f"p99 ({path}, {len(body) / 1000:.0f} kB)", load.p99_milliseconds, theirs.p99_milliseconds, "ms")
         churn(cluster, ours)
+        freshness(cluster, ours)
 
 
 def scale(work: Path) -> None:
