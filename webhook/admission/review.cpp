@@ -24,7 +24,7 @@ struct Bulk {
 
   // Measured: the tree and its copies, what is read from them, and the findings.
   std::size_t bytes() const {
-    return std::min(values, kMostValues) * 330 + listedMaps * 1700 + containers * 3000 + products * 330;
+    return ((std::min(values, kMostValues) + products) * 330) + (listedMaps * 1700) + (containers * 3000);
   }
 };
 
@@ -90,7 +90,7 @@ bool isControlPlane(const Value& user) {
 }  // namespace
 
 std::size_t Review::costOf(const std::string& body) {
-  return punctuationOf(body).bytes() + body.size() * kBytesForEachByte;
+  return punctuationOf(body).bytes() + (body.size() * kBytesForEachByte);
 }
 
 Review Review::parse(const std::string& body) {
@@ -118,7 +118,7 @@ Review Review::parse(const std::string& body) {
                 .inNamespace = in["namespace"].text,
                 .name = in["name"].text,
                 .fromControlPlane = isControlPlane(in["userInfo"])};
-  review.cost = bulk.bytes() + body.size() * kBytesForEachByte;
+  review.cost = bulk.bytes() + (body.size() * kBytesForEachByte);
   review.apiVersion = (type["group"].text.empty() ? "" : type["group"].text + "/") + type["version"].text;
   const bool writes = review.operation == "CREATE" || review.operation == "UPDATE";
   if (!writes && review.operation != "DELETE" && review.operation != "CONNECT")
