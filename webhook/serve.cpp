@@ -2,7 +2,9 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <climits>
 #include <csignal>
+#include <locale>
 
 #include "rules/engine/waivers.h"
 #include "webhook/arena.h"
@@ -37,6 +39,10 @@ class StopSignals {
 };
 
 void prepareProcess() {
+  // libstdc++ fills this table on first use with no lock, and httplib compiles a regex on each thread.
+  const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
+  for (int byte = 0; byte <= UCHAR_MAX; ++byte) std::ignore = characters.narrow(static_cast<char>(byte), 0);
+
   rlimit files{};
   if (::getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
