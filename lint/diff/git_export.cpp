@@ -1,6 +1,8 @@
 #include "lint/diff/git_export.h"
 
 #include <fmt/format.h>
+#include "lint/gitops/checkout.h"
+#include "lint/input/changes.h"
 #include "lint/io/process.h"
 #include "lint/io/terminal.h"
 #include "rules/document/source.h"
@@ -68,15 +70,18 @@ GitExport::GitExport(const std::string& ref, const Strings& wanted) {
 
   // Its remotes tell which sources are this repository.
   fs::create_directories(copy_ / ".git");
-  copyIfAbsent(top_ / ".git/config", copy_ / ".git/config");
-  Strings ignored{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob)**/charts/*.tgz"};
-  for (const std::string& file : wanted) {
-    if (isWithin(identityOf(file), top_.string()))
-      ignored.push_back(":(literal)" + tidy(fs::path(identityOf(file)).lexically_relative(top_)));
+  copyIfAbsent(gitSettingsOf(top_), copy_ / ".git/config");
+  const ProcessResult listed =
+      git(top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"});
+  Strings ignored;
+  for (const std::string_view path : split(listed.output, '\0')) {
+    if (!path.empty()) ignored.push_back(tidy(top_ / path));
   }
-  const ProcessResult listed = git(top_, ignored);
-  for (const std::string_view file : split(listed.output, '\0')) {
-    if (!file.empty()) copyIfAbsent(top_ / file, copy_ / file);
+  const Changes areIgnored(ignored);
+  for (const std::string& file : wanted) {
+    const std::string identity = identityOf(file);
+    if (isFile(identity) && isWithin(identity, top_.string()) && areIgnored.cover(identity))
+      copyIfAbsent(identity, copy_ / fs::path(identity).lexically_relative(top_));
   }
 }
 

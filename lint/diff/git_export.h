@@ -11,8 +11,7 @@ namespace podberth {
 // work tree and index are left alone.
 class GitExport {
  public:
-  // Files that git ignores are in no commit, so today's stand in for `wanted` and for packaged charts. Throws
-  // InputError.
+  // Files that git ignores are in no commit, so today's stand in for those among `wanted`. Throws InputError.
   GitExport(const std::string& ref, const Strings& wanted);
 
   const fs::path& top() const { return top_; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <array>
 #include "lint/explain/answers.h"
+#include "lint/input/chart_folder.h"
 #include "lint/input/environments.h"
 #include "rules/plan/plan.h"
 
@@ -98,6 +99,16 @@ void addPlans(const Reading& reading, State& state) {
   }
 }
 
+void addSourcesOf(const Input& input, Strings& files) {
+  for (const Strings* parts : {&input.resourceFiles, &input.otherFiles, &input.values})
+    files.insert(files.end(), parts->begin(), parts->end());
+  if (input.kind != Input::Kind::Chart || input.helm.remote) return;
+  files.push_back(input.path);  // which may be an archive
+  std::ranges::move(filesOfChart(input.path, input.boundary), std::back_inserter(files));
+  for (const std::string& folder : input.folders)
+    std::ranges::move(filesOfChart(folder, input.boundary), std::back_inserter(files));
+}
+
 State::Item findingItem(const Finding& finding) {
   const std::string file(finding.location.file());
   return {fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", finding.environment, finding.rule->id, nameOf(finding.severity),
@@ -126,6 +137,7 @@ State readState(const Options& options, const Baseline& baseline) {
     for (const Answer& answer : explanation.answers) state.workloads.push_back(workloadItem(answer));
     addPlans(reading, state);
     for (const std::string& file : reading.setup->loaded.files) addUnique(state.ownFiles, file);
+    for (const Input& input : reading.corpus.inputs) addSourcesOf(input, state.ownFiles);
   }
   return state;
 }

@@ -24,7 +24,7 @@ struct State {
   std::vector<Item> drills;
   std::vector<Item> findings;
   Summary summary;
-  Strings ownFiles;  // the policy, and those that it reads
+  Strings ownFiles;  // the policy, those that it reads, and those that anything was rendered from
   std::int64_t nodes = 0;
 };
 

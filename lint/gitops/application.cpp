@@ -1,8 +1,10 @@
 #include <fmt/format.h>
-#include <fnmatch.h>
 #include <algorithm>
+#include "lint/gitops/argo_syntax.h"
 #include "lint/gitops/delivery.h"
+#include "lint/input/chart_folder.h"
 #include "lint/input/kustomization.h"
+#include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/render/kustomize.h"
 
@@ -10,12 +12,10 @@ namespace podberth {
 
 namespace {
 
-// Argo CD's globs may be several, as in {a.yaml,b/*}, and their * crosses folders.
-bool matchesArgoGlob(std::string_view globs, const std::string& path) {
-  if (globs.starts_with('{') && globs.ends_with('}')) globs = globs.substr(1, globs.size() - 2);
-  return std::ranges::any_of(split(globs, ','), [&](std::string_view glob) {
-    return ::fnmatch(std::string(trim(glob)).c_str(), path.c_str(), 0) == 0;
-  });
+// Argo CD drops a `helm`, `kustomize` or `directory` that says nothing.
+bool saysAnything(const Value& settings) {
+  if (settings.isCollection()) return std::ranges::any_of(settings.children, saysAnything);
+  return settings.kind == Value::Kind::Bool ? settings.isTrue() : !settings.text.empty();
 }
 
 class ApplicationReader {
@@ -24,8 +24,12 @@ class ApplicationReader {
       : application_(application), spec_(Field(*application->field)["spec"]), checkout_(checkout) {}
 
   Delivery read() {
-    for (const Field& source : spec_["sources"]->isEmpty() ? spec_.select("source") : spec_["sources"].items())
-      readSource(source);
+    const char* one = spec_["sourceHydrator"] ? "sourceHydrator.drySource" : "source";
+    const std::vector<Field> sources = spec_["sources"]->isEmpty() ? spec_.select(one) : spec_["sources"].items();
+    for (const Field& source : sources) readSource(source);
+    // With less than that, it is a patch for another.
+    if (sources.empty() && spec_["project"] && spec_["destination"])
+      delivery_.gaps.push_back({"names no source", "give it a `source`, or lint the overlay that does"});
     for (Input& input : delivery_.inputs) {
       if (input.inNamespace.empty()) input.inNamespace = (*spec_)["destination"]["namespace"].text;
     }
@@ -48,19 +52,58 @@ class ApplicationReader {
                                            version == "*" || version == "HEAD" ? "" : version};
     } else if (!folder || !isFolder(*folder)) {
       readChart(source, "").gaps.push_back(absentPath(url, path, checkout_));
-    } else if (isFile(fs::path(*folder) / "Chart.yaml") && !source->has("kustomize") && !source->has("directory")) {
-      readChart(source, *folder);
-    } else if (kustomizationFileIn(*folder)) {
-      readKustomization((*source)["kustomize"], *folder);
     } else {
-      readDirectory((*source)["directory"], *folder, {});
+      readFolder(source, *folder);
     }
-    for (const std::string& name :
-         {std::string(".argocd-source.yaml"), ".argocd-source-" + application_->name() + ".yaml"}) {
-      if (folder && !delivery_.inputs.empty() && delivery_.inputs.back().path == *folder &&
-          isFile(fs::path(*folder) / name))
-        delivery_.inputs.back().doubt = "the overrides in " + name;
+  }
+
+  void readFolder(const Field& written, const std::string& folder) {
+    Value source = *written;
+    const std::string& name = application_->name();
+    for (const std::string& ending : {std::string(), "-" + name, "-" + application_->inNamespace() + "_" + name}) {
+      const auto file = checkout_.findFrom(folder, ".argocd-source" + ending + ".yaml");
+      if (!file || !isFile(*file)) continue;
+      delivery_.read.push_back(*file);
+      const Value overrides = parseValues(readBytes(*file));
+      if (!overrides.isMap()) {
+        delivery_.gaps.push_back(
+            {fmt::format("has overrides in {}, which is no YAML map", *file), "correct that file"});
+      }
+      applyMergePatch(source, overrides);
     }
+    const bool isKustomized = kustomizationFileIn(folder).has_value();
+    if (saysAnything(source["directory"])) {
+      readDirectory(source["directory"], folder, {});
+    } else if (isChart(folder) && (saysAnything(source["helm"]) || !isKustomized)) {
+      readChart(Field(source, written.path()), folder);
+    } else if (isKustomized) {
+      readKustomization(source["kustomize"], folder);
+    } else {
+      readDirectory({}, folder, {});
+    }
+  }
+
+  // Those of Argo CD's build environment that the manifest decides.
+  Labels variablesOf(const Field& source) const {
+    return {{"ARGOCD_APP_NAME", application_->name()},
+            {"ARGOCD_APP_NAMESPACE", (*spec_)["destination"]["namespace"].text},
+            {"ARGOCD_APP_PROJECT_NAME", spec_["project"]->text},
+            {"ARGOCD_APP_SOURCE_PATH", source["path"]->text},
+            {"ARGOCD_APP_SOURCE_TARGET_REVISION", source["targetRevision"]->text}};
+  }
+
+  // The files that one entry of `valueFiles` stands for.
+  Strings valuesFiles(const std::string& name, const std::string& folder) const {
+    const std::size_t wildcard = name.find_first_of("*?[");
+    const std::size_t fixed = wildcard == std::string::npos ? name.size() : name.find_last_of('/', wildcard) + 1;
+    const auto start = valuesFile(name.substr(0, fixed), folder);
+    if (!start) return {};
+    if (wildcard == std::string::npos) return isFile(*start) ? Strings{*start} : Strings();
+    Strings files;
+    for (const std::string& match : filesMatching(*start, name.substr(fixed))) {
+      if (auto file = checkout_.findFrom(*start, match)) files.push_back(std::move(*file));
+    }
+    return files;
   }
 
   // "$values/prod.yaml" starts at the top of the source whose `ref` is values.
@@ -84,9 +127,11 @@ class ApplicationReader {
     chart.helm = {helm["releaseName"] ? helm["releaseName"]->text : application_->name(),
                   helm["kubeVersion"]->text,
                   {"--skip-tests"}};
-    for (const std::string& name : helm["valueFiles"]->strings()) {
-      if (const auto file = valuesFile(name, folder); file && isFile(*file)) {
-        chart.values.push_back(*file);
+    const Labels variables = variablesOf(source);
+    for (const std::string& entry : helm["valueFiles"]->strings()) {
+      const std::string name = withVariables(entry, variables);
+      if (const Strings files = valuesFiles(name, folder); !files.empty()) {
+        chart.values.insert(chart.values.end(), files.begin(), files.end());
       } else if (name != "values.yaml" && (!helm["ignoreMissingValueFiles"]->isTrue() || mentions(name, "://"))) {
         chart.doubt = "the values in " + name;
       }
@@ -97,11 +142,9 @@ class ApplicationReader {
     if (!values.isMap()) chart.doubt = "its `values`, which are no YAML map";
     if (!values.isEmpty()) chart.helm.values.push_back({std::move(values), application_, written.path()});
     for (const Value& parameter : helm["parameters"]->items()) {
-      const std::string& value = parameter["value"].text;
-      const bool isList = value.starts_with('{') && value.ends_with('}');
       chart.helm.options.push_back(fmt::format("--set{}={}={}", parameter["forceString"].isTrue() ? "-string" : "",
                                                parameter["name"].text,
-                                               isList ? value : join(split(value, ','), "\\,")));
+                                               asSetValue(withVariables(parameter["value"].text, variables))));
     }
     for (const std::string& version : helm["apiVersions"]->strings())
       chart.helm.options.push_back("--api-versions=" + version);
@@ -138,7 +181,7 @@ class ApplicationReader {
           readDirectory(settings, folder, own);
         continue;
       }
-      if (matchesArgoGlob(settings["exclude"].text, own) ||
+      if (name.starts_with(".argocd-source") || matchesArgoGlob(settings["exclude"].text, own) ||
           (!settings["include"].text.empty() && !matchesArgoGlob(settings["include"].text, own)))
         continue;
       if (name.ends_with(".jsonnet"))

@@ -20,8 +20,9 @@ std::string repositoryName(std::string_view url) {
 
 Strings remoteNames(const fs::path& top) {
   Strings names;
-  if (!isFile(top / ".git/config")) return names;
-  const std::string settings = readBytes((top / ".git/config").string());
+  const fs::path file = gitSettingsOf(top);
+  if (!isFile(file)) return names;
+  const std::string settings = readBytes(file.string());
   bool isRemote = false;
   for (const std::string_view line : split(settings, '\n')) {
     if (trim(line).starts_with('[')) isRemote = trim(line).starts_with("[remote ");
@@ -32,6 +33,16 @@ Strings remoteNames(const fs::path& top) {
 }
 
 }  // namespace
+
+fs::path gitSettingsOf(const fs::path& top) {
+  constexpr std::string_view kPointer = "gitdir:";
+  fs::path folder = top / ".git";
+  // In a submodule or a linked work tree, files say where git's folder is.
+  if (const std::string text = isFile(folder) ? readBytes(folder.string()) : ""; text.starts_with(kPointer))
+    folder = top / trim(std::string_view(text).substr(kPointer.size()));
+  if (isFile(folder / "commondir")) folder /= trim(readBytes((folder / "commondir").string()));
+  return folder / "config";
+}
 
 Checkout::Checkout(const std::string& file, const InputOptions& options) : showsAbsolute_(file.starts_with('/')) {
   const std::string folder = identityOf(isFolder(file) ? fs::path(file) : fs::path(file).parent_path());

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "lint/input/input.h"
+#include "lint/io/paths.h"
 #include "lint/options.h"
 
 namespace podberth {
+
+// The file that lists the remotes of the work tree at `top`.
+fs::path gitSettingsOf(const fs::path& top);
 
 // The repository that holds a HelmRelease or the like, outside which nothing that it names is read.
 class Checkout {

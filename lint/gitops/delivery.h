@@ -10,7 +10,7 @@ struct Delivery {
   std::vector<Input> inputs;
   std::vector<ManifestPtr> applications;  // of an ApplicationSet
   std::vector<ManifestPtr> used;          // the sources, ConfigMaps and Secrets that had a say
-  Strings read;                           // the files of a git generator
+  Strings read;                           // the files of a git generator, and an Application's overrides
   std::vector<Gap> gaps;
 };
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
+#include "lint/input/chart_folder.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
-#include "lint/render/helm.h"
 #include "rules/document/limits.h"
 
 namespace podberth {
@@ -39,9 +40,7 @@ bool mayHoldDeployer(const Input& input) {
                             : input.resourceFiles;
   return std::ranges::any_of(files, [&](const std::string& file) {
     try {
-      if (!isFile(file) || file.ends_with(".md") ||
-          (!input.boundary.empty() && !isWithin(identityOf(file), input.boundary)))
-        return false;
+      if (!isFile(file) || file.ends_with(".md") || !isInside(file, input.boundary)) return false;
       const std::string bytes = readBytes(file);
       return mayHoldDeployer(bytes) || (file.ends_with("Chart.yaml") && mentions(bytes, "argocd-apps"));
     } catch (const InputError&) {
@@ -60,6 +59,26 @@ std::vector<ManifestPtr> deployersIn(const InputPtr& input, const Policy& policy
   return found;
 }
 
+std::vector<ManifestPtr> takeNext(std::vector<ManifestPtr>& waiting, bool isAllRead) {
+  enum class Turn : std::uint8_t { AtOnce, AfterSiblings, AfterDependencies, Last };
+  std::set<std::string_view> kustomizations;
+  for (const ManifestPtr& one : waiting) {
+    if (one->kind() == "Kustomization") kustomizations.insert(one->name());
+  }
+  const auto turnOf = [&](const ManifestPtr& one) {
+    if (one->kind() == "HelmRelease") return Turn::Last;
+    if (one->spec()["postBuild"]["substituteFrom"].isEmpty()) return Turn::AtOnce;
+    const auto isWaiting = [&](const Value& other) { return kustomizations.contains(other["name"].text); };
+    return std::ranges::any_of(one->spec()["dependsOn"].items(), isWaiting) ? Turn::AfterDependencies
+                                                                            : Turn::AfterSiblings;
+  };
+  const Turn now = isAllRead && !waiting.empty() ? turnOf(std::ranges::min(waiting, {}, turnOf)) : Turn::AtOnce;
+  const auto later = std::ranges::stable_partition(waiting, [&](const ManifestPtr& one) { return turnOf(one) == now; });
+  std::vector<ManifestPtr> next(waiting.begin(), later.begin());
+  waiting.erase(waiting.begin(), later.begin());
+  return next;
+}
+
 Delivery deliveryOf(const ManifestPtr& deployer, const Checkout& checkout, ManifestIndex& index) {
   const std::string kind = groupAndKind(*deployer);
   Delivery delivery{.gaps = {{"installs a chart in a way that podberth does not follow",
@@ -74,6 +93,8 @@ Delivery deliveryOf(const ManifestPtr& deployer, const Checkout& checkout, Manif
   for (Input& input : delivery.inputs) {
     input.deployer = deployer;
     input.boundary = checkout.top();
+    if (input.kind == Input::Kind::Chart && !input.path.empty())
+      input.folders = linkedDependencies(input.path, input.boundary);
   }
   return delivery;
 }

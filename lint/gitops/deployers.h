@@ -14,4 +14,8 @@ std::vector<ManifestPtr> deployersIn(const InputPtr& input, const Policy& policy
 // Its inputs know their deployer and their boundary.
 Delivery deliveryOf(const ManifestPtr& deployer, const Checkout& checkout, ManifestIndex& index);
 
+// Removes and returns those that are to be followed next. One that takes settings from a ConfigMap goes after
+// whatever may install that, and only once `isAllRead`.
+std::vector<ManifestPtr> takeNext(std::vector<ManifestPtr>& waiting, bool isAllRead);
+
 }  // namespace podberth

@@ -1,23 +1,15 @@
 #include <algorithm>
 #include "lint/gitops/delivery.h"
+#include "lint/input/chart_folder.h"
 #include "lint/input/gitignore.h"
 #include "lint/input/kustomization.h"
-#include "lint/io/files.h"
+#include "lint/input/recognise.h"
 #include "lint/io/paths.h"
 #include "lint/render/kustomize.h"
 
 namespace podberth {
 
 namespace {
-
-bool holdsObjects(const fs::path& file) {
-  try {
-    const SourcePtr source = readFile(file.string());
-    return mentions(source->text, "apiVersion") && mentions(source->text, "kind") && mentions(source->text, "metadata");
-  } catch (const InputError&) {
-    return false;
-  }
-}
 
 // As Flux does for a folder with no kustomization: every manifest below it, and each folder that has one.
 void gatherResources(const fs::path& folder, const fs::path& relative, const Checkout& checkout, const GitIgnore& outer,
@@ -29,9 +21,9 @@ void gatherResources(const fs::path& folder, const fs::path& relative, const Che
     if (name.starts_with('.') || !checkout.findFrom(folder.string(), (relative / name).string())) continue;
     if (rules.ignores(identityOf(path), isFolder(path))) continue;
     if (isFolder(path) ? kustomizationFileIn(path).has_value()
-                       : (name.ends_with(".yaml") || name.ends_with(".yml")) && holdsObjects(path)) {
+                       : (name.ends_with(".yaml") || name.ends_with(".yml")) && seemsToHoldObjects(path.string())) {
       resources.append((relative / name).string());
-    } else if (isFolder(path) && !fs::is_symlink(path, error) && !isFile(path / "Chart.yaml")) {
+    } else if (isFolder(path) && !fs::is_symlink(path, error) && !isChart(path)) {
       gatherResources(folder, relative / name, checkout, rules, resources);
     }
   }

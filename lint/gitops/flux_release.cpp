@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include "lint/gitops/delivery.h"
+#include "lint/input/chart_folder.h"
 #include "lint/io/paths.h"
 #include "lint/render/secrets.h"
 #include "rules/document/write.h"
@@ -76,7 +77,7 @@ class ReleaseReader {
     } else if (isRemote) {
       chart_.helm.remote = {own["url"].text, name, spec["version"].text == "*" ? "" : spec["version"].text,
                             own["insecure"].isTrue()};
-    } else if (path && (path->ends_with(".tgz") || isFile(fs::path(*path) / "Chart.yaml"))) {
+    } else if (path && (path->ends_with(".tgz") || isChart(*path))) {
       chart_.path = *path;
     } else {
       chart_.gaps.push_back(absentPath(own["url"].text, name, checkout_));
@@ -89,6 +90,7 @@ class ReleaseReader {
         chart_.doubt = "the values in " + file;
       }
     }
+    chart_.helm.replacesOwnValues = !chart_.values.empty() && chart_.doubt.empty();
   }
 
   void readValuesFrom(const Value& reference) {

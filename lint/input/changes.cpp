@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include "lint/io/paths.h"
-#include "lint/render/charts.h"
 
 namespace podberth {
 
@@ -30,13 +29,8 @@ bool Changes::touch(const Input& input) const {
     return true;
   if (input.path.empty() || input.helm.remote) return false;
   if (input.kind != Input::Kind::Chart) return cover(input.path);
-  const auto isTouched = [&](const Value& dependency) {
-    const std::string& repository = dependency["repository"].text;
-    return repository.starts_with("file://") &&
-           reachInto(input.path + "/" + repository.substr(std::string_view("file://").size()));
-  };
-  return cover(input.path) || reachInto(input.path) ||
-         std::ranges::any_of(readChartFile(input.path)["dependencies"].items(), isTouched);
+  const auto isTouched = [this](const std::string& folder) { return cover(folder) || reachInto(folder); };
+  return isTouched(input.path) || std::ranges::any_of(input.folders, isTouched);
 }
 
 }  // namespace podberth

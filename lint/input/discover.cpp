@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <set>
 
+#include "lint/input/chart_folder.h"
 #include "lint/input/gitignore.h"
 #include "lint/input/kustomization.h"
 #include "lint/input/live_cluster.h"
@@ -17,11 +18,6 @@ namespace {
 bool isManifestName(const fs::path& path) {
   const std::string extension = lowercase(path.extension().string());
   return extension == ".yaml" || extension == ".yml" || extension == ".json";
-}
-
-bool isChart(const fs::path& folder) {
-  std::error_code error;
-  return fs::is_regular_file(folder / "Chart.yaml", error);
 }
 
 // helm refuses to render these by themselves.
@@ -47,6 +43,9 @@ std::set<std::string> vendorTreesOf(const std::string& identity, const Kustomiza
   }
   return trees;
 }
+
+// Empty if it lies in none.
+std::string repositoryOf(const std::string& folder) { return findUpwards(folder, ".git").value_or("").string(); }
 
 class Walker {
  public:
@@ -89,6 +88,18 @@ class Walker {
         result_.skipped[SkipReason::Fragment].push_back(input.path);
       return partsOfOthers_.contains(identity) && !namedFolders_.contains(identity);
     });
+    const auto isRead = [this](const std::string& path) { return seen_.contains(identityOf(path)); };
+    if (const auto beside = result_.skipped.find(SkipReason::BesideChart); beside != result_.skipped.end()) {
+      if (std::erase_if(beside->second, isRead); beside->second.empty()) result_.skipped.erase(beside);
+    }
+    for (const std::string& link : linksOutward_) {
+      if (isRead(link)) continue;
+      result_.unseen.push_back({{.reason = "leads out of this repository, so it is not read",
+                                 .remedy = "name it on the command line, or list it under `exclude`",
+                                 .location = Location::ofFile(link),
+                                 .subject = {"link", link},
+                                 .isMention = true}});
+    }
     mentionOtherTools(otherTools_, result_);
     return std::move(result_);
   }
@@ -117,9 +128,10 @@ class Walker {
                               .boundary = boundaryOf(identity)});
   }
 
-  // What the user has named may lead anywhere.
+  // A part of the repository that the user has named may lead anywhere.
   std::string boundaryOf(const std::string& identity) const {
-    return namedFolders_.contains(identity) ? "" : findUpwards(identity, ".git").value_or("").string();
+    const std::string top = repositoryOf(identity);
+    return mustRender_.contains(identity) || (namedFolders_.contains(identity) && identity != top) ? "" : top;
   }
 
   // Returns whether the folder holds its kustomization's output, which then stands for all of it.
@@ -166,7 +178,10 @@ class Walker {
       input.values.insert(input.values.end(), options_.values.begin(), options_.values.end());
       for (const std::string& setting : options_.set) input.helm.options.push_back("--set=" + setting);
       input.boundary = boundaryOf(identity);
+      input.folders = linkedDependencies(input.path, input.boundary);
     }
+    for (const std::string& file : manifestsBesideChart(folder.string(), boundaryOf(identity)))
+      result_.skipped[SkipReason::BesideChart].push_back(tidy(file));
     for (const fs::directory_entry& entry : entriesOf(folder)) {
       if (kOtherValues.matches(entry.path().filename().string()) && !used.contains(identityOf(entry.path())))
         result_.skipped[SkipReason::UnusedValues].push_back(tidy(entry.path()));
@@ -227,7 +242,9 @@ class Walker {
       return;
     }
     const std::string identity = entry.is_symlink(error) ? identityOf(listed) : listed;
-    if (isFolder) {
+    if (identity != listed && !isInside(identity, repositoryOf(parent))) {
+      linksOutward_.push_back(path);
+    } else if (isFolder) {
       walk(path, identity, rules);
     } else if (!tool.empty()) {
       otherTools_[tool].push_back(path);
@@ -244,6 +261,7 @@ class Walker {
   const InputOptions& options_;
   const RepositoryLayout& layout_;
   std::map<std::string_view, Strings> otherTools_;
+  Strings linksOutward_;
   std::set<std::string> vendorTrees_;
   Discovery result_;
   std::set<std::string> seen_;

@@ -23,7 +23,7 @@ struct Input {
   Strings otherFiles;       // their patches, generator inputs and kustomization files
   Strings values;           // of a chart, from the policy
   SourcePtr source;         // set once it is read or rendered
-  Strings folders;          // a kustomization's bases and components
+  Strings folders;          // a kustomization's bases and components, or a chart's file:// dependencies
   std::string inNamespace;  // of its objects that name none
   HelmRecipe helm;
   KustomizeRecipe kustomize;
@@ -57,6 +57,7 @@ enum class SkipReason : std::uint8_t {
   Encrypted,
   UnusedVendor,
   Prerendered,
+  BesideChart,
 };
 
 std::string_view describe(SkipReason reason);

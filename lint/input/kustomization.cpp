@@ -1,9 +1,10 @@
 #include "lint/input/kustomization.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
+#include "lint/input/chart_folder.h"
 #include "lint/io/files.h"
-#include "lint/render/helm.h"
 #include "rules/document/parse.h"
 #include "rules/document/split.h"
 #include "rules/model/pattern.h"
@@ -11,14 +12,17 @@
 namespace podberth {
 namespace {
 
+// Set within a transformer, a generator or a validator: the folder that lists it, from which its own paths start.
+using ListedIn = std::optional<fs::path>;
+
 class KustomizationWalk {
  public:
   Kustomization result;
 
-  void enter(const fs::path& folder, bool holdsPlugins) {
+  void enter(const fs::path& folder, const ListedIn& listedIn) {
     const auto file = kustomizationFileIn(folder);
     const bool isTop = visited_.empty();
-    if (!file || !visited_.insert(identityOf(folder)).second) return;
+    if (!file || !visited_.emplace(identityOf(folder), listedIn ? identityOf(*listedIn) : "").second) return;
     result.otherFiles.push_back(tidy(*file));
     for (const Value& root : documentsIn(*file)) {
       if (isTop) {
@@ -30,71 +34,72 @@ class KustomizationWalk {
                                 std::ranges::any_of(root["secretGenerator"].items(), changesOthers);
         result.hasResources = !onlyMerges || root.has("resources") || root.has("bases");
       }
-      collectAll(root, folder, holdsPlugins);
+      collectAll(root, folder, listedIn);
     }
   }
 
-  void collectAll(const Value& root, const fs::path& folder, bool holdsPlugins) {
+  void collectAll(const Value& root, const fs::path& folder, const ListedIn& listedIn) {
     const std::string& home = root["helmGlobals"]["chartHome"].text;
     for (const Value& chart : root["helmCharts"].items())
       collectChart(folder / (home.empty() ? "charts" : home) / chart["name"].text);
-    for (const Value& section : root.members())
-      collect(
-          section, section.key, folder,
-          holdsPlugins || section.key == "transformers" || section.key == "generators" || section.key == "validators");
+    for (const Value& section : root.members()) {
+      const bool listsPlugins =
+          section.key == "transformers" || section.key == "generators" || section.key == "validators";
+      collect(section, section.key, folder, listsPlugins ? folder : listedIn);
+    }
   }
 
  private:
-  static std::vector<Value> documentsIn(const fs::path& file) {
+  static std::vector<Value> documentsOf(const std::function<SourcePtr()>& read) {
     std::vector<Value> documents;
     try {
-      for (const Chunk& chunk : splitDocuments(readFile(file.string()))) documents.push_back(parseChunk(chunk));
+      for (const Chunk& chunk : splitDocuments(read())) documents.push_back(parseChunk(chunk));
     } catch (const InputError&) {
       documents.emplace_back();
     }
     return documents;
   }
 
+  static std::vector<Value> documentsIn(const fs::path& file) {
+    return documentsOf([&] { return readFile(file.string()); });
+  }
+
   void collectChart(const fs::path& folder) {
-    if (!isFile(folder / "Chart.yaml")) return;
+    if (!isChart(folder)) return;
     addUnique(result.folders, tidy(folder));
     std::ranges::move(filesOfChart(tidy(folder), ""), std::back_inserter(result.otherFiles));
   }
 
   // Any string that names a file is taken for a use of it, which covers every kind of patch and generator.
-  void collect(const Value& value, std::string_view section, const fs::path& folder, bool isPlugin) {
-    for (const Value& child : value.children) collect(child, section, folder, isPlugin);
+  void collect(const Value& value, std::string_view section, const fs::path& folder, const ListedIn& listedIn) {
+    for (const Value& child : value.children) collect(child, section, folder, listedIn);
     if (!value.isString() || value.text.empty()) return;
-    if (mentions(value.text, "\n")) {
-      if (isPlugin) collectInline(value.text, folder);
-      return;
-    }
+    if (listedIn && mentions(value.text, ":"))
+      collectSettings(documentsOf([&] { return makeSource("", value.text); }), *listedIn);
+    if (mentions(value.text, "\n")) return;
     const fs::path path = folder / value.text.substr(isFile(folder / value.text) ? 0 : value.text.find('=') + 1);
     const bool resource = section == "resources" || section == "bases" || section == "components";
     if (isFile(path)) {
-      if (!files_.emplace(resource, tidy(path)).second) return;
-      (resource ? result.resourceFiles : result.otherFiles).push_back(tidy(path));
-      // A transformer's settings may name further files.
-      for (const Value& settings : isPlugin ? documentsIn(path) : std::vector<Value>())
-        collect(settings, "", folder, false);
-    } else if ((resource || isPlugin) && isFolder(path)) {
+      if (files_.emplace(resource, tidy(path)).second)
+        (resource ? result.resourceFiles : result.otherFiles).push_back(tidy(path));
+      if (listedIn) collectSettings(documentsIn(path), *listedIn);
+    } else if ((resource || listedIn) && isFolder(path)) {
       addUnique(result.folders, tidy(path));
-      enter(tidy(path), isPlugin);
+      enter(tidy(path), listedIn);
     } else if (static const Pattern kRemote(R"((https?|ssh|file|git)(://|::|@).*|(github|gitlab)\.com[/:].*)");
-               (resource || isPlugin || value.key == "path") && kRemote.matches(value.text)) {
+               (resource || listedIn || value.key == "path") && kRemote.matches(value.text)) {
       result.hasRemotes = true;
     }
   }
 
-  void collectInline(const std::string& settings, const fs::path& folder) {
-    try {
-      collect(parseDocument(settings), "", folder, false);
-    } catch (const SyntaxError&) {
-      return;
+  // A plugin's settings may name further files.
+  void collectSettings(const std::vector<Value>& documents, const fs::path& folder) {
+    for (const Value& settings : documents) {
+      if (settings.isCollection()) collect(settings, "", folder, {});
     }
   }
 
-  std::set<std::string> visited_;
+  std::set<std::pair<std::string, std::string>> visited_;
   std::set<std::pair<bool, std::string>> files_;
 };
 
@@ -110,8 +115,8 @@ std::optional<fs::path> kustomizationFileIn(const fs::path& folder) {
 
 Kustomization Kustomization::read(const fs::path& folder, const Value& edits) {
   KustomizationWalk walk;
-  walk.enter(folder, false);
-  walk.collectAll(edits, folder, false);
+  walk.enter(folder, {});
+  walk.collectAll(edits, folder, {});
   return std::move(walk.result);
 }
 

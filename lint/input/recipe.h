@@ -52,6 +52,7 @@ struct HelmRecipe {
   std::vector<InlineValues> values;  // over the values files, the last winning
   std::vector<Value> postRenderers;  // each a kustomization with no resources
   std::optional<RemoteChart> remote;
+  bool replacesOwnValues = false;  // the values files stand in for its values.yaml
 };
 
 // Flux's ${variables}.

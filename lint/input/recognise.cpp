@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "lint/io/files.h"
 #include "rules/document/limits.h"
 #include "rules/document/quick_json.h"
 #include "rules/document/write.h"
@@ -174,6 +175,15 @@ SkipFilter unreadParts(const Policy& policy) {
     return !kind.empty() && parent.has("apiVersion") && !isReadInFull(kind, policy) &&
            !isCustomGroup(parent["apiVersion"].text);
   };
+}
+
+bool seemsToHoldObjects(const std::string& file) {
+  try {
+    const SourcePtr source = readFile(file);
+    return mentions(source->text, "apiVersion") && mentions(source->text, "kind") && mentions(source->text, "metadata");
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace podberth

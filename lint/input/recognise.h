@@ -33,5 +33,7 @@ std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& inpu
 std::optional<Value> readDumpedPod(const Chunk& chunk, const SkipFilter& skip, const Policy& policy);
 // Leaves out what no rule reads.
 SkipFilter unreadParts(const Policy& policy);
+// By its words alone. False if it cannot be read.
+bool seemsToHoldObjects(const std::string& file);
 
 }  // namespace podberth

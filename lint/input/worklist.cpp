@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "lint/gitops/deployers.h"
+#include "lint/input/chart_folder.h"
 #include "lint/input/kustomization.h"
 #include "lint/input/source_map.h"
 #include "lint/io/files.h"
@@ -21,6 +22,10 @@ bool asksTheCluster(const Input& chart) {
   return std::ranges::any_of(filesOfChart(chart.path, chart.boundary), [](const std::string& file) {
     return isFile(file) && mentions(readBytes(file), ".Capabilities.APIVersions");
   });
+}
+
+bool mayShareNamespace(const Manifest& left, const Manifest& right) {
+  return left.inNamespace().empty() || right.inNamespace().empty() || left.inNamespace() == right.inNamespace();
 }
 
 class Worklist {
@@ -164,16 +169,10 @@ class Worklist {
 
   void drain() {
     while (!queued_.empty() || !deployers_.empty()) {
-      // A release's values may come from what any other deployer installs.
-      const auto isRelease = [](const ManifestPtr& one) { return one->kind() == "HelmRelease"; };
-      const auto releases = std::ranges::stable_partition(deployers_, std::not_fn(isRelease));
-      const auto end = releases.begin() == deployers_.begin() && queued_.empty() ? deployers_.end() : releases.begin();
-      const std::vector<ManifestPtr> now(deployers_.begin(), end);
-      deployers_.erase(deployers_.begin(), end);
-      for (const ManifestPtr& deployer : now) {
+      for (const ManifestPtr& deployer : deployers_) {
         for (const Value& other : deployer->spec()["dependsOn"].items()) dependedOn_.insert(other["name"].text);
       }
-      for (const ManifestPtr& deployer : now) follow(deployer);
+      for (const ManifestPtr& deployer : takeNext(deployers_, queued_.empty())) follow(deployer);
       const auto batch = std::exchange(queued_, {});
       load(batch);
       for (const std::shared_ptr<Input>& input : batch) take(input);
@@ -261,6 +260,7 @@ class Worklist {
     for (const Input* above = deployer.input.get(); above->deployer; above = above->deployer->input.get()) {
       chain.insert(chain.begin(), above->deployer->title());
       const bool isRepeat = above->deployer->kind() == deployer.kind() && above->deployer->name() == deployer.name() &&
+                            mayShareNamespace(*above->deployer, deployer) &&
                             (above->path == input.path || !input.isRendered());
       if (!isRepeat && chain.size() < kDeepest) continue;
       if (chain.size() > 2 && input.reported)
@@ -276,7 +276,8 @@ class Worklist {
   bool isAffected(const Manifest& manifest) {
     const Input& input = *manifest.input;
     const Changes& changes = result_.changes;
-    if (changes.areEverything() || input.isWhollyChanged || regenerated_.contains(manifest.generator.get()))
+    if (changes.areEverything() || input.isWhollyChanged || regenerated_.contains(&manifest) ||
+        regenerated_.contains(manifest.generator.get()))
       return true;
     if (input.kind != Input::Kind::Kustomization || !input.reported) return input.reported;
     const auto isChanged = [&](const std::string& file) { return changes.cover(file); };
@@ -355,7 +356,7 @@ class Worklist {
     });
     for (const std::shared_ptr<Input>& input : loaded_) result_.inputs.push_back(*input);
     if (result_.reached.empty()) return;
-    for (const SkipReason reason : {SkipReason::UnusedValues, SkipReason::Fragment})
+    for (const SkipReason reason : {SkipReason::UnusedValues, SkipReason::Fragment, SkipReason::BesideChart})
       std::erase_if(result_.skipped[reason],
                     [this](const std::string& path) { return result_.reached.contains(identityOf(path)); });
     std::erase_if(result_.skipped, [](const auto& entry) { return entry.second.empty(); });
@@ -371,7 +372,7 @@ class Worklist {
   std::vector<std::shared_ptr<Input>> queued_;
   std::vector<std::shared_ptr<Input>> unaffected_;  // by the change that is reported on, so not rendered
   std::set<std::string> dependedOn_;
-  std::set<const Manifest*> regenerated_;  // ApplicationSets whose generators read a changed file
+  std::set<const Manifest*> regenerated_;  // those whose generators or overrides are in a changed file
   std::vector<ManifestPtr> deployers_;
   std::vector<std::shared_ptr<Input>> loaded_;
   std::map<const Input*, std::size_t> order_;

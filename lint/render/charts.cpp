@@ -1,10 +1,8 @@
 #include "lint/render/charts.h"
 
-#include "lint/io/files.h"
+#include "lint/input/chart_folder.h"
 #include "lint/io/scratch.h"
 #include "lint/render/tools.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
 
 namespace podberth {
 
@@ -48,20 +46,6 @@ void download(const RemoteChart& chart, const fs::path& archive) {
 
 }  // namespace
 
-Value readChartFile(const std::string& folder) {
-  Value chart = Value::map();
-  try {
-    for (const char* name : {"Chart.yaml", "requirements.yaml"}) {
-      const fs::path file = fs::path(folder) / name;
-      for (const Chunk& chunk : isFile(file) ? splitDocuments(readFile(file.string())) : std::vector<Chunk>())
-        mergeInto(chart, parseChunk(chunk));
-    }
-    return chart;
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 ChartShelf::ChartShelf(const Strings& vendored, const InputOptions& options)
     : paths_(vendored), mayFetch_(options.fetchCharts) {}
 
@@ -69,6 +53,9 @@ std::optional<std::string> ChartShelf::vendored(const RemoteChart& chart) const 
   std::call_once(indexed_, [this] {
     for (const std::string& path : paths_) {
       const Value own = isFolder(path) ? readChartFile(path) : Value();
+      // A wrapper often takes the name and the version of the chart that it wraps.
+      const auto isNamesake = [&](const Value& dependency) { return dependency["name"].text == own["name"].text; };
+      if (std::ranges::any_of(own["dependencies"].items(), isNamesake)) continue;
       byVersion_.emplace(own.isMap() ? own["name"].text + "-" + own["version"].text : fs::path(path).stem().string(),
                          path);
     }

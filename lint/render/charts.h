@@ -7,9 +7,6 @@
 
 namespace podberth {
 
-// Chart.yaml, with the dependencies of any requirements.yaml. Null if it cannot be read.
-Value readChartFile(const std::string& folder);
-
 // Finds charts that are named by repository and version: vendored, cached or, with --fetch-charts, downloaded.
 class ChartShelf {
  public:

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <set>
+#include "lint/input/chart_folder.h"
 #include "lint/io/files.h"
 #include "lint/io/scratch.h"
 #include "lint/render/kustomize.h"
@@ -24,27 +24,24 @@ std::string csvField(const std::string& text) {
   return field + "\"";
 }
 
-void listFiles(const fs::path& folder, const std::string& boundary, std::set<std::string>& entered, Strings& files) {
-  if (!entered.insert(identityOf(folder)).second) return;
-  for (const std::string& name : namesIn(folder)) {
-    std::error_code error;
-    const fs::path path = folder / name;
-    const bool leadsOut = !boundary.empty() && fs::is_symlink(path, error) && !isWithin(identityOf(path), boundary);
-    if (leadsOut || isFile(path)) {
-      files.push_back(path.string());
-    } else if (name != ".git" && isFolder(path)) {
-      listFiles(path, boundary, entered, files);
-    }
-  }
-}
-
 // A chart's folder, with the dependencies that it does not hold itself.
 struct Assembly {
   std::string path;  // a folder or an archive
   Strings files;
   Value description;  // set if it must be rewritten, to leave out what is missing
   std::vector<Assembly> added;
+  bool lacksValues = false;  // its values.yaml is left out
+
+  bool isAsItLies() const { return added.empty() && description.isNull() && !lacksValues; }
 };
+
+void mergeFileInto(Value& values, const std::string& file) {
+  try {
+    for (const Chunk& chunk : splitDocuments(readFile(file))) mergeInto(values, parseChunk(chunk));
+  } catch (const InputError&) {
+    return;  // helm says what is wrong with it
+  }
+}
 
 class ChartRenderer {
  public:
@@ -53,7 +50,8 @@ class ChartRenderer {
   std::string run() {
     const auto path = input_.helm.remote ? obtain(*input_.helm.remote, "installs", Path()) : std::optional(input_.path);
     if (!path) return {};
-    const Assembly chart = assemble(*path, Path(), 0);
+    Assembly chart = assemble(*path, Path());
+    if (input_.helm.replacesOwnValues) chart.lacksValues = std::erase(chart.files, fs::path(*path) / "values.yaml") > 0;
     if (!staysInside_) return {};
     Strings options = optionsFor();
     Fingerprint key;
@@ -96,20 +94,16 @@ class ChartRenderer {
     return std::nullopt;
   }
 
-  static bool holdsDependency(const std::string& folder, const std::string& name) {
-    static const Pattern kVersioned(R"(-v?\d.*\.tgz)");
-    const fs::path own = fs::path(folder) / "charts";
-    return std::ranges::any_of(namesIn(own), [&](const std::string& entry) {
-      return isFolder(own / entry) ? readChartFile((own / entry).string())["name"].text == name
-                                   : entry.starts_with(name) && kVersioned.matches(entry.substr(name.size()));
-    });
-  }
-
   // The first of its conditions that is set decides.
-  bool isSwitchedOff(const Value& dependency, const Path& under) {
+  bool isSwitchedOff(const Value& dependency, const std::string& folder, const Path& under) {
+    if (!dependency.has("condition")) return false;
     if (!values_) values_ = mergedValues(input_);
+    Value values = Value::map();
+    if (const fs::path own = fs::path(folder) / "values.yaml"; !under.isRoot() && isFile(own))
+      mergeFileInto(values, own);
+    if (const Value& given = valueAt(*values_, under); given.isMap()) mergeInto(values, given);
     for (const std::string_view condition : split(dependency["condition"].text, ',')) {
-      const Field setting = Field(valueAt(*values_, under)).follow(trim(condition));
+      const Field setting = Field(values).follow(trim(condition));
       if (setting->kind == Value::Kind::Bool)
         return !setting->isTrue() && std::ranges::none_of(optionsFor(), [&](const std::string& option) {
           return mentions(option, trim(condition));
@@ -118,39 +112,50 @@ class ChartRenderer {
     return false;
   }
 
-  Assembly assemble(const std::string& path, const Path& under, int depth) {
-    constexpr int kDeepest = 8;
+  Assembly assemble(const std::string& path, const Path& under) {
     Assembly chart{path, isFolder(path) ? filesOfChart(path, input_.boundary) : Strings{path}};
     if (!isFolder(path)) return chart;
     staysInside_ = staysInside_ && std::ranges::all_of(chart.files, [&](const std::string& file) {
                      return !fs::is_symlink(file) || mayRead(file, input_);
                    });
+    if (!staysInside_) return chart;
+    enclosing_.push_back(identityOf(path));
     Value description = readChartFile(path);
     Value kept = Value::list();
     for (const Value& dependency : description["dependencies"].items()) {
-      const std::string& repository = dependency["repository"].text;
-      const Path values = under / (dependency.has("alias") ? dependency["alias"] : dependency["name"]).text;
-      const std::string local = repository.starts_with("file://")
-                                    ? tidy(fs::path(path) / repository.substr(std::string_view("file://").size()))
-                                    : "";
-      std::optional<std::string> found;
-      if (holdsDependency(path, dependency["name"].text)) {
-        kept.append(dependency);
-      } else if (!local.empty() && depth < kDeepest && isFile(fs::path(local) / "Chart.yaml")) {
-        staysInside_ = staysInside_ && mayRead(local, input_);
-        if (staysInside_) found = local;
-      } else if (!isSwitchedOff(dependency, under)) {
-        found = obtain({repository, dependency["name"].text, dependency["version"].text}, "depends on", values);
-      }
-      if (!found) continue;
-      kept.append(dependency);
-      chart.added.push_back(assemble(*found, values, depth + 1));
+      if (addDependency(dependency, under, chart)) kept.append(dependency);
     }
+    enclosing_.pop_back();
     if (kept.children.size() < description["dependencies"].children.size()) {
       description.set("dependencies", std::move(kept));
       chart.description = std::move(description);
     }
     return chart;
+  }
+
+  // Returns whether the chart now has it.
+  bool addDependency(const Value& dependency, const Path& under, Assembly& chart) {
+    constexpr std::size_t kMostDependencies = 1000;
+    const std::string& name = dependency["name"].text;
+    const Path values = under / (dependency.has("alias") ? dependency["alias"].text : name);
+    const auto held = heldDependency(chart.path, dependency);
+    if (isSwitchedOff(dependency, chart.path, under) && (held || !linkedDependency(chart.path, dependency)))
+      return held.has_value();
+    auto found = held ? held : linkedDependency(chart.path, dependency);
+    if (found) staysInside_ = staysInside_ && mayRead(*found, input_);
+    if (!found) found = obtain({dependency["repository"].text, name, dependency["version"].text}, "depends on", values);
+    if (!found || !staysInside_) return false;
+    if (contains(enclosing_, identityOf(*found)) || ++dependencies_ > kMostDependencies) {
+      if (input_.gaps.empty())
+        input_.gaps.push_back({fmt::format("depends on chart {}, whose dependencies have no end", name),
+                               "see that no chart depends on itself"});
+      return false;
+    }
+    Assembly part = assemble(*found, values);
+    if (held && part.isAsItLies()) return true;
+    if (held) std::erase_if(chart.files, [&](const std::string& file) { return isWithin(file, *held); });
+    chart.added.push_back(std::move(part));
+    return true;
   }
 
   static void addTo(Fingerprint& key, const Assembly& chart) {
@@ -194,11 +199,10 @@ class ChartRenderer {
 
   std::string render(const Assembly& chart, Strings options) const {
     const Scratch scratch;
-    const bool isAsItLies = chart.added.empty() && chart.description.isNull();
-    if (!isAsItLies) copyTo(chart, "chart", scratch);
+    if (!chart.isAsItLies()) copyTo(chart, "chart", scratch);
     Strings command{"helm", "template"};
     if (isDnsSubdomain(input_.helm.release)) command.push_back(input_.helm.release);
-    command.push_back(asArgument(isAsItLies ? chart.path : (scratch.path() / "chart").string()));
+    command.push_back(asArgument(chart.isAsItLies() ? chart.path : (scratch.path() / "chart").string()));
     for (const std::string& file : input_.values) command.push_back("--values=" + csvField(asArgument(file)));
     for (const InlineValues& values : input_.helm.values)
       command.push_back("--values=" +
@@ -218,6 +222,8 @@ class ChartRenderer {
   ChartShelf& shelf_;
   const Setup& setup_;
   std::optional<Value> values_;
+  Strings enclosing_;  // the charts that are being assembled, outermost first
+  std::size_t dependencies_ = 0;
   bool staysInside_ = true;
 };
 
@@ -229,13 +235,7 @@ std::string renderChart(Input& input, ChartShelf& shelf, const Setup& setup) {
 
 Value mergedValues(const Input& input) {
   Value values = Value::map();
-  for (const std::string& file : valuesFilesOf(input)) {
-    try {
-      for (const Chunk& chunk : splitDocuments(readFile(file))) mergeInto(values, parseChunk(chunk));
-    } catch (const InputError&) {
-      continue;  // helm says what is wrong with it
-    }
-  }
+  for (const std::string& file : valuesFilesOf(input)) mergeFileInto(values, file);
   for (const InlineValues& more : input.helm.values) mergeInto(values, more.tree);
   return values;
 }
@@ -243,16 +243,9 @@ Value mergedValues(const Input& input) {
 Strings valuesFilesOf(const Input& input) {
   Strings files = input.values;
   const fs::path own = fs::path(input.path) / "values.yaml";
-  if (!input.helm.remote && !input.path.empty() && isFile(own) &&
-      (input.boundary.empty() || isWithin(identityOf(own), input.boundary)))
+  if (!input.helm.remote && !input.path.empty() && !input.helm.replacesOwnValues && isFile(own) &&
+      isInside(own, input.boundary))
     files.insert(files.begin(), tidy(own));
-  return files;
-}
-
-Strings filesOfChart(const std::string& folder, const std::string& boundary) {
-  Strings files;
-  std::set<std::string> entered;
-  listFiles(folder, boundary, entered, files);
   return files;
 }
 

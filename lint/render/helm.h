@@ -12,7 +12,5 @@ std::string renderChart(Input& input, ChartShelf& shelf, const Setup& setup);
 Strings valuesFilesOf(const Input& input);
 // Those and its inline values, as one tree.
 Value mergedValues(const Input& input);
-// The files of a chart's folder. Links are followed, but not out of `boundary`: such a link is listed itself.
-Strings filesOfChart(const std::string& folder, const std::string& boundary);
 
 }  // namespace podberth

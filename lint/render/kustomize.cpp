@@ -4,6 +4,7 @@
 #include "lint/input/kustomization.h"
 #include "lint/io/files.h"
 #include "lint/io/scratch.h"
+#include "lint/render/secret_copies.h"
 #include "lint/render/substitute.h"
 #include "lint/render/tools.h"
 #include "rules/document/parse.h"
@@ -100,13 +101,6 @@ Fingerprint fingerprintOf(const Input& input) {
   return key;
 }
 
-// A replacement or a var can carry a Secret's value into an object in which it would not be hidden.
-bool copiesFromSecret(const std::string& file) {
-  if (!isFile(file)) return false;
-  const std::string text = readBytes(file);
-  return mentions(text, "Secret") && (mentions(text, "targets") || mentions(text, "objref"));
-}
-
 }  // namespace
 
 void listParts(Input& input) {
@@ -126,11 +120,18 @@ std::string renderKustomization(Input& input, const InputOptions& options) {
         {"has a kustomization that names a remote base or file", "pass --fetch-charts to let kustomize download it"});
     return {};
   }
+  const SecretCopies copies(input.otherFiles);
   // What a plugin, a chart or a remote base gives cannot be told from the files.
-  const bool isRepeatable = options.kustomizeArguments.empty() && !input.kustomize.hasRemotes &&
-                            std::ranges::none_of(input.otherFiles, copiesFromSecret);
-  return renderOnce(isRepeatable ? std::optional(fingerprintOf(input)) : std::nullopt,
-                    [&] { return build(input, options); });
+  const bool isRepeatable = options.kustomizeArguments.empty() && !input.kustomize.hasRemotes && copies.isEmpty();
+  try {
+    return renderOnce(isRepeatable ? std::optional(fingerprintOf(input)) : std::nullopt,
+                      [&] { return copies.hiddenIn(build(input, options), input.resourceFiles); });
+  } catch (const InputError& fault) {
+    // That is a setting of the cluster's Argo CD, and no fault of the repository's.
+    if (!input.deployer || !mentions(fault.help, "--enable-helm")) throw;
+    input.gaps.push_back({"has a kustomization that renders a Helm chart", fault.help});
+    return {};
+  }
 }
 
 std::string postRendered(const std::string& text, Value kustomization, const Input& input) {

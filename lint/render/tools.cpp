@@ -57,7 +57,7 @@ std::string renderOnce(const std::optional<Fingerprint>& key, const std::functio
 }
 
 bool mayRead(const std::string& file, Input& input) {
-  if (input.boundary.empty() || isWithin(identityOf(file), input.boundary)) return true;
+  if (isInside(file, input.boundary)) return true;
   input.gaps.push_back({fmt::format("needs {}, which lies outside this repository", file),
                         "render it yourself, and pipe that to `podberth lint -`"});
   return false;

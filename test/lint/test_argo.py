@@ -22,14 +22,28 @@ def application_set(generators, name, pool, **spec):
         ({"valueFiles": ["/prod.yaml", "absent.yaml"], "ignoreMissingValueFiles": True}, "b"),
         ({"valueFiles": ["../prod.yaml"], "values": to_yaml(on("c"))}, "c"),
         ({"values": to_yaml(on("c")), "valuesObject": on("d")}, "d"),
+        ({"valueFiles": ["../p*.yaml"], "ignoreMissingValueFiles": True}, "b"),
+        ({"valueFiles": ["/**/*-${ARGOCD_APP_NAME}.yaml"]}, "c"),
+        ({"valueFiles": ["../env/$ARGOCD_APP_NAMESPACE/for-web.yaml"]}, "c"),
         ({"valuesObject": on("d"), "parameters": [{"name": "nodeSelector.pool", "value": "b"}]}, "b"),
     ],
 )
 def test_an_application_gets_its_values_in_order(helm, pool):
     chart()
     write("prod.yaml", on("b"))
+    write("env/shop/for-web.yaml", on("c"))
     write("app.yaml", application("web", "chart", helm=helm))
     assert landings() == {"web-chart": pool}
+
+
+@pytest.mark.parametrize(("value", "seen"), [("a,b", "a,b"), (r"a\,b", "a,b"), ("$ARGOCD_APP_NAME-x", "web-x")])
+def test_a_parameter_reaches_helm_as_argo_cd_passes_it(value, seen):
+    chart()
+    write(
+        "chart/templates/check.yaml", f'{{{{ if ne .Values.word "{seen}" }}}}{{{{ fail .Values.word }}}}{{{{ end }}}}'
+    )
+    write("app.yaml", application("web", "chart", helm={"parameters": [{"name": "word", "value": value}]}))
+    assert (landings(), findings()) == ({"web-chart": "a"}, [])
 
 
 def test_values_from_a_second_source():
@@ -121,14 +135,68 @@ def test_the_chart_of_a_set_that_cannot_be_expanded_is_not_judged_at_its_default
     assert [one["rule"] for one in findings()] == ["not-judged"]
 
 
-def test_an_override_file_leaves_no_error_proven():
+def pinned_to(pool):
+    return {"parameters": [{"name": "nodeSelector.pool", "value": pool}]}
+
+
+def test_override_files_are_laid_over_the_source_in_order():
     chart(pool="none")
-    write("chart/.argocd-source-web.yaml", {"helm": {"parameters": [{"name": "nodeSelector.pool", "value": "a"}]}})
-    write("app.yaml", application("web", "chart"))
-    assert {(one["rule"], one["severity"]) for one in findings()} == {
-        ("not-judged", "warning"),
-        ("unschedulable", "warning"),
-    }
+    write("app.yaml", application("web", "chart", helm=pinned_to("a")), application("api", "chart"))
+    write("chart/.argocd-source.yaml", {"helm": pinned_to("b")})
+    write("chart/.argocd-source-web.yaml", {"helm": pinned_to("c")})
+    assert (landings(), findings()) == ({"web-chart": "c", "api-chart": "b"}, [])
+
+
+def test_a_change_to_an_override_file_concerns_its_application():
+    write("app/app.yaml", workload(pod=on("a")))
+    write("app/kustomization.yaml", {"resources": ["app.yaml"]})
+    patch = {"patch": to_yaml(workload(pod=on("none")))}
+    write("app/.argocd-source.yaml", {"kustomize": {"patches": [patch]}})
+    write("web.yaml", application("web", "app"))
+    assert [one["rule"] for one in findings("--context=.", "app/.argocd-source.yaml")] == ["unschedulable"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({}, "k-app"),
+        ({"kustomize": {}, "directory": {"recurse": False}}, "k-app"),
+        ({"helm": {"releaseName": "r"}}, "r-chart"),
+        ({"directory": {"include": "app.{yaml,yml}"}}, "app"),
+    ],
+)
+def test_the_tool_is_chosen_as_argo_cd_chooses_it(settings, name):
+    chart()
+    write("chart/app.yaml", workload())
+    write("chart/kustomization.yaml", {"resources": ["app.yaml"], "namePrefix": "k-"})
+    write("web.yaml", application("web", "chart", **settings))
+    assert name in landings("web.yaml") and len(landings("web.yaml")) == 1
+
+
+def test_a_namesake_in_another_namespace_is_no_cycle():
+    child = application("root", "leaf")
+    child["metadata"]["namespace"] = "team"
+    write("root.yaml", application("root", "apps"))
+    write("apps/child.yaml", child)
+    write("leaf/app.yaml", workload(pod=on("b")))
+    assert landings("root.yaml") == {"app": "b"}
+
+
+def test_a_hydrators_dry_source_is_followed_and_no_source_is_named():
+    chart()
+    wet, bare = application("web", "chart", helm=pinned_to("b")), application("bare")
+    wet["spec"]["sourceHydrator"] = {"drySource": wet["spec"].pop("source")}
+    bare["spec"] = {"project": "default", "destination": {"namespace": "shop"}}
+    write("apps.yaml", wet, bare)
+    assert (landings(), [one["name"] for one in findings()]) == ({"web-chart": "b"}, ["bare"])
+
+
+def test_a_kustomization_that_needs_helm_is_named_until_that_is_allowed():
+    chart("app/charts/web")
+    write("app/kustomization.yaml", {"helmCharts": [{"name": "web", "releaseName": "r", "valuesInline": on("b")}]})
+    write("web.yaml", application("web", "app"))
+    assert [(one["rule"], "--enable-helm" in one["help"]) for one in findings()] == [("not-judged", True)]
+    assert landings("--kustomize-arg=--enable-helm") == {"r-web": "b"}
 
 
 def test_a_change_to_a_generators_file_concerns_its_application():

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import ROOT, podberth, run, write
+from support.gitops import POOLS, application, chart, on
 from support.manifests import workload
 
 EXAMPLES = ROOT / "deploy/examples"
@@ -173,3 +174,28 @@ def test_a_renamed_overlay_is_no_change_and_a_deletion_mends_nothing(trainer):
     assert diff().stdout.startswith("No change")
     shutil.rmtree("renamed")
     assert "mended" not in diff().stdout
+
+
+def test_an_ignored_file_that_a_render_needs_is_no_change():
+    chart(pool="none")
+    write(".podberth.yaml", {"pools": POOLS})
+    write(".gitignore", "local.yaml\n*.env\n")
+    write("chart/local.yaml", on("a"))
+    write("web.yaml", application("web", "chart", helm={"valueFiles": ["local.yaml"]}))
+    write("app/app.yaml", workload())
+    write("app/word.env", "word=x\n")
+    write(
+        "app/kustomization.yaml", {"resources": ["app.yaml"], "secretGenerator": [{"name": "s", "envs": ["word.env"]}]}
+    )
+    commit()
+    assert diff().stdout == "No change in placement for 2 workloads.\n"
+
+
+def test_a_linked_work_tree_knows_its_remotes(trainer, tmp_path_factory):
+    git("remote", "add", "origin", "https://example.invalid/org/own.git")
+    linked = tmp_path_factory.mktemp("linked") / "tree"
+    write("other.yaml", application("other", "k8s"))
+    commit()
+    git("worktree", "add", linked)
+    assert "another repository" in podberth("lint", cwd=linked).stdout
+    assert diff(cwd=linked).stdout == "No change in placement for 2 workloads; 1 not judged.\n"

@@ -1,4 +1,5 @@
 import base64
+import json
 import os
 from pathlib import Path
 
@@ -311,12 +312,20 @@ def test_kustomize_leaks_no_secret_through_an_error_or_the_cache():
     write("app/kustomization.yaml", {"secretGenerator": [{"name": "s", "literals": ["a=hunter2", "b: c"]}]})
     result = podberth("lint", "app")
     assert (result.returncode, "hunter2" in result.stdout + result.stderr) == (2, False)
-    target = {"select": {"kind": "Deployment"}, "fieldPaths": ["spec.template.metadata.annotations.word"]}
-    copy = {"source": {"kind": "Secret", "fieldPath": "stringData.word"}, "targets": [target]}
-    write("app/secret.yaml", secret("hunter2"))
-    write("app/kustomization.yaml", {"resources": ["app.yaml", "secret.yaml"], "replacements": [copy]})
-    assert podberth("lint", "app").returncode == 0
-    assert not any("hunter2" in text for text in cached())
+
+
+@pytest.mark.parametrize(
+    "origin", [{"kind": "Secret"}, {"name": "word"}, {"kind": "Secret", "options": {"delimiter": ":", "index": 1}}]
+)
+@pytest.mark.parametrize("annotations", [{}, {"config.kubernetes.io/local-config": "true"}])
+def test_a_value_that_kustomize_copies_out_of_a_secret_is_neither_printed_nor_cached(origin, annotations):
+    target = {"select": {"kind": "Deployment"}, "fieldPaths": ["spec.template.spec.nodeSelector.pool"]}
+    copy = {"source": {**origin, "fieldPath": "stringData.word"}, "targets": [target]}
+    held = {**secret("me:hunter2"), "metadata": {"name": "word", "annotations": annotations}}
+    write("app/all.yaml", workload(pod=on("a")), held, workload("StatefulSet", pod=on("none")))
+    write("app/kustomization.yaml", {"resources": ["all.yaml"], "replacements": [copy]})
+    assert [one["kind"] for one in findings("app")] == ["StatefulSet"]
+    assert not any("hunter2" in text for text in [*cached(), podberth("explain", "app").stdout])
 
 
 def test_a_chart_that_kustomize_inflates_is_not_judged_at_its_defaults():
@@ -340,3 +349,59 @@ def test_a_baseline_for_one_environment_keeps_the_others():
 def test_a_placement_that_is_filled_in_later_strands_nothing():
     write("app.yaml", workload(pod=on("${POOL}")))
     assert "unknown: its placement is filled in later" in podberth("explain").stdout
+
+
+def test_values_files_stand_in_for_the_charts_own():
+    chart()
+    write("chart/values.yaml", {"nodeSelector": {"pool": "a", "disk": "none"}})
+    write("prod.yaml", on("b"))
+    web = release()
+    web["spec"]["chart"]["spec"]["valuesFiles"] = ["prod.yaml"]
+    write("release.yaml", web)
+    assert landings() == {"web-chart": "b"}
+
+
+@pytest.mark.parametrize("more", [{}, {"postBuild": {"substituteFrom": [{"kind": "ConfigMap", "name": "other"}]}}])
+def test_variables_come_from_the_config_map_as_a_sibling_installs_it(more):
+    settings = thing("ConfigMap", "settings", namespace="flux-system", data={"POOL": "a"})
+    write("base/settings.yaml", settings)
+    write("base/kustomization.yaml", {"resources": ["settings.yaml"]})
+    patch = {"patch": to_yaml({**settings, "data": {"POOL": "c"}})}
+    write("prod/kustomization.yaml", {"resources": ["../base"], "patches": [patch]})
+    write("apps/app.yaml", workload(pod=on("${POOL}")))
+    variables = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+    apps = kustomization("apps", "./apps", postBuild=variables, dependsOn=[{"name": "settings"}])
+    write("cluster.yaml", apps, kustomization("settings", "./prod", **more))
+    assert landings() == {"app": "c"}
+
+
+def patch_transformer(path):
+    return {"apiVersion": "builtin", "kind": "PatchTransformer", "metadata": {"name": "p"}, "path": path}
+
+
+def test_the_cache_sees_a_file_that_a_folder_of_transformers_names():
+    write("app/app.yaml", workload())
+    write("app/kustomization.yaml", {"resources": ["app.yaml"], "transformers": ["changes"]})
+    write("app/changes/kustomization.yaml", {"resources": ["patch.yaml"]})
+    write("app/changes/patch.yaml", patch_transformer("pin.yaml"))
+    for pool in "ab":
+        write("app/pin.yaml", workload(pod=on(pool)))
+        assert landings("app") == {"app": pool}
+
+
+def test_no_transformer_link_or_top_kustomization_leads_outside_the_repository():
+    write("outside/app.yaml", workload(pod=on("canary")))
+    run("git", "init", "-q", "repo", check=True)
+    write("repo/.podberth.yaml", {"pools": POOLS})
+    write("repo/app/app.yaml", workload())
+    written_out = json.dumps(patch_transformer("../../outside/app.yaml"))
+    write("repo/app/kustomization.yaml", {"resources": ["app.yaml"], "transformers": [written_out]})
+    write("repo/cluster.yaml", kustomization("app", "./app"))
+    write("outside/kustomization.yaml", {"resources": ["app.yaml"]})
+    write("repo/kustomization.yaml", {"resources": ["../outside"]})
+    Path("repo/folder").symlink_to("../outside")
+    Path("repo/file.yaml").symlink_to("../outside/app.yaml")
+    summary = as_json("lint", cwd="repo")["summary"]
+    assert (summary["workloads"], summary["notJudged"]) == (0, 4)
+    for named in ("folder", "file.yaml", "kustomization.yaml"):
+        assert "canary" in podberth("lint", named, cwd="repo").stdout

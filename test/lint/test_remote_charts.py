@@ -8,9 +8,9 @@ import threading
 from pathlib import Path
 
 import pytest
-from support.cli import as_json, findings, run, wait_for, write
+from support.cli import as_json, findings, podberth, run, wait_for, write
 from support.gitops import POOLS, application, chart, landings, on, release, source
-from support.manifests import thing
+from support.manifests import thing, workload
 
 
 @pytest.fixture(autouse=True)
@@ -145,3 +145,52 @@ def test_set_namespace_and_kubernetes_version():
 def test_a_release_of_another_controller_is_named():
     write("in.yaml", thing("HelmChart", "web", "helm.cattle.io/v1", spec={"chart": "web"}))
     assert [one["rule"] for one in findings()] == ["not-judged"]
+
+
+def needs(name, repository="https://example.invalid", **more):
+    return {"name": name, "version": "1.0.0", "repository": repository, **more}
+
+
+def test_a_wrapper_is_not_taken_for_the_chart_whose_name_and_version_it_has(packed):
+    chart("queue", dependencies=[needs("queue")])
+    assert ["queue 1.0.0, which is not here" in one["message"] for one in findings()] == [True]
+    write("vendor/queue-1.0.0.tgz", packed.read_bytes())
+    assert as_json("lint")["summary"]["notJudged"] == 0
+
+
+@pytest.mark.parametrize("repository", ["https://example.invalid", "file://../{}"])
+def test_charts_that_depend_on_each_other_are_named(repository):
+    chart("one", dependencies=[needs("two", repository.format("two"))])
+    chart("two", dependencies=[needs("one", repository.format("one"))])
+    assert ["have no end" in one["message"] for one in findings()] == [True, True]
+
+
+def test_what_a_held_subchart_lacks_is_named_and_fetched(served):
+    chart(dependencies=[needs("inner")])
+    chart("chart/charts/inner", "c", dependencies=[needs("queue", served[0]), needs("extra", condition="extra.on")])
+    write("chart/charts/inner/values.yaml", {**on("c"), "extra": {"on": False}})
+    assert ["queue 1.0.0, which is not here" in one["message"] for one in findings()] == [True]
+    assert sorted(landings("--fetch-charts").values()) == ["a", "b", "c"]
+
+
+def test_one_dependency_under_two_aliases():
+    chart("inner")
+    chart(dependencies=[needs("inner", "file://../inner", alias=alias) for alias in ("one", "two")])
+    write("release.yaml", release(values={"one": on("c"), "two": on("d")}))
+    assert landings() == {"web-chart": "a", "web-one": "c", "web-two": "d"}
+
+
+def test_a_change_to_a_dependencys_dependency_concerns_the_release():
+    chart("deep", "none")
+    chart("inner", dependencies=[needs("deep", "file://../deep")])
+    chart(dependencies=[needs("inner", "file://../inner")])
+    write("release.yaml", release())
+    assert [one["name"] for one in findings("--context=.", "deep/values.yaml")] == ["web-deep"]
+
+
+def test_a_manifest_in_a_charts_folder_is_counted_as_skipped_unless_it_is_named():
+    chart(".", name="top")
+    write("deploy/app.yaml", workload(pod=on("none")))
+    assert "deploy/app.yaml" in podberth("lint", "--verbose").stdout
+    both = podberth("lint", "--verbose", ".", "deploy")
+    assert (both.returncode, "no template" in both.stdout) == (1, False)
