@@ -1,5 +1,6 @@
 #include "rules/model/read_object.h"
 
+#include <limits>
 #include "rules/document/parse.h"
 #include "rules/model/eviction.h"
 #include "rules/model/read_pod.h"
@@ -72,7 +73,9 @@ void resolveClass(Workload& workload, const Policy& policy) {
 void readScale(const Value& root, Workload& workload) {
   Replicas& replicas = workload.declaredReplicas;
   for (const std::string& name : workload.site->replicas) {
-    std::int64_t count = readCount(nearestSetting(root, workload.path, name)).value_or(1);
+    const std::int64_t ifAbsent = parseInteger(std::string_view(name).substr(name.rfind('|') + 1)).value_or(1);
+    const Value& written = nearestSetting(root, workload.path, name);
+    std::int64_t count = written.isNull() ? ifAbsent : readCount(written).value_or(1);
     // A Job never runs more pods than it has completions to make.
     if (name == "parallelism")
       count = std::min(count, readCount(nearestSetting(root, workload.path, "completions")).value_or(count));
@@ -82,8 +85,10 @@ void readScale(const Value& root, Workload& workload) {
   replicas.unbounded = workload.site->unbounded;
   for (const std::string& name : workload.site->maxReplicas) {
     const std::int64_t most = readCount(nearestSetting(root, workload.path, name)).value_or(0);
-    replicas.most = std::max(replicas.most, most);
-    replicas.unbounded = replicas.unbounded && most == 0;
+    // Some CRDs default it to the largest number that there is.
+    const bool isEndless = most >= std::numeric_limits<std::int32_t>::max();
+    if (!isEndless) replicas.most = std::max(replicas.most, most);
+    replicas.unbounded = isEndless || (replicas.unbounded && most == 0);
   }
   for (const std::string& name : workload.site->podsEach) {
     const bool oneFewer = !workload.site->oneFewerWith.empty() &&

@@ -71,21 +71,28 @@ podTemplates:
   - {<<: *trainingJob, kind: PaddleJob, paths: [spec.paddleReplicaSpecs.*.template]}
   - {<<: *trainingJob, kind: JAXJob, paths: [spec.jaxReplicaSpecs.*.template]}
 
-  - &ray
+  - {apiGroup: ray.io, kind: RayCluster, paths: [spec.headGroupSpec.template]}
+  - &rayWorkers
     apiGroup: ray.io
     kind: RayCluster
-    paths: [spec.headGroupSpec.template, "spec.workerGroupSpecs[].template"]
-    replicas: [replicas]
+    paths: ["spec.workerGroupSpecs[].template"]
+    replicas: [replicas|minReplicas|0]
     maxReplicas: [maxReplicas]
     podsEach: [numOfHosts]
-  - <<: *ray
-    kind: RayJob
-    paths: [spec.rayClusterSpec.headGroupSpec.template, "spec.rayClusterSpec.workerGroupSpecs[].template"]
-    lifetime: job
+    pausedWhen: {suspend: true}
+  - {apiGroup: ray.io, kind: RayService, paths: [spec.rayClusterConfig.headGroupSpec.template]}
+  - {<<: *rayWorkers, kind: RayService, paths: ["spec.rayClusterConfig.workerGroupSpecs[].template"]}
+  - {apiGroup: ray.io, kind: RayJob, paths: [spec.rayClusterSpec.headGroupSpec.template], lifetime: job}
+  - {<<: *rayWorkers, kind: RayJob, paths: ["spec.rayClusterSpec.workerGroupSpecs[].template"], lifetime: job}
   - {apiGroup: ray.io, kind: RayJob, paths: [spec.submitterPodTemplate], lifetime: job}
-  - <<: *ray
-    kind: RayService
-    paths: [spec.rayClusterConfig.headGroupSpec.template, "spec.rayClusterConfig.workerGroupSpecs[].template"]
+  - apiGroup: ray.io
+    kind: RayCronJob
+    paths: [spec.jobTemplate.rayClusterSpec.headGroupSpec.template, spec.jobTemplate.submitterPodTemplate]
+    lifetime: job
+  - <<: *rayWorkers
+    kind: RayCronJob
+    paths: ["spec.jobTemplate.rayClusterSpec.workerGroupSpecs[].template"]
+    lifetime: job
 
   # With auto-resources the first container is left unsized, and the operator makes it Guaranteed.
   - apiGroup: viya.sas.com
@@ -185,7 +192,7 @@ podTemplates:
     pausedWhen: {shutdown: true}
     shape: fields
     replicas: [replicas]
-    containers: [""]
+    containers: ["", "containers[]"]
     lacks: [nodeSelector, terminationGracePeriodSeconds]
   - &backups
     <<: *postgres
@@ -193,9 +200,9 @@ podTemplates:
     defaults: [spec.backups.pgbackrest, spec]
     lacks: [metadata, nodeSelector, terminationGracePeriodSeconds]
   - <<: *backups
-    paths:
-      [spec.backups.pgbackrest.jobs, spec.backups.pgbackrest.restore, spec.dataSource.pgbackrest, spec.dataSource.postgresCluster]
+    paths: [spec.backups.pgbackrest.jobs, spec.dataSource.pgbackrest, spec.dataSource.postgresCluster]
     lifetime: job
+  - {<<: *backups, paths: [spec.backups.pgbackrest.restore], when: {enabled: true}, lifetime: job}
   - {<<: *postgres, kind: PGAdmin, paths: [spec], defaults: []}
 
   - apiGroup: postgresql.cnpg.io
@@ -225,22 +232,33 @@ podTemplates:
     replicas: [instances]
     metadata: [template.metadata]
     containers: ["template.spec.containers[]"]
+  # The operator sizes whatever container is left unsized.
   - &elastic
     <<: *patchedTemplate
     apiGroup: elasticsearch.k8s.elastic.co
     kind: Elasticsearch
     paths: ["spec.nodeSets[]"]
     placement: podTemplate.spec
-    replicas: [count]
+    replicas: [count|0]
     metadata: [podTemplate.metadata]
     containers: ["podTemplate.spec.containers[]"]
-  - {<<: *elastic, apiGroup: kibana.k8s.elastic.co, kind: Kibana, paths: [spec]}
+    lacks: [resources]
+    nameLabel: elasticsearch.k8s.elastic.co/cluster-name
+  - {<<: *elastic, apiGroup: kibana.k8s.elastic.co, kind: Kibana, paths: [spec], nameLabel: kibana.k8s.elastic.co/name}
+  - {<<: *elastic, apiGroup: apm.k8s.elastic.co, kind: ApmServer, paths: [spec], nameLabel: apm.k8s.elastic.co/name}
   - <<: *elastic
+    apiGroup: logstash.k8s.elastic.co
+    kind: Logstash
+    paths: [spec]
+    nameLabel: logstash.k8s.elastic.co/name
+  - <<: *patchedTemplate
     apiGroup: flink.apache.org
     kind: FlinkDeployment
     paths: [spec.jobManager, spec.taskManager]
     merges: [spec.podTemplate.spec]
     pausedWhen: {job.state: suspended}
+    placement: podTemplate.spec
+    metadata: [podTemplate.metadata]
     sizing: flink
     replicas: [replicas]
     containers: []
@@ -288,10 +306,22 @@ podTemplates:
     kind: LeaderWorkerSet
     paths: [spec.leaderWorkerTemplate.leaderTemplate]
     replicas: [replicas]
+    nameLabel: leaderworkerset.sigs.k8s.io/name
   - {<<: *leader, paths: [spec.leaderWorkerTemplate.workerTemplate], podsEach: [size], oneFewerWith: leaderTemplate}
-  - {apiGroup: batch.volcano.sh, kind: Job, paths: ["spec.tasks[].template"], lifetime: job, replicas: [replicas]}
+  - &volcano
+    apiGroup: batch.volcano.sh
+    kind: CronJob
+    paths: ["spec.jobTemplate.spec.tasks[].template"]
+    lifetime: job
+    replicas: [replicas|0]
+  - {<<: *volcano, kind: Job, paths: ["spec.tasks[].template"], nameLabel: volcano.sh/job-name}
   - {apiGroup: apps.kruise.io, kind: [CloneSet, StatefulSet], paths: [spec.template], replicas: [replicas]}
   - {apiGroup: apps.kruise.io, kind: DaemonSet, paths: [spec.template], lifetime: daemon}
+  - apiGroup: apps.kruise.io
+    kind: AdvancedCronJob
+    paths: [spec.template.jobTemplate.spec.template]
+    lifetime: job
+    replicas: [parallelism]
 
   - &tekton
     apiGroup: tekton.dev
@@ -308,9 +338,9 @@ podTemplates:
     lifetime: template
   - <<: *tekton
     kind: PipelineRun
-    paths: ["spec.taskRunSpecs[]"]
-    onlyWith: [podTemplate]
-    merges: [spec.taskRunTemplate.podTemplate]
+    paths: ["spec.taskRunSpecs[].podTemplate", "spec.taskRunSpecs[].taskPodTemplate"]
+    placement: ""
+    defaults: [spec.taskRunTemplate.podTemplate, spec.podTemplate]
     lifetime: template
 
   - &collector
@@ -351,7 +381,7 @@ podTemplates:
     replicas: [replicas]
     metadata: [override.statefulSet.spec.template.metadata]
     containers: [""]
-    lacks: [nodeSelector]
+    lacks: [nodeSelector, terminationGracePeriodSeconds]
 
   - &machine
     apiGroup: kubevirt.io

@@ -80,6 +80,13 @@ def fitting(answer):
             [2, 6],
         ),
         ("batch.volcano.sh/Job", f"tasks: [{{replicas: 5, template: {POD}}}]", [5]),
+        ("batch.volcano.sh/CronJob", f"jobTemplate: {{spec: {{tasks: [{{template: {POD}}}]}}}}", [0]),
+        ("apps.kruise.io/AdvancedCronJob", f"template: {{jobTemplate: {{spec: {{template: {POD}}}}}}}", [1]),
+        ("logstash.k8s.elastic.co/Logstash", f"count: 2, podTemplate: {POD}", [2]),
+        ("apm.k8s.elastic.co/ApmServer", f"podTemplate: {POD}", [0]),
+        ("ray.io/RayCluster", f"workerGroupSpecs: [{{template: {POD}}}, {{minReplicas: 3, template: {POD}}}]", [0, 3]),
+        ("ray.io/RayCronJob", f"jobTemplate: {{rayClusterSpec: {{headGroupSpec: {{template: {POD}}}}}}}", [1]),
+        ("postgres-operator.crunchydata.com/PostgresCluster", "backups: {pgbackrest: {restore: {enabled: false}}}", []),
         ("apps.kruise.io/CloneSet", f"replicas: 2, template: {POD}", [2]),
         ("apps.kruise.io/DaemonSet", f"template: {POD}", [None]),
         ("tekton.dev/TaskRun", "podTemplate: {TOLERATE, SELECT}", [1]),
@@ -186,3 +193,24 @@ def test_a_kind_that_scales_without_limit_has_no_maximum():
     (answer,) = answers(resource("serving.knative.dev/Service", "template: {spec: {RUN}}"))
     assert answer["replicas"]["max"] is None
     assert [(one["rule"], one["severity"]) for one in findings("in.yaml")] == [("budget-exceeded", "warning")]
+
+
+def test_the_largest_number_is_no_maximum():
+    spec = f"workerGroupSpecs: [{{maxReplicas: 2147483647, template: {POD}}}]"
+    assert [one["replicas"]["max"] for one in answers(resource("ray.io/RayCluster", spec))] == [None]
+
+
+def test_a_tekton_tasks_own_field_replaces_that_of_its_pipeline():
+    tasks = "[{podTemplate: {nodeSelector: {kubernetes.io/os: linux}}}, {podTemplate: {schedulerName: a}}]"
+    spec = f"taskRunTemplate: {{podTemplate: {{TOLERATE, SELECT}}}}, taskRunSpecs: {tasks}"
+    found = answers(resource("tekton.dev/PipelineRun", spec))
+    assert [fitting(one) for one in found] == [["data"], ["general", "data"], ["data"]]
+
+
+def test_containers_that_elastics_operator_sizes_are_no_fault_in_a_guaranteed_class():
+    own = {"qos": "Guaranteed", "assign": [{"kind": "Elasticsearch"}]}
+    write(".podberth.yaml", {"classes": {"search": own}})
+    spec = "nodeSets: [{count: 1, podTemplate: {spec: {initContainers: [{name: sysctl}]}}}]"
+    assert "qos-not-guaranteed" not in rules(
+        write("in.yaml", resource("elasticsearch.k8s.elastic.co/Elasticsearch", spec))
+    )
