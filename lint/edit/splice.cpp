@@ -21,7 +21,8 @@ struct Membership {
 
 class Splicer {
  public:
-  Splicer(std::string_view text, const Value& root) : text_(text), root_(root), layout_(TextLayout::of(text, root)) {
+  Splicer(std::string_view text, const Value& root)
+      : text_(text), lines_(text), root_(root), layout_(TextLayout::of(text, root)) {
     noteParents(root);
   }
 
@@ -80,7 +81,7 @@ class Splicer {
   void putKeepingComments(std::size_t begin, std::size_t end, std::string text = {}) {
     for (const Span comment : commentsBetween(begin, end)) {
       text.append(" ").append(text_.substr(comment.begin, comment.end - comment.begin));
-      const bool last = text_.find('#', comment.end) >= end && end == lineEnd(text_, end);
+      const bool last = text_.find('#', comment.end) >= end && end == lines_.endOf(end);
       if (!last) text.append(layout_.lineEnd).append(marginOf(end)).append(" ");
     }
     put(begin, end, std::move(text));
@@ -89,8 +90,8 @@ class Splicer {
   // Takes the value away, leaving the key and any comment, and puts block lines below.
   void openUp(const Value& member, const Value& value) {
     const std::size_t begin = text_.substr(0, member.span.begin).find_last_not_of(" \t") + 1;
-    put(lineStart(text_, member.span.begin) < begin ? begin : member.span.begin, member.span.end);
-    insert(lineEnd(text_, member.span.end), layout_.blockChildren(value, columnOf(text_, member.keySpan.begin)));
+    put(lines_.startOf(member.span.begin) < begin ? begin : member.span.begin, member.span.end);
+    insert(lines_.endOf(member.span.end), layout_.blockChildren(value, columnOf(text_, member.keySpan.begin)));
   }
 
   void replace(const Value& parent, const Value& before, const Value& after) {
@@ -111,29 +112,29 @@ class Splicer {
   }
 
   bool startsLine(std::size_t at) const {
-    return trim(text_.substr(lineStart(text_, at), at - lineStart(text_, at))).empty();
+    return text_.substr(0, at).find_last_not_of(" \t\r") + 1 == lines_.startOf(at);
   }
 
   std::string_view marginOf(std::size_t at) const {
-    const std::string_view line = text_.substr(lineStart(text_, at));
+    const std::string_view line = text_.substr(lines_.startOf(at));
     return line.substr(0, line.find_first_not_of(" \t"));
   }
 
   // Comments that are indented below the last child belong to it, so new children go after them.
   std::size_t endOfBlock(const Value& block, std::size_t column) const {
-    std::size_t end = lineEnd(text_, block.span.end);
+    std::size_t end = lines_.endOf(block.span.end);
     while (true) {
       const std::size_t next = std::min(text_.find('\n', end), text_.size() - 1) + 1;
       const std::size_t content = text_.find_first_not_of(' ', next);
       if (content == std::string_view::npos || text_[content] != '#' || content - next <= column) return end;
-      end = lineEnd(text_, content);
+      end = lines_.endOf(content);
     }
   }
 
   // Removes whole lines, with the line break before them, and keeps the comments that were on them.
   void removeLines(std::size_t first, std::size_t last) {
-    const std::size_t start = lineStart(text_, first);
-    const std::size_t end = lineEnd(text_, last);
+    const std::size_t start = lines_.startOf(first);
+    const std::size_t end = lines_.endOf(last);
     std::string kept;
     for (const Span comment : commentsBetween(start, end)) {
       kept.append(layout_.lineEnd)
@@ -182,7 +183,7 @@ class Splicer {
     const bool adjacent = comma && trim(text_.substr(end, *comma - end)).empty();
     if (adjacent) end = *comma + 1;
     if (comma && !adjacent) put(*comma, *comma + 1);
-    if (startsLine(begin) && trim(text_.substr(end, lineEnd(text_, end) - end)).empty()) {
+    if (startsLine(begin) && trim(text_.substr(end, lines_.endOf(end) - end)).empty()) {
       removeLines(begin, end);
       return;
     }
@@ -206,7 +207,7 @@ class Splicer {
     Strings items;
     for (const Value* child : added) items.push_back(opening + layout_.flowItem(*child, flow.isMap(), inner));
     const std::size_t inside = text_.find_first_of("[{", flow.span.begin) + 1;
-    const bool closesOnSameLine = lineEnd(text_, inside) >= flow.span.end && flow.children.empty();
+    const bool closesOnSameLine = lines_.endOf(inside) >= flow.span.end && flow.children.empty();
     insert(inside, join(items, opening.empty() && layout_.spaced ? ", " : ",") +
                        (!opening.empty() && closesOnSameLine ? layout_.lineEnd + margin : ""));
   }
@@ -228,7 +229,7 @@ class Splicer {
     }
     const std::size_t start = startOf(flow, *last);
     const std::size_t end = comma ? *comma + 1 : last->span.end;
-    const bool ownLines = startsLine(start) && lineStart(text_, start) > flow.span.begin;
+    const bool ownLines = startsLine(start) && lines_.startOf(start) > flow.span.begin;
     std::string text;
     for (const Value* child : membership.added) {
       if (child != membership.added.front()) text += ",";
@@ -237,11 +238,12 @@ class Splicer {
                        : (layout_.spaced ? " " : "") + layout_.flow(*child, flow.isMap());
     }
     if (!comma) insert(end, ",");
-    insert(ownLines && nextToken(text_, end) >= lineEnd(text_, end) ? lineEnd(text_, end) : end,
+    insert(ownLines && nextToken(text_, end) >= lines_.endOf(end) ? lines_.endOf(end) : end,
            text + (trailing ? "," : ""));
   }
 
   std::string_view text_;
+  LineIndex lines_;
   const Value& root_;
   TextLayout layout_;
   std::unordered_set<const Value*> emptyUnderBlockKey_;

@@ -40,6 +40,19 @@ struct Habits {
 
 }  // namespace
 
+LineIndex::LineIndex(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n') starts_.push_back(at + 1);
+    if (text[at] == '\n' || text[at] == '\r') ends_.push_back(at);
+  }
+  ends_.push_back(text.size());
+}
+
+std::size_t LineIndex::startOf(std::size_t at) const { return *std::prev(std::ranges::upper_bound(starts_, at)); }
+std::size_t LineIndex::endOf(std::size_t at) const {
+  return *std::ranges::lower_bound(ends_, std::min(at, ends_.back()));
+}
+
 std::size_t lineStart(std::string_view text, std::size_t at) { return text.substr(0, at).rfind('\n') + 1; }
 std::size_t lineEnd(std::string_view text, std::size_t at) {
   return std::min(text.find_first_of("\r\n", at), text.size());

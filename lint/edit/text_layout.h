@@ -32,6 +32,19 @@ struct TextLayout {
   std::string blockChildren(const Value& value, std::size_t column) const;
 };
 
+// As lineStart and lineEnd, for many questions about a text whose lines may be very long.
+class LineIndex {
+ public:
+  explicit LineIndex(std::string_view text);
+
+  std::size_t startOf(std::size_t at) const;
+  std::size_t endOf(std::size_t at) const;
+
+ private:
+  std::vector<std::size_t> starts_{0};
+  std::vector<std::size_t> ends_;
+};
+
 std::size_t lineStart(std::string_view text, std::size_t at);
 // Before the line's CR or LF.
 std::size_t lineEnd(std::string_view text, std::size_t at);

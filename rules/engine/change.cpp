@@ -48,16 +48,27 @@ class Comparison {
 
   // Edits never reorder a list: an item is kept, changed or removed, and new ones go last.
   void items(const Value& before, const Value& after, const Path& path, bool shared) {
+    // Looking further for an item would make a long list of changed ones cost its square.
+    constexpr std::size_t kMostReplaced = 64;
     std::size_t next = 0;
-    for (auto old = before.children.begin(); old != before.children.end(); ++old) {
+    for (std::size_t at = 0; at < before.children.size();) {
+      const std::span<const Value> rest = std::span(before.children).subspan(at);
       const Value* now = next < after.children.size() ? &after.children[next] : nullptr;
-      const auto isNow = [now](const Value& item) { return sameValue(item, *now); };
-      if (now != nullptr && isNow(*old)) {
+      const std::size_t surplus = rest.size() - std::min(rest.size(), after.children.size() - next);
+      const std::span<const Value> near = rest.first(std::min(rest.size(), surplus + kMostReplaced));
+      const auto kept =
+          std::ranges::find_if(near, [now](const Value& item) { return now != nullptr && sameValue(item, *now); });
+      if (now != nullptr && kept == near.end()) {
+        differing(before, before.children[at++], *now, path / next++, shared);
+        continue;
+      }
+      for (const Value& old : std::span(near.begin(), kept)) {
+        changes.push_back({Change::Op::Remove, path / next, &before, &old, nullptr, shared || old.shared});
+        ++at;
+      }
+      if (now != nullptr) {
+        ++at;
         ++next;
-      } else if (now == nullptr || std::any_of(old + 1, before.children.end(), isNow)) {
-        changes.push_back({Change::Op::Remove, path / next, &before, &*old, nullptr, shared || old->shared});
-      } else {
-        differing(before, *old, *now, path / next++, shared);
       }
     }
     for (; next < after.children.size(); ++next) {
