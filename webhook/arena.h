@@ -2,8 +2,8 @@
 
 namespace podberth {
 
-// While one lives, this thread's small allocations are cut from one block, and freeing them costs next to nothing. That
-// saves a sixth of a review's time. What outlives it stays valid, and only keeps its block from being used again.
+// While one lives, this thread's small allocations are cut from one block, and freeing them costs next to nothing.
+// What outlives it stays valid, and only keeps its block from being used again.
 class Arena {
  public:
   Arena();

@@ -6,23 +6,27 @@
 namespace podberth {
 
 void MemoryGate::wakeFirst() {
-  if (!waiting_.empty()) waiting_.front()->notify_one();
+  if (!waiting_.empty()) waiting_.front().turn.notify_one();
+}
+
+bool MemoryGate::mayOvertake() const {
+  constexpr std::chrono::milliseconds kLongestOvertaken(20);
+  return waiting_.empty() || std::chrono::steady_clock::now() - waiting_.front().since < kLongestOvertaken;
 }
 
 MemoryGate::Pass::Pass(MemoryGate& gate, std::size_t cost, const std::function<void()>& checkTime)
     : gate_(gate), cost_(std::min(cost, gate.budget_)) {
   std::unique_lock lock(gate.mutex_);
   const auto hasRoom = [&] { return gate.used_ + cost_ <= gate.budget_; };
-  if (!gate.waiting_.empty() || !hasRoom()) {
-    std::condition_variable turn;
-    const auto place = gate.waiting_.insert(gate.waiting_.end(), &turn);
+  if (!hasRoom() || !gate.mayOvertake()) {
+    const auto place = gate.waiting_.emplace(gate.waiting_.end());
     const auto leave = [&] {
       gate.waiting_.erase(place);
       gate.wakeFirst();
     };
     try {
-      while (!turn.wait_for(lock, std::chrono::milliseconds(200),
-                            [&] { return place == gate.waiting_.begin() && hasRoom(); }))
+      while (!place->turn.wait_for(lock, std::chrono::milliseconds(200),
+                                   [&] { return place == gate.waiting_.begin() && hasRoom(); }))
         checkTime();
     } catch (...) {
       leave();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -8,7 +9,8 @@
 
 namespace podberth {
 
-// Lets work in, in the order of its arrival, while the memory that it may take stays within a budget.
+// Lets work in while the memory that it may take stays within a budget. Work that has room goes ahead of any that has
+// only just begun to wait, or one queue would put every later request to sleep. Beyond that, the first come goes first.
 class MemoryGate {
  public:
   explicit MemoryGate(std::size_t budget) : budget_(budget) {}
@@ -30,12 +32,18 @@ class MemoryGate {
   };
 
  private:
+  struct Waiter {
+    std::condition_variable turn;
+    std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now();
+  };
+
   void wakeFirst();
+  bool mayOvertake() const;
 
   std::size_t budget_;
   std::mutex mutex_;
   std::size_t used_ = 0;
-  std::list<std::condition_variable*> waiting_;
+  std::list<Waiter> waiting_;
 };
 
 }  // namespace podberth

@@ -168,16 +168,14 @@ def webhook(work: Path) -> None:
             require(opa.answer("/", body)["warnings"] == ["does not tolerate its class's taint"], "OPA did not deny")
             require(ours.answer("/mutate", body)["patch"], "podberth did not patch")
             opa.load("/", body, 2)
-            theirs = opa.load("/", body, 10)
+            # In turns, since the machine's speed drifts.
+            servers = {"/": opa, "/validate": ours, "/mutate": ours}
+            rounds = [{path: server.load(path, body, 3) for path, server in servers.items()} for _ in range(5)]
+            cpu = {path: statistics.median(one[path].cpu_microseconds for one in rounds) for path in servers}
+            p99 = {path: statistics.median(one[path].p99_milliseconds for one in rounds) for path in servers}
             for path in ("/validate", "/mutate"):
-                load = ours.load(path, body, 10)
-                row(
-                    f"CPU per review ({path}, {len(body) / 1000:.0f} kB)",
-                    load.cpu_microseconds,
-                    theirs.cpu_microseconds,
-                    "µs",
-                )
-                row(f"p99 ({path}, {len(body) / 1000:.0f} kB)", load.p99_milliseconds, theirs.p99_milliseconds, "ms")
+                row(f"CPU per review ({path}, {len(body) / 1000:.0f} kB)", cpu[path], cpu["/"], "µs")
+                row(f"p99 ({path}, {len(body) / 1000:.0f} kB)", p99[path], p99["/"], "ms")
         churn(cluster, ours)
         freshness(cluster, ours)
 
