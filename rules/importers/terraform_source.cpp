@@ -92,6 +92,18 @@ class SourceReader {
     return file.extension() == ".json" ? parseChunk(chunk) : parseOrLocate(chunk, parseTfvars);
   }
 
+  // As in envs/prod.tfvars or envs/prod/terraform.tfvars. A folder with Terraform source keeps its own.
+  std::vector<FilePath> variableFilesBelow(const FilePath& folder, int levels) const {
+    std::vector<FilePath> found;
+    if (levels == 0 || folder.filename().string().starts_with('.')) return found;
+    for (const std::string& name : namesIn(folder)) {
+      if (name.ends_with(".tf")) return {};
+      if (name.ends_with(".tfvars") || name.ends_with(".tfvars.json")) found.push_back(folder / name);
+      std::ranges::move(variableFilesBelow(folder / name, levels - 1), std::back_inserter(found));
+    }
+    return found;
+  }
+
   // With no file named, a variable that some other tfvars file there sets has no known value.
   Value inputsIn(const FilePath& folder, const Strings& named) const {
     Strings automatic;
@@ -106,6 +118,8 @@ class SourceReader {
         automatic.insert(stem == "terraform.tfvars" ? automatic.begin() : automatic.end(), name);
       } else if (stem.ends_with(".tfvars") && named.empty()) {
         take(folder / name, false);
+      } else if (named.empty()) {
+        for (const FilePath& file : variableFilesBelow(folder / name, 2)) take(file, false);
       }
     }
     for (const std::string& name : automatic) take(folder / name, true);

@@ -53,10 +53,11 @@ def test_the_two_modules():
     )
 
 
-def test_which_tfvars_count():
+@pytest.mark.parametrize("named", ["infra/prod.tfvars", "infra/envs/prod.tfvars", "infra/envs/prod/terraform.tfvars"])
+def test_which_tfvars_count(named):
     shutil.copy(SAMPLES / "aks.tf", write("infra/main.tf", ""))
-    write("infra/prod.tfvars", "pools = { prod = { most = 5 } }\n")
-    assert set(pools("infra", "infra/prod.tfvars")) == {"system", "prod"}
+    write(named, "pools = { prod = { most = 5 } }\n")
+    assert set(pools("infra", named)) == {"system", "prod"}
     assert "only Terraform can tell which pools it makes" in podberth("pools", "infra").stderr
     write("infra/terraform.tfvars", "pools = { own = { most = 5 } }\n")
     assert set(pools("infra")) == {"system", "own"}
