@@ -15,9 +15,11 @@ namespace {
 Resolved workloadNamed(const std::string& name, std::string_view flag, const Evaluation& evaluation) {
   std::vector<Resolved> found;
   StringViews names;
+  Strings templates;
   for (const Resolved& workload : evaluation.workloads()) {
     const Object& object = *workload->object;
     names.emplace_back(object.name);
+    if (workload->lifetime == Lifetime::Template) addUnique(templates, object.name);
     const std::string qualified = fmt::format("{}/{}", object.effectiveNamespace(), object.name);
     const std::string lower = lowercase(name);
     const std::string kind = lowercase(object.kind) + "/";
@@ -27,8 +29,10 @@ Resolved workloadNamed(const std::string& name, std::string_view flag, const Eva
   }
   if (found.empty()) {
     const auto meant = nearest(name, names);
-    throw InputError({}, fmt::format("{}: no workload is called {}", flag, name),
-                     meant ? fmt::format("did you mean {}?", *meant) : "");
+    std::string help = templates.empty() ? "`podberth explain` lists the workloads"
+                                         : "the templates here are " + joinSome(templates, 20);
+    if (meant) help = fmt::format("did you mean {}?", *meant);
+    throw InputError({}, fmt::format("{}: no workload is called {}", flag, name), help);
   }
   if (found.size() > 1) {
     Strings choices;

@@ -127,7 +127,8 @@ class PlanWriter {
         if (survives && !drill.needsScaleUp && most_ != SIZE_MAX && !drill.isPartial) {
           atOnce.push_back(drill.target);
         } else if (written++ < most_) {
-          row(survives ? Ink::Green : Ink::Red, survives ? "survives" : "fails", drill.target + ": " + drill.detail);
+          row(survives ? Ink::Green : Ink::Red, survives ? "survives" : "fails",
+              fmt::format("{} {}: {}", noun, drill.target, drill.detail));
           if (!drill.why.empty()) out_.line(std::string(25, ' ') + out_.paint(Ink::Faint, drill.why));
         }
       }

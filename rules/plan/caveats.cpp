@@ -25,7 +25,7 @@ void addForWorkload(const Resolved& workload, const Scale& scale, Caveats& cavea
   if (scale.counts.contains(workload.workload)) return;
   if (workload.undecided) {
     caveats.add("undecided", "not counted, since their placement is filled in later", object.title());
-  } else if (workload->site->lifetime == Lifetime::Template) {
+  } else if (workload->lifetime == Lifetime::Template) {
     caveats.add("template", "not counted, since their pods are started at run time; give a number with --scale",
                 object.title());
   } else if (workload.replicas.unbounded) {
@@ -61,7 +61,7 @@ void addForBatch(const Batch& batch, std::int64_t tight, Layout& layout, Caveats
   if (std::ranges::any_of(batch.model.mounts, [](const Mount& mount) { return mount.claim == nullptr; }))
     open.emplace_back("a claim that is not in the input");
   if (!open.empty() && !demand.takesNode)
-    caveats.add("unchecked", "their place rests on something unknown",
+    caveats.add("unchecked", "placed without knowing what is in brackets, so they may not fit there",
                 fmt::format("{} ({})", object.title(), join(open)));
 }
 

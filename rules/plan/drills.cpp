@@ -61,10 +61,10 @@ void Drill::conclude(const Relocation& relocation, Layout& layout, std::string_v
   if (!survives) {
     Pending first;
     explainRefusal(*relocation.stranded.front(), layout, first, lostZone);
-    detail += fmt::format(
-        "{} no node, such as one of {}",
-        relocation.stranded.size() == 1 ? "1 pod finds" : fmt::format("{} pods find", relocation.stranded.size()),
-        stranded.front().first->object->title());
+    const std::string title = stranded.front().first->object->title();
+    detail += relocation.stranded.size() == 1
+                  ? fmt::format("a pod of {} finds no node", title)
+                  : fmt::format("{} pods find no node, such as one of {}", relocation.stranded.size(), title);
     why = joinSome(first.reasons, 2);
     return;
   }

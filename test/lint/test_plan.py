@@ -128,12 +128,14 @@ def test_replicas_and_scale():
     }
     scaled = plan([pool(most=20)], objects, "--scale", "session=40", "--scale", "deployment/app=0")
     assert (scaled["pods"], scaled["nodes"], scaled["notes"]) == (40, 10, [])
+    assert "the templates here are session" in podberth("plan", "in.yaml", "--scale=compute=40").stderr
 
 
 @pytest.mark.parametrize(
     ("option", "says"),
     [
         ("--scale=wbe=3", "did you mean web?"),
+        ("--scale=nothing=3", "`podberth explain` lists"),
         ("--scale=web", "NAME=COUNT"),
         ("--scale=web=-1", "NAME=COUNT"),
         ("--scale=twin=1", "Deployment/a/twin, Deployment/b/twin"),
