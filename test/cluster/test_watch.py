@@ -10,6 +10,8 @@ from support.cli import ROOT, WEBHOOK, podberth, run, wait_for, write
 from support.install import CHART, ServiceProxy, Traffic, service_address, start_replica
 from support.manifests import CLASS, neighbour, node, pool, thing, workload
 
+# Building the first release takes minutes, so today's program stands in for it unless one is named.
+FIRST_WEBHOOK = os.environ.get("PODBERTH_FIRST_WEBHOOK", WEBHOOK)
 SIZE = {"cpu": "16", "memory": "64Gi", "pods": "110"}
 POLICY = {
     "pools": [pool(name) for name in ("cas", "stateless", "compute")],
@@ -51,7 +53,14 @@ def synced(replica):
 
 
 @pytest.fixture(scope="module")
-def replica(cluster, tmp_path_factory):
+def link(cluster):
+    """The replica's way to the API server, which a test can cut."""
+    with contextlib.closing(ServiceProxy(("127.0.0.1", 0), [cluster])) as proxy:
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def replica(cluster, link, tmp_path_factory):
     """The replica that an upgrade under load leaves."""
     folder = tmp_path_factory.mktemp("upgrade")
     for name in ("podberth", "shop", "bare"):
@@ -61,7 +70,7 @@ def replica(cluster, tmp_path_factory):
     helm = ("podberth", "--namespace=podberth")
     cluster.tool("helm", "install", *helm, ROOT / "test/data/first-chart", "-f", write(folder / "values.yaml", VALUES))
     with contextlib.ExitStack() as stack:
-        old = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "old"))
+        old = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "old", program=FIRST_WEBHOOK))
         proxy = stack.enter_context(contextlib.closing(ServiceProxy(service_address(cluster, "podberth"), [old])))
         wait_for(lambda: admits(cluster, workload("Pod", cls="stateless")), "the first admission")
         assert [admits(cluster, obj) for obj in (CAS, PICKY, SANDBOXED)] == [False] * 3
@@ -71,7 +80,7 @@ def replica(cluster, tmp_path_factory):
                 traffic.stop()
             cluster.tool("helm", "upgrade", *helm, CHART, "--reuse-values", "--force-conflicts")
             service_address(cluster, "podberth")
-            new = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "new"))
+            new = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "new", api_port=link.port))
             assert new.serial() == old.serial()
             proxy.backends = [new]
             old.stop()
@@ -144,6 +153,23 @@ def test_the_audit_sees_custom_resources(cluster, replica, tmp_path):
     report = json.loads(podberth("lint", "--assume-webhook", "--format=json", policy, "dump.json").stdout)
     assert "budget-exceeded" in [one["rule"] for one in report["findings"]]
     assert Path("dump.json").stat().st_mode & 0o077 == 0
+
+
+def test_admission_goes_on_while_a_watch_expires(cluster, link, replica):
+    def expiries():
+        return sum("410" in line.get("error", "") and line.get("kind") == "LimitRange" for line in replica.log())
+
+    # A restarted API server has forgotten the changes that the replica missed meanwhile.
+    link.backends, before = [], expiries()
+    cluster.restart_api_server()
+    cluster.create(limit_range(), cluster.namespace("missed"))
+    cluster.restart_api_server()
+    with Traffic(cluster, "shop") as traffic:
+        traffic.flows()
+        link.backends = [cluster]
+        wait_for(lambda: expiries() > before and synced(replica), "the watch to expire and come back")
+        traffic.flows()
+    assert (traffic.failures, admits(cluster, CAS, "missed"), admits(cluster, CAS, "bare")) == ([], True, False)
 
 
 def test_admission_goes_on_through_a_restart_and_without_rights(cluster, replica):

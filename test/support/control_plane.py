@@ -60,9 +60,9 @@ class ControlPlane:
             process.kill()
             process.wait()
 
-    def write_kubeconfig(self, name, token):
+    def write_kubeconfig(self, name, token, port=None):
         cluster = {
-            "server": f"https://127.0.0.1:{self.port}",
+            "server": f"https://127.0.0.1:{port or self.port}",
             "certificate-authority": str(self.folder / "apiserver.crt"),
         }
         config = {
@@ -204,6 +204,6 @@ class ControlPlane:
     def apply(self, *objects):
         return self.tool("kubectl", "apply", "-f", "-", stdin=to_yaml(*objects))
 
-    def account_kubeconfig(self, namespace, account):
+    def account_kubeconfig(self, namespace, account, port=None):
         token = self.tool("kubectl", "create", "token", "--namespace", namespace, account).stdout.strip()
-        return self.write_kubeconfig(f"{namespace}-{account}", token)
+        return self.write_kubeconfig(f"{namespace}-{account}-{port}", token, port)

@@ -9,7 +9,7 @@ import socket
 import threading
 from pathlib import Path
 
-from support.cli import ROOT, run, wait_for
+from support.cli import ROOT, WEBHOOK, run, wait_for
 from support.manifests import workload
 from support.server import Server
 
@@ -38,7 +38,7 @@ def project(folder, files):
     return folder
 
 
-def start_replica(cluster, namespace, listen="127.0.0.1:0", volume="policy"):
+def start_replica(cluster, namespace, listen="127.0.0.1:0", volume="policy", program=WEBHOOK, api_port=None):
     """Runs the Deployment's own arguments, with its ServiceAccount's rights and its ConfigMap."""
     pod = cluster.get(f"/apis/apps/v1/namespaces/{namespace}/deployments/podberth")["spec"]["template"]["spec"]
     folder = project(volume, cluster.get(f"/api/v1/namespaces/{namespace}/configmaps/podberth")["data"])
@@ -48,8 +48,9 @@ def start_replica(cluster, namespace, listen="127.0.0.1:0", volume="policy"):
         f"--listen={listen}" if one.startswith("--listen") else one.replace(mount, str(folder))
         for one in container["args"]
     ]
-    kubeconfig = cluster.account_kubeconfig(namespace, pod["serviceAccountName"])
-    return Server(*arguments, host=listen.split(":")[0], env={**os.environ, "KUBECONFIG": str(kubeconfig)})
+    kubeconfig = cluster.account_kubeconfig(namespace, pod["serviceAccountName"], api_port)
+    environment = {**os.environ, "KUBECONFIG": str(kubeconfig)}
+    return Server(*arguments, host=listen.split(":")[0], prefix=(program,), env=environment)
 
 
 def service_address(cluster, namespace):
@@ -72,11 +73,12 @@ def service_address(cluster, namespace):
 
 
 class ServiceProxy:
-    """Sends new connections to the current backends in turn, and leaves open ones where they are."""
+    """Sends new connections to the current backends in turn, or hangs up. Open ones stay where they are."""
 
     def __init__(self, address, backends):
         self.backends = backends
         self.listener = socket.create_server(address)
+        self.port = self.listener.getsockname()[1]
         threading.Thread(target=self.accept, daemon=True).start()
 
     def close(self):
@@ -87,7 +89,9 @@ class ServiceProxy:
         with contextlib.suppress(OSError):
             for turn in itertools.count():
                 client, _ = self.listener.accept()
-                backends = self.backends
+                if not (backends := self.backends):
+                    client.close()
+                    continue
                 threading.Thread(target=self.relay, args=(client, backends[turn % len(backends)]), daemon=True).start()
 
     @staticmethod
