@@ -96,6 +96,12 @@ Value poolValue(const Pool& pool) {
   Value choices = Value::list();
   for (const Requirement& choice : choicesOf(pool)) choices.append(choice.toValue()).style = Value::Style::Flow;
   if (!choices.isEmpty()) entry.set("requirements", choices);
+  Value unknown = Value::list();
+  for (const auto& [name, isUnknown] :
+       {std::pair("labels", first.labelsUnknown), {"taints", first.taintsUnknown}, {"spot", first.spotUnknown}}) {
+    if (isUnknown) unknown.append(name);
+  }
+  if (!unknown.isEmpty()) entry.set("unknown", unknown).style = Value::Style::Flow;
   entry.set("source", fmt::format("{}:{}", pool.location.file(), pool.location.line));
   return entry;
 }
@@ -124,6 +130,7 @@ void writePool(const Pool& pool, const Terminal& out) {
   const std::vector<Taint> taints = pool.commonTaints();
   const char* unlisted = pool.shapes.front().taintsUnknown ? "unknown" : "none";
   row("taints", taints.empty() ? unlisted : describe(taints));
+  if (!taints.empty() && pool.shapes.front().taintsUnknown) row("", "and others that are unknown");
   std::string_view heading = "labels";
   for (const auto& [key, value] : pool.commonLabels())
     row(std::exchange(heading, ""), fmt::format("{}={}", key, value));
@@ -160,6 +167,9 @@ Exit runPools(const Options& given) {
   const Value document = Value::map({{"pools", listing}});
   if (options.output.format == "json") out.line(toPrettyJson(document));
   if (options.output.format == "yaml") out.write(toYaml(document));
+  Strings others;
+  for (const OtherCapacity& other : fleet.others()) addUnique(others, other.name);
+  if (!others.empty()) tell(fmt::format("pods may also run on {}, which this listing leaves out", joinSome(others, 3)));
   return Exit::Clean;
 }
 

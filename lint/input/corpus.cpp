@@ -149,6 +149,21 @@ void store(Harvest harvest, std::size_t document, SourceMap& sources, Corpus& co
   for (auto& [reason, name] : harvest.skipped) corpus.skipped[reason].push_back(std::move(name));
 }
 
+// They may be another cluster's, so they are no pools until they are named.
+void tellOfUnusedNodePools(const Corpus& corpus, const Fleet& fleet) {
+  Strings unused;
+  for (const auto& object : corpus.objects) {
+    if (object->kind == "NodePool" && object->apiVersion.starts_with("karpenter.sh/") && fleet.isKnown() &&
+        std::ranges::find(fleet.pools(), object->name, &Pool::name) == fleet.pools().end())
+      addUnique(unused, corpus.inputOf(*object).nameOf(object->name));
+  }
+  if (!unused.empty())
+    tell(
+        fmt::format("these NodePools are not among the pools: {}; if they are this cluster's, add them with --pools or "
+                    "under `pools`",
+                    joinSome(unused, 3)));
+}
+
 }  // namespace
 
 Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
@@ -190,6 +205,7 @@ std::vector<Reading> readEnvironments(const Options& options, const std::functio
   const auto read = [&](std::unique_ptr<const Setup> setup, Discovery discovery) {
     for (const InputError& notice : setup->loaded.notices) tell(notice.oneLine());
     Corpus corpus = readCorpus(std::move(discovery), *setup, rewriteFor ? rewriteFor(*setup) : Rewrite());
+    tellOfUnusedNodePools(corpus, *setup->loaded.fleet);
     readings.push_back({std::move(setup), std::move(corpus)});
   };
   auto rest = std::make_unique<Setup>(options);

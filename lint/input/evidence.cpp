@@ -58,6 +58,26 @@ void addTerraform(const Strings& files, Evidence& evidence) {
   }
 }
 
+// Terraform beside the pool files, which has no pools itself, may still have Fargate profiles.
+void addOtherCapacity(const Strings& terraformFiles, Evidence& evidence) {
+  std::set<std::string> folders;
+  for (const std::string& file : terraformFiles) folders.insert(tidy(fs::path(file).parent_path()));
+  for (const std::string& folder : evidence.poolFiles.empty() ? std::set<std::string>() : folders) {
+    const std::string first = evidence.poolFiles.front();
+    if (contains(evidence.poolFiles, folder) || !isWithin(identityOf(first), identityOf(folder)) || isFolder(first) ||
+        mentions(first, ".tfvars"))
+      continue;
+    try {
+      const FleetPtr both = loadPolicyFiles({.poolFiles = {folder, first}}).fleet;
+      const auto selectsPods = [](const OtherCapacity& one) { return !one.takes.empty(); };
+      if (!contains(evidence.rivalPoolFiles, folder) && std::ranges::any_of(both->others(), selectsPods))
+        evidence.poolFiles.push_back(folder);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+}
+
 void addWorkload(const Workload& workload, Evidence& evidence) {
   Labels labels = workload.labels;
   labels.insert(workload.object->labels.begin(), workload.object->labels.end());
@@ -127,6 +147,7 @@ Evidence gatherEvidence(const Setup& setup) {
        discovery.skipped.contains(SkipReason::Fragment) ? discovery.skipped.at(SkipReason::Fragment) : Strings())
     addEnvironmentOf(path, evidence);
 
+  const Strings terraformFiles = discovery.terraformFiles;
   const Corpus corpus = readCorpus(std::move(discovery), setup);
   for (const Input& input : corpus.inputs) {
     if (!input.source) continue;
@@ -144,6 +165,7 @@ Evidence gatherEvidence(const Setup& setup) {
       liveNodes.push_back(object->as<Pool>());
   }
   for (const Pool& pool : evidence.pools.empty() ? groupNodes(liveNodes) : std::vector<Pool>()) addPool(pool, evidence);
+  addOtherCapacity(terraformFiles, evidence);
   sharePoolsOut(evidence);
   return evidence;
 }

@@ -80,6 +80,7 @@ class Loader {
     std::vector<PoolFile> named;
     for (const std::string& path : request.poolFiles) named.push_back({path});
     importFiles(named);
+    if (unlessAnyPool_ && pools_.pools.empty()) throw InputError(*unlessAnyPool_);
     taintGkeGpuPools(pools_.pools);
     files_.insert(files_.end(), terraformFiles_.begin(), terraformFiles_.end());
     auto fleet = std::make_shared<const Fleet>(std::move(pools_.pools), std::move(pools_.nodes),
@@ -294,6 +295,12 @@ class Loader {
     }
   }
 
+  // One that has only Fargate or the like is of use beside another that has pools.
+  void refuseEmpty(const ImportedPools& imported, const InputError& fault) {
+    if (imported.others.empty()) throw InputError(fault);
+    if (!unlessAnyPool_) unlessAnyPool_ = fault;
+  }
+
   void importTerraform(const PoolFile& file, const Strings& variables) {
     const auto read = [this](const std::string& path) {
       addUnique(terraformFiles_, path);
@@ -302,10 +309,11 @@ class Loader {
     const auto list = [this](const std::string& folder) { return listFolder_ ? listFolder_(folder) : Strings(); };
     ImportedPools imported = importTerraformSource(file.path, variables, {read, list});
     if (imported.pools.empty())
-      throw InputError(
-          file.reference.source ? file.reference : Location::ofFile(file.path),
-          file.path + " holds no node pools that podberth can read",
-          "give the Terraform module that declares AKS, EKS or GKE pools, or the output of `terraform show -json`");
+      refuseEmpty(
+          imported,
+          {file.reference.source ? file.reference : Location::ofFile(file.path),
+           file.path + " holds no node pools that podberth can read",
+           "give the Terraform module that declares AKS, EKS or GKE pools, or the output of `terraform show -json`"});
     layOver(pools_, std::move(imported));
   }
 
@@ -324,10 +332,12 @@ class Loader {
       const auto document = asPolicyWithPools(source);
       ImportedPools imported = document ? ImportedPools() : importPools(source);
       if (document ? document->root["pools"].isEmpty() : imported.pools.empty()) {
-        throw InputError({source}, "this file holds no node pools that podberth can read",
-                         "give a policy's `pools`, Nodes, viya4-iac tfvars, Terraform source, `terraform show -json`, "
-                         "eksctl, Karpenter "
-                         "NodePools, MachineSets, or the pool list of az or gcloud");
+        refuseEmpty(imported,
+                    {{source},
+                     "this file holds no node pools that podberth can read",
+                     "give a policy's `pools`, Nodes, viya4-iac tfvars, Terraform source, `terraform show -json`, "
+                     "eksctl, Karpenter "
+                     "NodePools, MachineSets, or the pool list of az or gcloud"});
       }
       if (document) readPools(*document);
       layOver(pools_, std::move(imported));
@@ -341,6 +351,7 @@ class Loader {
   RepositoryLayout layout_;
   ClassSection classes_;
   ImportedPools pools_;
+  std::optional<InputError> unlessAnyPool_;
   std::vector<PolicyDocument> withPools_;
   Strings profiles_;
   Strings open_;

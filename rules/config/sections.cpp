@@ -111,7 +111,7 @@ Provider readProvider(const StrictReader& reader, const Value& value) {
 void readOwnPool(const StrictReader& reader, const Value& entry, const Policy& policy, ImportedPools& into) {
   reader.onlyKeys(entry, {"name", "from", "labels", "taints", "allocatable", "capacity", "machineType", "requirements",
                           "minNodes", "maxNodes", "spot", "provider", "source", "zones", "maxPods", "reserved",
-                          "hourlyPrice", "allocatableRange"});
+                          "hourlyPrice", "allocatableRange", "unknown"});
   const Value& name = reader.required(entry, "name");
   PoolDraft draft(reader.chunk, into, reader.text(name), name,
                   entry.has("provider") ? readProvider(reader, entry["provider"]) : policy.provider);
@@ -128,6 +128,11 @@ void readOwnPool(const StrictReader& reader, const Value& entry, const Policy& p
                                                                            {"DoesNotExist", Operator::DoesNotExist},
                                                                            {"Gt", Operator::Gt},
                                                                            {"Lt", Operator::Lt}});
+  }
+  for (const Value& part : StrictReader::oneOrMore(entry["unknown"])) {
+    draft.shape.*reader.choice<bool NodeShape::*>(part, {{"labels", &NodeShape::labelsUnknown},
+                                                         {"taints", &NodeShape::taintsUnknown},
+                                                         {"spot", &NodeShape::spotUnknown}}) = true;
   }
   draft.setZones(reader.texts(entry["zones"]));
   if (entry.has("hourlyPrice")) draft.shape.hourlyPrice = readPrice(reader, entry["hourlyPrice"]);

@@ -57,7 +57,10 @@ void PoolDraft::refuse(const Value& value, std::string_view wanted) const {
 }
 
 void PoolDraft::notice(const Value& where, const std::string& what) {
-  into_.notices.emplace_back(chunk_.locate(where), fmt::format("pool {}: {}", pool.name, what));
+  // A default is written nowhere.
+  const bool isWritten = where.span.end > 0 || where.keySpan.end > 0;
+  into_.notices.emplace_back(isWritten ? chunk_.locate(where) : pool.location,
+                             fmt::format("pool {}: {}", pool.name, what));
 }
 
 const std::string& PoolDraft::text(const Value& value) const {

@@ -1,5 +1,6 @@
 #include "rules/importers/formats.h"
 #include "rules/importers/other_capacity.h"
+#include "rules/importers/start_up.h"
 
 namespace podberth {
 namespace {
@@ -34,6 +35,17 @@ void noteUntaggedLabels(const Value& group, Pool& pool) {
   }
 }
 
+void readStartUp(const Value& group, PoolDraft& draft) {
+  for (const char* key : {"overrideBootstrapCommand", "preBootstrapCommands"}) {
+    StartUpSettings startUp;
+    startUp.addAllIn(group[key]);
+    draft.shape.labelsUnknown = draft.shape.labelsUnknown || startUp.labels;
+    draft.shape.taintsUnknown = draft.shape.taintsUnknown || startUp.taints;
+    if (startUp.labels || startUp.taints)
+      draft.notice(group[key], "the labels or taints that this script sets are not checked");
+  }
+}
+
 void importNodeGroup(const Value& cluster, const Value& group, bool managed, const Chunk& chunk, ImportedPools& into) {
   PoolDraft draft(chunk, into, group["name"].text, group.has("name") ? group["name"] : group, Provider::Eks);
   if (!managed) {
@@ -47,7 +59,9 @@ void importNodeGroup(const Value& cluster, const Value& group, bool managed, con
   readGroupBounds(group, managed, draft);
   draft.capacity = capacityOf(group);
   if (!managed) noteUntaggedLabels(group, draft.pool);
-  draft.setChoice(kZoneLabel, (group.has("availabilityZones") ? group : cluster)["availabilityZones"].strings());
+  readStartUp(group, draft);
+  const Value& zones = (group.has("availabilityZones") ? group : cluster)["availabilityZones"];
+  draft.setChoice(kZoneLabel, (group["localZones"].isEmpty() ? zones : group["localZones"]).strings());
   KubeletSettings& kubelet = draft.hardware.kubelet;
   kubelet.read(group["kubeletExtraConfig"]);
   draft.readMaxPods(group["maxPodsPerNode"]);

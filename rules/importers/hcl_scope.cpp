@@ -13,6 +13,9 @@ namespace {
 // Unlike what is merely unknown, this is sure to fail, so `try` goes on to its next argument.
 constexpr std::string_view kMissing = "(missing)";
 
+// It marks a list as a set, in which an entry is its own key.
+constexpr Value::Style kSetStyle = Value::Style::Flow;
+
 bool isMissing(const Value& value) { return isExpression(value) && value.text == kMissing; }
 
 std::size_t weightOf(const Value& value) {
@@ -142,7 +145,9 @@ Value HclScope::named(const std::string& kind, const std::string& name) {
     if (kind == "local") {
       entry->second = evaluate(written);
     } else if (kind == "var" && (inputs_.has(name) || written.has("default"))) {
-      entry->second = inputs_.has(name) ? inputs_[name] : evaluate(written["default"]);
+      const bool isRefused =
+          inputs_[name].isNull() && !isExpression(inputs_[name]) && written["nullable"].text == "false";
+      entry->second = inputs_.has(name) && !isRefused ? inputs_[name] : evaluate(written["default"]);
       fillOptionals(written["type"], entry->second);
     } else if (kind != "var" && !written.has("for_each") && !written.has("count")) {
       entry->second = evaluateBody(written);
@@ -166,6 +171,7 @@ void HclScope::fillOptionals(const Value& type, Value& value) {
     }
     fillOptionals(inner, value);
   } else if (name != "object") {
+    if (value.isList()) value.style = name == "set" ? kSetStyle : Value::Style::Plain;
     for (Value& child : value.isCollection() ? std::span(value.children) : std::span<Value>())
       fillOptionals(inner, child);
   } else if (value.isMap()) {
@@ -187,20 +193,22 @@ Value HclScope::call(std::span<const Value> operands) {
     if (isMissing(found) && arguments.size() > 2 && arguments[0].isMap()) return arguments[2];
     return found;
   }
-  return (name == "toset" || name == "tomap" || name == "tolist") && arguments.size() == 1 ? arguments[0]
-                                                                                           : expression();
+  if ((name != "toset" && name != "tomap" && name != "tolist") || arguments.size() != 1) return expression();
+  Value converted = arguments[0];
+  if (converted.isList()) converted.style = name == "toset" ? kSetStyle : Value::Style::Plain;
+  return converted;
 }
 
 void HclScope::expandDynamic(const Value& block, Value& values) {
   const std::string& name = block[kBlockLabels].first().text;
   const std::string& iterator = block["iterator"].children.empty() ? name : block["iterator"].children.front().text;
   const Value collection = evaluate(block["for_each"]);
-  const bool isSet = block["for_each"].text == hcl::kCall && block["for_each"].children.front().text == "toset";
+
   Value& list = values.has(name) ? *values.find(name) : values.set(name, Value::list());
   if (isExpression(collection)) list.append(collection);
   const auto outer = iterators_;
   for (const Value& entry : collection.isCollection() ? std::span(collection.children) : std::span<const Value>()) {
-    iterators_[iterator] = iteratorFor(collection, entry, isSet);
+    iterators_[iterator] = iteratorFor(collection, entry, collection.style == kSetStyle);
     if (isExpression(list.append(charged(evaluateBody(block["content"]))))) break;
   }
   iterators_ = outer;

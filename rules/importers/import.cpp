@@ -24,6 +24,9 @@ struct PoolFile {
     }
     if (kind == "NodePool" && document["apiVersion"].text.starts_with("karpenter.sh/"))
       nodePools.emplace_back(document, chunk);
+    if (kind == "Provisioner" && document["apiVersion"].text.starts_with("karpenter.sh/"))
+      addUnreadNodes("Provisioner " + document["metadata"]["name"].text, kProvisionerUnread,
+                     chunk.locate(document["kind"]), result);
     if (kind.ends_with("NodeClass")) nodeClasses.push_back(document);
     if (kind == "MachineAutoscaler") machineAutoscalers.emplace_back(document, chunk);
     if (document["autoscaling"]["enableNodeAutoprovisioning"].isTrue() || document["autopilot"]["enabled"].isTrue())

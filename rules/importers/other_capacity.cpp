@@ -29,6 +29,12 @@ PoolDraft growingPool(std::string name, Provider provider, const Value& where, c
 
 }  // namespace
 
+void addUnreadNodes(const std::string& name, std::string_view why, Location where, ImportedPools& into) {
+  into.others.push_back({"a node of " + name});
+  into.notices.emplace_back(std::move(where),
+                            fmt::format("{}: {}, so a pod that fits no pool gets no error", name, why));
+}
+
 void addEksAutoMode(const Strings& pools, const Value& where, const Chunk& chunk, ImportedPools& into) {
   for (const std::string& name : pools) {
     PoolDraft draft = growingPool("auto-mode-" + name, Provider::Eks, where, chunk, into);

@@ -47,8 +47,11 @@ class TerraformImport {
       chunk_ = chunk;
       const Value& values = (*cluster)["values"];
       for (const Value& pool : values["node_pool"].items()) {
-        if (std::ranges::find(into_.pools, pool["name"].text, &Pool::name) == into_.pools.end())
+        if (isExpression(pool)) {
+          leaveOpen(*cluster, "only Terraform can tell which pools it makes");
+        } else if (std::ranges::find(into_.pools, pool["name"].text, &Pool::name) == into_.pools.end()) {
           importGke(*cluster, pool, nameOf(*cluster, pool));
+        }
       }
       if (values["node_pool"].isEmpty() && !values["remove_default_node_pool"].isTrue() &&
           !values["enable_autopilot"].isTrue()) {
@@ -66,6 +69,10 @@ class TerraformImport {
     return resource["name"].text;
   }
 
+  void leaveOpen(const Value& resource, std::string_view why) const {
+    addUnreadNodes(resource["address"].text, why, chunk_.locate(resource["address"]), into_);
+  }
+
   void importResource(const Value& resource) {
     const std::string& type = resource["type"].text;
     const Value& values = resource["values"];
@@ -75,8 +82,8 @@ class TerraformImport {
     if (type == "google_container_node_pool") importGke(resource, values, nameOf(resource, values));
     if (type == "google_container_cluster") gkeClusters_.emplace_back(&resource, chunk_);
     importOtherCapacity(resource);
-    if (type == "kubernetes_manifest") keepManifest(values["manifest"]);
-    if (type == "kubectl_manifest") keepManifestText(values["yaml_body"]);
+    if (type == "kubernetes_manifest") keepManifest(values["manifest"], resource);
+    if (type == "kubectl_manifest") keepManifestText(values["yaml_body"], resource);
   }
 
   void importOtherCapacity(const Value& resource) {
@@ -95,6 +102,9 @@ class TerraformImport {
       addAutoProvisioning("GKE's node auto-provisioning", Provider::Gke, where, chunk_, into_);
     if (values["node_provisioning_profile"].first()["mode"].text == "Auto")
       addAutoProvisioning("AKS's node auto-provisioning", Provider::Aks, where, chunk_, into_);
+    if (type == "azapi_resource" && mentions(values["type"].text, "Microsoft.ContainerService/managedClusters"))
+      leaveOpen(resource, "it may make nodes, and podberth does not read it");
+    if (!values["aci_connector_linux"].isEmpty()) leaveOpen(resource, "it has virtual nodes");
     if (type == "helm_release" && values["chart"].text.ends_with("karpenter"))
       into_.others.push_back({"a NodePool of Karpenter"});
     const auto joinsCluster = [](const Value& tag) { return tag["key"].text.starts_with("kubernetes.io/cluster/"); };
@@ -102,9 +112,10 @@ class TerraformImport {
       into_.others.push_back({"self-managed group " + where.text});
   }
 
-  void keepManifest(Value manifest) {
+  void keepManifest(Value manifest, const Value& resource) {
+    if (manifest["kind"].text == "Provisioner") leaveOpen(resource, kProvisionerUnread);
     if (holdsExpression(manifest)) {
-      if (manifest["kind"].text == "NodePool") into_.others.push_back({"a NodePool of Karpenter"});
+      if (manifest["kind"].text == "NodePool") leaveOpen(resource, "only Terraform can tell what its NodePool says");
       return;
     }
     if (manifest["kind"].text.ends_with("NodeClass")) nodeClasses_.push_back(manifest);
@@ -112,14 +123,15 @@ class TerraformImport {
       nodePools_.push_back({std::move(manifest), chunk_});
   }
 
-  void keepManifestText(const Value& text) {
-    if (!mentions(text.text, "NodePool") && !mentions(text.text, "NodeClass")) return;
+  void keepManifestText(const Value& text, const Value& resource) {
+    if (!mentions(text.text, "NodePool") && !mentions(text.text, "karpenter.sh/") && !mentions(text.text, "NodeClass"))
+      return;
     try {
       Value manifest = parseDocument(text.text);
       moveTo(manifest, text.keySpan);
-      keepManifest(std::move(manifest));
+      keepManifest(std::move(manifest), resource);
     } catch (const SyntaxError&) {
-      into_.others.push_back({"a NodePool that cannot be read"});
+      leaveOpen(resource, "its manifest cannot be read");
     }
   }
 
@@ -187,6 +199,8 @@ class TerraformImport {
   }
 
   void importEks(const Value& resource, Value values) const {
+    if (document_.isNull() && !values.has("instance_types"))
+      values.set("instance_types", values.has("launch_template") ? expression() : Value(kDefaultEksMachine));
     const UnknownSettings unknowns(values);
     PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Eks);
     if (values["node_group_name"].text.empty()) draft.management = PoolDraft::Management::GeneratedName;
@@ -201,10 +215,19 @@ class TerraformImport {
     finish(resource, unknowns, draft);
   }
 
+  Value clusterOf(const Value& owner) const {
+    if (!owner.has("cluster") || gkeClusters_.empty()) return owner;
+    for (const auto& [cluster, chunk] : gkeClusters_) {
+      const Value& name = (*cluster)["values"]["name"];
+      if (gkeClusters_.size() == 1 || (name.isString() && name.text == owner["cluster"].text))
+        return (*cluster)["values"];
+    }
+    return Value::map({{"node_locations", expression()}});
+  }
+
   // A pool that names no zones has its cluster's.
   void inheritZones(const Value& owner, Value& pool) const {
-    const Value& cluster =
-        owner.has("cluster") && gkeClusters_.size() == 1 ? (*gkeClusters_.front().first)["values"] : owner;
+    const Value cluster = clusterOf(owner);
     if (!pool.isMap() || (!pool["node_locations"].isEmpty() || isExpression(pool["node_locations"]))) {
       if (pool.isMap()) pool.set("location", {});
       return;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include "rules/importers/hcl.h"
 #include "rules/importers/terraform.h"
+#include "rules/importers/terraform_unknowns.h"
 
 namespace podberth {
 
@@ -34,15 +35,23 @@ Value blockOf(std::initializer_list<std::pair<std::string_view, Value>> settings
 Value managedGroup(const PoolInputs& group, const Value& name) {
   Value taints = group.get("taints");
   if (taints.isMap()) taints.kind = Value::Kind::List;
-  return resourceAt(group.own, "aws_eks_node_group", name,
-                    Value::map({{"labels", group.get("labels")},
-                                {"taint", taints},
-                                {"instance_types", group.get("instance_types")},
-                                {"capacity_type", group.get("capacity_type")},
-                                {"ami_type", group.get("ami_type")},
-                                {"launch_template", blockOf({{"name", name}})},
-                                {"scaling_config", blockOf({{"min_size", group.get("min_size", 1)},
-                                                            {"max_size", group.get("max_size", 3)}})}}));
+  const bool hasOwnTemplate = !group.get("launch_template_id").text.empty();
+  Value values = Value::map(
+      {{"labels", group.get("labels")},
+       {"taint", taints},
+       {"instance_types", group.get("instance_types", hasOwnTemplate ? expression() : Value(kDefaultEksMachine))},
+       {"capacity_type", group.get("capacity_type")},
+       {"ami_type", group.get("ami_type")},
+       {"launch_template", blockOf({{"name", name}})},
+       {"scaling_config", blockOf({{"min_size", group.get("min_size", 1)}, {"max_size", group.get("max_size", 3)}})}});
+  for (const char* key : {"bootstrap_extra_args", "pre_bootstrap_user_data", "post_bootstrap_user_data",
+                          "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm", "user_data_template_path"}) {
+    const Value script = isExpression(group.own) ? Value() : group.get(key);
+    StartUpSettings startUp;
+    startUp.addAllIn(script);
+    markUnknown(startUp, script.span, values);
+  }
+  return resourceAt(group.own, "aws_eks_node_group", name, std::move(values));
 }
 
 // The entries of a map of pools. One that is unknown stands for itself.
@@ -61,14 +70,18 @@ std::vector<Value> eksResources(const Value& inputs) {
     const PoolInputs own{group, inputs["self_managed_node_group_defaults"]};
     Value unknown = expression();
     unknown.span = group.keySpan;
-    resources.push_back(managedGroup({Value::map({{"labels", unknown},
-                                                  {"taints", unknown},
-                                                  {"capacity_type", unknown},
-                                                  {"instance_types", own.get("instance_type", unknown)},
-                                                  {"min_size", own.get("min_size", 0)},
-                                                  {"max_size", own.get("max_size")}}),
-                                      Value::null()},
-                                     group.key));
+    resources.push_back(managedGroup(
+        {Value::map({{"labels", unknown},
+                     {"taints", unknown},
+                     {"capacity_type", unknown},
+                     {"instance_types",
+                      own.get("mixed_instances_policy").isMap() || isExpression(own.get("mixed_instances_policy"))
+                          ? unknown
+                          : own.get("instance_type", unknown)},
+                     {"min_size", own.get("min_size", 0)},
+                     {"max_size", own.get("max_size")}}),
+         Value::null()},
+        group.key));
     resources.back().find("address")->span = group.keySpan;
   }
   for (const Value& profile : entriesOf(inputs["fargate_profiles"]))
@@ -94,6 +107,11 @@ Value forPool(const Value& byName, const Value& name, Value all) {
   return all;
 }
 
+Value sandboxOf(const Value& enabled) {
+  if (isExpression(enabled)) return enabled;
+  return enabled.text == "true" ? blockOf({{"sandbox_type", "gvisor"}}) : Value::list();
+}
+
 Value gkePool(const Value& written, const Value& inputs) {
   const PoolInputs pool{written, Value::null()};
   const Value name = pool.get("name");
@@ -115,6 +133,7 @@ Value gkePool(const Value& written, const Value& inputs) {
         blockOf(
             {{"machine_type", pool.get("machine_type", "e2-medium")},
              {"image_type", pool.get("image_type")},
+             {"sandbox_config", sandboxOf(pool.get("sandbox_enabled", inputs["sandbox_enabled"]))},
              {"spot", pool.get("spot")},
              {"preemptible", pool.get("preemptible")},
              {"labels",
@@ -138,10 +157,25 @@ std::vector<Value> gkeResources(const std::string& source, const Value& inputs) 
                  Value::map({{"remove_default_node_pool", true},
                              {"enable_autopilot", autopilot},
                              {"cluster_autoscaling", Value::list({inputs["cluster_autoscaling"]})}}))};
-  const Value byDefault = blockOf({{"name", "default-node-pool"}});
-  for (const Value& pool :
-       autopilot ? std::span<const Value>() : entriesOf(inputs.has("node_pools") ? inputs["node_pools"] : byDefault))
-    resources.push_back(gkePool(pool, inputs));
+  if (autopilot) return resources;
+  Value byDefault = blockOf({{"name", "default-node-pool"}});
+  moveTo(byDefault, inputs["source"].span);
+  const Value& pools = inputs.has("node_pools") ? inputs["node_pools"] : byDefault;
+  for (const Value* list : {&pools, &inputs["windows_node_pools"]}) {
+    for (const Value& pool : entriesOf(*list)) resources.push_back(gkePool(pool, inputs));
+  }
+  // The cluster's own pool has the machines of the first, but none of its labels or taints.
+  const Value& count = inputs["initial_node_count"];
+  if (inputs["remove_default_node_pool"].isTrue() || (!isExpression(count) && count.integer().value_or(0) == 0))
+    return resources;
+  const PoolInputs first{isExpression(pools) ? pools : pools.first(), Value::null()};
+  Value own = Value::map({{"name", "default-pool"},
+                          {"autoscaling", false},
+                          {"node_count", count},
+                          {"machine_type", first.get("machine_type")}});
+  moveTo(own, count.span);
+  resources.push_back(gkePool(
+      own, Value::map({{"zones", inputs["zones"]}, {"regional", inputs["regional"]}, {"name", inputs["name"]}})));
   return resources;
 }
 
@@ -152,6 +186,7 @@ std::optional<std::vector<Value>> resourcesOfModule(const std::string& source, c
   const std::string part =
       slashes == std::string::npos ? "" : source.substr(slashes + std::string_view("//modules/").size());
   if (mentions(source, "terraform-aws-modules/eks/") || mentions(source, "terraform-aws-modules/terraform-aws-eks")) {
+    if (inputs["create"].text == "false") return std::vector<Value>();
     if (part.empty()) return eksResources(inputs);
     if (part.starts_with("eks-managed-node-group"))
       return std::vector{managedGroup({inputs, Value::null()}, inputs["name"])};

@@ -5,7 +5,9 @@
 #include <filesystem>
 #include "rules/document/parse.h"
 #include "rules/importers/hcl_scope.h"
+#include "rules/importers/other_capacity.h"
 #include "rules/importers/terraform.h"
+#include "rules/importers/terraform_unknowns.h"
 
 namespace podberth {
 
@@ -28,7 +30,7 @@ bool isPoolResource(std::string_view type) { return type.ends_with("_node_pool")
 bool bearsOnCapacity(std::string_view type) {
   static const StringViews kTypes{"azurerm_kubernetes_cluster", "google_container_cluster", "aws_eks_cluster",
                                   "aws_eks_fargate_profile",    "aws_autoscaling_group",    "helm_release",
-                                  "kubernetes_manifest",        "kubectl_manifest"};
+                                  "kubernetes_manifest",        "kubectl_manifest",         "azapi_resource"};
   return isPoolResource(type) || contains(kTypes, type);
 }
 
@@ -64,6 +66,28 @@ void applyOverride(const Value& block, std::vector<HclFile>& files) {
       }
     }
   }
+}
+
+// What any file of a module speaks of. A resource may take it from there by ways that are not evaluated.
+struct ModuleHabits {
+  explicit ModuleHabits(const std::vector<HclFile>& files) {
+    for (const HclFile& file : files) {
+      usesKarpenter = usesKarpenter || mentions(file.chunk.text(), "karpenter");
+      startUp.add(file.chunk.text());
+    }
+  }
+
+  bool usesKarpenter = false;
+  StartUpSettings startUp;
+};
+
+bool mayMakeNodes(const Value& call) {
+  static const Pattern kSource(
+      R"((?i).*(node.?(pool|group)|karpenter|fargate|/(eks|aks|gke|kubernetes-engine)/[a-z]+$|-(eks|aks|gke)(\.git.*|\?.*)?$|cluster).*)");
+  static const Pattern kName("(?i).*node.?(pool|group).*");
+  const std::string& source = call["source"].text;
+  return !mentions(source, "iam") && (kSource.matches(source) || kName.matches(call[kBlockLabels].first().text) ||
+                                      call.has("instance_types") || call.has("node_pools") || call.has("node_groups"));
 }
 
 class SourceReader {
@@ -129,6 +153,9 @@ class SourceReader {
 
   void readModule(const FilePath& folder, const std::string& only, Value inputs, int depth) {
     Strings names = namesIn(folder);
+    for (const std::string& name : names) {
+      if (only.empty() && name.ends_with(".tf.json")) noteJsonSource(folder / name);
+    }
     std::erase_if(names, [](const std::string& name) { return !name.ends_with(".tf"); });
     if (!only.empty()) addUnique(names, only);
     std::vector<HclFile> files;
@@ -142,32 +169,41 @@ class SourceReader {
       for (const Value& block : overrides.members()) applyOverride(block, files);
     }
     HclScope scope(files, std::move(inputs));
+    const ModuleHabits habits(files);
     for (std::size_t i = 0; i < files.size(); ++i) {
       for (const Value& block : only.empty() || names[i] == only ? files[i].body.members() : std::span<const Value>()) {
-        if (block.key == "resource") readResource(block, files[i].chunk, scope);
+        if (block.key == "resource") readResource(block, files[i].chunk, habits, scope);
         if (block.key == "module") readCall(block, files[i].chunk, folder, scope, depth);
       }
     }
   }
 
   void leaveOpen(const std::string& address, const Value& where, const Chunk& chunk, std::string_view why) {
-    result_.others.push_back({"a node of " + address});
-    result_.notices.emplace_back(chunk.locate(where.keySpan, where.keySpan),
-                                 fmt::format("{}: {}, so a pod that fits no pool gets no error", address, why));
+    addUnreadNodes(address, why, chunk.locate(where.keySpan, where.keySpan), result_);
   }
 
-  void readResource(const Value& block, const Chunk& chunk, HclScope& scope) {
+  void noteJsonSource(const FilePath& file) {
+    static const Pattern kMayMakeNodes(R"re((?s).*(_node_pool|_node_group|_cluster|"module)"\s*:.*)re");
+    const Chunk chunk = open(file);
+    if (kMayMakeNodes.matches(chunk.text()))
+      addUnreadNodes(file.filename().string(), "podberth does not read Terraform in JSON",
+                     Location::ofFile(chunk.source->name), result_);
+  }
+
+  void readResource(const Value& block, const Chunk& chunk, const ModuleHabits& habits, HclScope& scope) {
     const Strings labels = block[kBlockLabels].strings();
     if (labels.size() != 2 || !bearsOnCapacity(labels[0])) return;
     Value address(join(labels, "."));
     address.span = block.keySpan;
     const std::string_view text = chunk.text().substr(block.span.begin, block.span.end - block.span.begin);
     for (auto& [key, values] : scope.instancesOf(block)) {
-      const bool hidesNodePool = (mentions(text, "NodePool") || mentions(text, "karpenter")) &&
+      const bool hidesNodePool = (mentions(text, "NodePool") || mentions(text, "karpenter") ||
+                                  (habits.usesKarpenter && !mentions(text, "kind"))) &&
                                  (isExpression(values["yaml_body"]) || isExpression(values["manifest"]));
       const bool isUncounted = isExpression(key) || isExpression(values["count"]);
       if ((isPoolResource(labels[0]) && isUncounted) || hidesNodePool)
         leaveOpen(address.text, block, chunk, "only Terraform can tell which pools it makes");
+      if (values.has("launch_template")) markUnknown(habits.startUp, values["launch_template"].first().span, values);
       resources_.push_back({Value::map({{"address", address},
                                         {"type", labels[0]},
                                         {"name", labels[1]},
@@ -180,16 +216,14 @@ class SourceReader {
   void readCall(const Value& block, const Chunk& chunk, const FilePath& folder, HclScope& scope, int depth) {
     constexpr int kDeepest = 6;
     constexpr std::size_t kMostCalls = 200;
-    static const Pattern kMayMakeNodes(
-        R"((?i).*(node.?(pool|group)|karpenter|fargate|/(eks|aks|gke|kubernetes-engine)/[a-z]+$|-(eks|aks|gke)(\.git.*|\?.*)?$|cluster).*)");
     const std::string& source = block["source"].text;
     const std::string address = "module." + block[kBlockLabels].first().text;
     const bool isLocal = source.starts_with("./") || source.starts_with("../");
     for (auto& [key, inputs] : scope.instancesOf(block)) {
       const auto made = resourcesOfModule(source, inputs);
-      const bool isUncounted = isExpression(key) || isExpression(inputs["node_pools"]) ||
-                               isExpression(inputs["eks_managed_node_groups"]) ||
-                               isExpression(inputs["self_managed_node_groups"]);
+      const bool isUncounted =
+          isExpression(key) || isExpression(inputs["node_pools"]) || isExpression(inputs["windows_node_pools"]) ||
+          isExpression(inputs["eks_managed_node_groups"]) || isExpression(inputs["self_managed_node_groups"]);
       const std::size_t before = resources_.size();
       const bool canEnter = isLocal && depth < kDeepest && ++calls_ <= kMostCalls && !namesIn(folder / source).empty();
       for (const Value& resource : made ? std::span(*made) : std::span<const Value>())
@@ -197,9 +231,10 @@ class SourceReader {
       if (!made && canEnter) readModule((folder / source).lexically_normal(), "", inputs, depth + 1);
       if (isUncounted && resources_.size() > before)
         leaveOpen(address, block, chunk, "only Terraform can tell which pools it makes");
-      if (!made && !canEnter &&
-          (isLocal || (kMayMakeNodes.matches(source) && !mentions(source, "iam")) ||
-           inputs["enable_karpenter"].isTrue()))
+      if (!isUncounted && isExpression(inputs["count"]) && resources_.size() > before)
+        result_.notices.emplace_back(chunk.locate(block["count"]),
+                                     address + ": its count is known only to Terraform, and is taken as 1");
+      if (!made && !canEnter && (isLocal || mayMakeNodes(block) || inputs["enable_karpenter"].isTrue()))
         leaveOpen(address, block, chunk, "it may make nodes, and podberth does not read it");
     }
   }

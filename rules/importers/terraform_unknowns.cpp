@@ -8,6 +8,9 @@ namespace podberth {
 
 namespace {
 
+constexpr std::string_view kStartUpLabels = "(start-up labels)";
+constexpr std::string_view kStartUpTaints = "(start-up taints)";
+
 void leaveOpen(NodeShape& shape, std::string_view key) {
   shape.labels.erase(std::string(key));
   shape.possibleLabels.push_back({std::string(key), Operator::NotIn});
@@ -27,8 +30,10 @@ const std::vector<Property>& properties() {
        {"labels", "node_labels", "node_config"},
        [](PoolDraft& draft) { draft.shape.labelsUnknown = true; }},
       {"taints are",
-       {"taint", "node_taints", "only_critical_addons_enabled", "node_config"},
+       {"taint", "node_taints", "only_critical_addons_enabled", "sandbox_config", "node_config"},
        [](PoolDraft& draft) { draft.shape.taintsUnknown = true; }},
+      {"labels from user data are", {kStartUpLabels}, [](PoolDraft& draft) { draft.shape.labelsUnknown = true; }},
+      {"taints from user data are", {kStartUpTaints}, [](PoolDraft& draft) { draft.shape.taintsUnknown = true; }},
       {"machine type is",
        {"vm_size", "instance_types", "machine_type", "node_config"},
        [](PoolDraft& draft) { draft.hardware.machines.clear(); }},
@@ -69,6 +74,11 @@ const std::vector<Property>& properties() {
 }
 
 }  // namespace
+
+void markUnknown(const StartUpSettings& startUp, Span where, Value& values) {
+  if (startUp.labels) values.set(kStartUpLabels, expression()).span = where;
+  if (startUp.taints) values.set(kStartUpTaints, expression()).span = where;
+}
 
 UnknownSettings::UnknownSettings(Value& values) { takeFrom(values); }
 

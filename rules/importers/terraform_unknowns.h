@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/importers/draft.h"
+#include "rules/importers/start_up.h"
 
 namespace podberth {
 
@@ -19,5 +20,8 @@ class UnknownSettings {
   std::vector<Value> taken_;
   Strings labels_;  // whose value alone is unknown
 };
+
+// Adds settings to a resource's values, by which UnknownSettings leaves open what its start-up scripts may change.
+void markUnknown(const StartUpSettings& startUp, Span where, Value& values);
 
 }  // namespace podberth

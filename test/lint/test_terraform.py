@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from support.cli import ROOT, as_json, findings, podberth, rules, write
-from support.manifests import workload
+from support.manifests import thing, workload
 
 SAMPLES = ROOT / "test/fuzz/inputs/terraform"
 POOL = """resource "azurerm_kubernetes_cluster_node_pool" "a" {{
@@ -130,3 +130,105 @@ def test_an_override_file_changes_the_resource_that_it_names():
     write("infra/override.tf", POOL.format('node_labels = { pool = "new" }'))
     (found,) = pools("infra").values()
     assert (found["labels"]["pool"], found["maxNodes"]) == ("new", 2)
+
+
+GROUP = 'resource "aws_eks_node_group" "base" {{\n  instance_types = ["m5.large"]\n  {}\n}}\n'
+BASE = GROUP.format("")
+EKS = 'module "eks" {{\n  source = "terraform-aws-modules/eks/aws"\n  {}\n}}\n'
+GKE = 'module "gke" {{\n  source = "terraform-google-modules/kubernetes-engine/google"\n  name = "c"\n  {}\n}}\n'
+FOR_TEAM = workload(pod={"nodeSelector": {"team": "ml"}})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        EKS.format('eks_managed_node_groups = { a = { bootstrap_extra_args = "--node-labels=team=ml" } }'),
+        EKS.format('eks_managed_node_groups = { a = { cloudinit_pre_nodeadm = [{ content = file("a") }] } }'),
+        GROUP.format("launch_template {\n id = local.id\n }") + 'locals {\n script = "--node-labels=team=ml"\n}\n',
+        BASE + 'module "ml" {\n  source = "git::https://example.invalid/workers"\n  instance_types = []\n}\n',
+        BASE
+        + 'resource "azapi_resource" "a" {\n type = "Microsoft.ContainerService/managedClusters/agentPools@1"\n}\n',
+        BASE + 'resource "kubernetes_manifest" "a" {\n  manifest = { kind = "NodePool", spec = module.a.b }\n}\n',
+        BASE + 'locals {\n a = "karpenter/*"\n}\nresource "kubectl_manifest" "a" {\n yaml_body = data.a.b.c\n}\n',
+        BASE + 'resource "google_container_cluster" "c" {\n dynamic "node_pool" {\n for_each = var.a\n }\n}\n',
+    ],
+)
+def test_nodes_that_cannot_be_seen_prove_no_error(source):
+    write("main.tf", "\n" + source)
+    result = podberth("lint", write("app.yaml", FOR_TEAM), "--pools", ".")
+    assert (result.returncode, "main.tf:" in result.stderr, "main.tf:1:" in result.stderr) == (0, True, False)
+
+
+def test_terraform_in_json_is_named():
+    write("main.tf", BASE)
+    assert podberth("lint", write("app.yaml", FOR_TEAM), "--pools", ".").returncode == 1
+    write("more.tf.json", '{"resource": {"aws_eks_node_group": {"ml": {}}}}')
+    result = podberth("lint", "app.yaml", "--pools", ".")
+    assert (result.returncode, "more.tf.json" in result.stderr) == (0, True)
+
+
+def test_the_gke_modules_other_pools():
+    settings = """initial_node_count = 1
+    node_pools = [{ name = "box", sandbox_enabled = true }]
+    windows_node_pools = [{ name = "win", image_type = "WINDOWS_LTSC_CONTAINERD" }]"""
+    assert {name: pool["taints"] for name, pool in pools(write("main.tf", GKE.format(settings))).items()} == {
+        "box": ["sandbox.gke.io/runtime=gvisor:NoSchedule"],
+        "win": ["node.kubernetes.io/os=windows:NoSchedule"],
+        "default-pool": [],
+    }
+
+
+def test_a_pool_has_the_zones_of_its_own_cluster():
+    cluster = 'resource "google_container_cluster" "{0}" {{\n name = "{0}"\n location = "us-east1-b"\n {1}\n}}\n'
+    pool = 'resource "google_container_node_pool" "{0}" {{\n name = "{0}"\n node_count = 1\n cluster = {1}\n}}\n'
+    clusters = cluster.format("dev", "") + cluster.format("prod", 'node_locations = ["us-east1-c", "us-east1-d"]')
+    own = pool.format("a", "google_container_cluster.prod.name") + pool.format("b", "google_container_cluster.prod.id")
+    found = pools(write("main.tf", clusters + own))
+    assert (found["a"]["maxNodes"], found["b"]["maxNodes"]) == (3, None)
+
+
+def test_a_sets_keys_and_a_variable_that_takes_no_null():
+    taints = 'dynamic "taint" {\n for_each = var.keys\n content {\n key = taint.key\n effect = "NO_SCHEDULE"\n }\n }'
+    variable = 'variable "keys" {\n type = set(string)\n default = ["own"]\n nullable = false\n}\n'
+    write("infra/main.tf", GROUP.format(taints) + variable)
+    write("infra/terraform.tfvars", "keys = null\n")
+    assert pools("infra")["base"]["taints"] == ["own:NoSchedule"]
+
+
+def test_machine_types_and_switches_of_the_eks_module():
+    groups = """eks_managed_node_groups = { plain = {} }
+    self_managed_node_groups = { mixed = { instance_type = "m5.large", mixed_instances_policy = { override = [] } } }"""
+    off = EKS.format("create = false\n eks_managed_node_groups = { off = {} }")
+    found = pools(write("main.tf", EKS.format(groups) + off))
+    assert {name: pool.get("capacity", {}).get("memory") for name, pool in found.items()} == {
+        "plain": "4Gi",
+        "mixed": None,
+    }
+
+
+def test_what_is_unknown_stays_so_in_the_listing():
+    write("main.tf", GROUP.format("labels = module.common.labels"))
+    write("listed.yaml", podberth("pools", "main.tf", "--format=yaml").stdout)
+    assert podberth("lint", write("app.yaml", FOR_TEAM), "--pools", "listed.yaml").returncode == 0
+
+
+def test_fargate_in_terraform_beside_karpenters_pools():
+    write("main.tf", EKS.format('fargate_profiles = { own = { selectors = [{ namespace = "shop" }] } }'))
+    assert "holds no node pools" in podberth("pools", ".").stderr
+    closed = {"template": {"spec": {"taints": [{"key": "own", "effect": "NoSchedule"}]}}}
+    write("pool.yaml", thing("NodePool", "closed", "karpenter.sh/v1", spec=closed))
+    write("app.yaml", workload(namespace="shop"))
+    assert (podberth("init").returncode, podberth("lint").returncode) == (0, 0)
+    write("more.yaml", thing("NodePool", "open", "karpenter.sh/v1", spec={}))
+    assert "not among the pools: more.yaml (open)" in podberth("lint").stderr
+
+
+def test_an_eksctl_groups_script_and_local_zones():
+    groups = [
+        {"name": "own", "overrideBootstrapCommand": "bootstrap.sh --node-labels=team=ml"},
+        {"name": "usual", "overrideBootstrapCommand": "bootstrap.sh --node-labels=${NODE_LABELS}", "localZones": ["z"]},
+    ]
+    config = thing("ClusterConfig", "c", "eksctl.io/v1alpha5", availabilityZones=["a", "b"], nodeGroups=groups)
+    found = pools(write("cluster.yaml", config))
+    assert [one.get("unknown") for one in found.values()] == [["labels"], None]
+    assert found["usual"]["labels"]["topology.kubernetes.io/zone"] == "z"
