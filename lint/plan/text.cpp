@@ -124,7 +124,7 @@ class PlanWriter {
     for (const bool survives : {false, true}) {
       for (const Drill& drill : plan_.drills) {
         if (drill.kind != kind || drill.survives != survives) continue;
-        if (survives && !drill.needsScaleUp && most_ != SIZE_MAX && !drill.isPartial) {
+        if (survives && !drill.needsScaleUp && !drill.waits && most_ != SIZE_MAX && !drill.isPartial) {
           atOnce.push_back(drill.target);
         } else if (written++ < most_) {
           row(survives ? Ink::Green : Ink::Red, survives ? "survives" : "fails",

@@ -196,7 +196,8 @@ void checkPoolCeilings(Context& context) {
   std::map<std::vector<std::size_t>, std::vector<Resolved>> byReach;
   for (const Resolved& workload : context.evaluation.workloads()) {
     const auto& fitting = pools.reach(workload).fitting;
-    if (!fitting.empty() && !workload->isDaemon() && !workload.undecided && workload.elsewhere == nullptr)
+    if (!fitting.empty() && !workload->isDaemon() && !workload.undecided && workload.elsewhere == nullptr &&
+        context.facts.priorityOf(*workload.pod) >= 0)
       byReach[fitting].push_back(workload);
   }
   for (const auto& [reached, own] : byReach) {

@@ -60,6 +60,10 @@ void checkCapacity(Context& context) {
   const auto& check = context.evaluation.derived<CapacityCheck>();
   std::vector<std::vector<const Pending*>> crowds;
   for (const Pending& pending : check.pending) {
+    if (pending.cause == Cause::Volume)
+      reportPending(pending, "for want of room where its volumes can be", context)
+          .advise("let the pools there grow, or allow its volumes in more zones")
+          .causedBy = kVolumeUnreachable.id;
     if (pending.cause != Cause::Capacity) continue;
     auto crowd = std::ranges::find_if(crowds, [&](const auto& others) {
       return others.front()->proof == pending.proof && (pending.proof || others.front()->pools == pending.pools);
@@ -101,7 +105,8 @@ const Rule kCapacityExceeded{
         "Some pods stay Pending, and no autoscaler can help. It is an error only with a proof: a sum or a count that "
         "no "
         "packing can beat, on nodes at the top of their estimated size. If podberth merely finds no packing, or the "
-        "pools come from a dump of Nodes, it is a warning. Jobs can wait their turn, and are left out.",
+        "pools come from a dump of Nodes, it is a warning. Jobs can wait their turn, and are left out, as are pods of "
+        "negative priority.",
     .remedy = "Raise the pool's maximum, use larger machines, or request less. `podberth plan` shows the packing.",
     .example = R"(
 # .podberth.yaml

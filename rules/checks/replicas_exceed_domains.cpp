@@ -19,6 +19,7 @@ void checkReplicasAgainstDomains(const Resolved& workload, Context& context) {
                                  limit->observed ? "now have" : "can have", limit->text()));
   finding.advise("run fewer replicas, let the pools grow, or make the anti-affinity preferred")
       .involving(replicas.scaler);
+  allowForOtherNodes(workload, finding);
   // A Job's pods just take turns.
   if (!always || limit->observed || workload->suspended || workload->lifetime == Lifetime::Job)
     finding.atMost(Severity::Warning);

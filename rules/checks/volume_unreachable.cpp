@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rules/checks/catalog.h"
+#include "rules/checks/support/landing.h"
 #include "rules/plan/roster.h"
 #include "rules/schedule/filters/volume_binding.h"
 #include "rules/schedule/wording.h"
@@ -60,6 +61,7 @@ bool checkPod(const Resolved& workload, const Tenant& pod, Context& context) {
   if (blamed->volume != nullptr) finding.involving(context.facts.find({}, {"PersistentVolume", blamed->volume->name}));
   if (blamed->storageClass != nullptr)
     finding.involving(context.facts.find({}, {"StorageClass", blamed->storageClass->name}));
+  allowForOtherNodes(workload, finding);
   if (workload->suspended || workload.replicas.most == 0)
     finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
   return true;

@@ -33,8 +33,11 @@ Scaler readScaledJob(const Value& object) {
 
 Scaler readScaledObject(const Value& object) {
   const Field spec = Field(object)["spec"];
-  return readScaler(Scaler::Type::KedaObject, readTarget(*spec["scaleTargetRef"]), spec["minReplicaCount"],
-                    spec["maxReplicaCount"]);
+  Scaler scaler = readScaler(Scaler::Type::KedaObject, readTarget(*spec["scaleTargetRef"]), spec["minReplicaCount"],
+                             spec["maxReplicaCount"]);
+  scaler.least =
+      readCount(object["metadata"]["annotations"]["autoscaling.keda.sh/paused-replicas"]).value_or(scaler.least);
+  return scaler;
 }
 
 Scaler readHpa(const Value& object) {

@@ -55,6 +55,7 @@ struct Workload {
 
   PodPtr declared;
   Replicas declaredReplicas;
+  std::int64_t firstOrdinal = 0;  // of a StatefulSet's pods
   std::optional<RollingUpdate> rollingUpdate;
 
   std::string boundNode;             // where the scheduler has put a stored Pod

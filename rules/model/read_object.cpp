@@ -98,6 +98,7 @@ void readScale(const Value& root, Workload& workload) {
     replicas = {asCount(replicas.least * each), asCount(replicas.most * each), nullptr, replicas.unbounded};
   }
   const Value& spec = root["spec"];
+  workload.firstOrdinal = readCount(spec["ordinals"]["start"]).value_or(0);
   workload.suspended = spec["suspend"].isTrue() || holds(workload.site->pausedWhen, root, workload.path);
   if (workload.object->kind != "Deployment" || spec["strategy"]["type"].text == "Recreate") return;
   const Value& written = spec["strategy"]["rollingUpdate"];

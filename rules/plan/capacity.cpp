@@ -19,12 +19,14 @@ std::unordered_set<const Workload*> workloadsInDoubt(Evaluation& evaluation) {
   std::vector<const Workload*> sureOfRoom;
   bool anyIsDrawn = false;
   for (const Resolved& workload : evaluation.workloads()) {
-    if (workload->object->stored || workload->finishes || workload.elsewhere != nullptr || least.countOf(workload) == 0)
+    if (workload->object->stored || workload->finishes || workload.elsewhere != nullptr ||
+        least.countOf(workload) == 0 || evaluation.facts().priorityOf(*workload.pod) < 0)
       continue;
     const Reach& reach = pools.reach(workload);
     if (reach.fitting.empty() || reach.isTight) continue;
     anyIsDrawn = anyIsDrawn || !workload.pod->podAffinity.empty();
-    if (isTiedToOthers(*workload.pod) || std::ranges::none_of(reach.fitting, isEndless)) {
+    const bool mayVieForVolumes = !workload.pod->claims.empty() && least.countOf(workload) > 1;
+    if (isTiedToOthers(*workload.pod) || mayVieForVolumes || std::ranges::none_of(reach.fitting, isEndless)) {
       planned.insert(workload.workload);
     } else {
       sureOfRoom.push_back(workload.workload);
@@ -56,7 +58,7 @@ std::vector<CapacityCheck::Squeeze> squeezesIn(Packing& packing) {
 
 CapacityCheck::CapacityCheck(Evaluation& evaluation) {
   const auto planned = workloadsInDoubt(evaluation);
-  if (planned.empty()) return;
+  if (planned.empty() && !evaluation.pools()->crowdsOutDaemonSet()) return;
   const auto isPlanned = [&](const Resolved& one) {
     return planned.contains(one.workload) || (one->isDaemon() && one->object->kind != "Pod");
   };

@@ -1,4 +1,5 @@
 #include "rules/plan/caveats.h"
+#include "rules/plan/rollout.h"
 
 #include <fmt/format.h>
 
@@ -60,6 +61,15 @@ void addForBatch(const Batch& batch, std::int64_t tight, Layout& layout, Caveats
   addTopologies(pod.antiAffinity);
   if (std::ranges::any_of(batch.model.mounts, [](const Mount& mount) { return mount.claim == nullptr; }))
     open.emplace_back("a claim that is not in the input");
+  const auto isMadeByHand = [](const Mount& mount) {
+    return mount.volume == nullptr && mount.storageClass != nullptr && mount.storageClass->provisioner.empty();
+  };
+  if (std::ranges::any_of(batch.model.mounts, isMadeByHand) && !layout.cluster.facts().lists("PersistentVolume"))
+    open.emplace_back("which volumes are free");
+  const auto isApart = [&](const Tenant* other) { return other->node != node && other->node != kNoNode; };
+  if (exclusiveClaimOf(batch.model) != nullptr && std::ranges::any_of(batch.pods, isApart))
+    caveats.add("shared-claim", "their pods share a ReadWriteOnce claim, so those on a second node never start",
+                object.title());
   if (!open.empty() && !demand.takesNode)
     caveats.add("unchecked", "placed without knowing what is in brackets, so they may not fit there",
                 fmt::format("{} ({})", object.title(), join(open)));
@@ -85,8 +95,13 @@ std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale) {
   for (const Resolved& workload : layout.evaluation.workloads()) {
     addForWorkload(workload, scale, caveats);
     if (runsElsewhere(workload, layout.evaluation))
-      caveats.add("elsewhere", "not counted, since they fit no pool and may run elsewhere",
+      caveats.add("elsewhere", "not counted, since they may run outside the pools",
                   fmt::format("{} ({})", workload->object->title(), *workload.elsewhere));
+  }
+  for (const Pending& pending : plan.pending) {
+    if (const std::string* other = pending.workload.elsewhere)
+      caveats.add("more-room", "their Pending pods may yet run outside the pools",
+                  fmt::format("{} ({})", pending.workload->object->title(), *other));
   }
   for (std::size_t i = 0; i < plan.packing.batches().size(); ++i)
     addForBatch(plan.packing.batches()[i], plan.packing.tight()[i], layout, caveats);

@@ -71,7 +71,11 @@ void Drill::conclude(const Relocation& relocation, Layout& layout, std::string_v
   Strings grown;
   for (const auto& [supply, nodes] : relocation.grown)
     grown.push_back(fmt::format("{} grows to {}", layout.supplies()[supply].pool->name, nodes));
-  detail += needsScaleUp ? "all pods run again after a scale-up: " + joinSome(grown, 4) : "all pods run again at once";
+  waits = relocation.waits;
+  detail += waits ? "all pods run again once Jobs have ended or pods of negative priority have given way"
+                  : "all pods run again";
+  if (needsScaleUp) detail += fmt::format("{} after a scale-up: {}", waits ? ", and" : "", joinSome(grown, 4));
+  if (!needsScaleUp && !waits) detail += " at once";
 }
 
 // The sample is of those with the most constraints, and then the fullest.

@@ -15,6 +15,7 @@ struct Drill {
   std::string target;  // a pool, a zone or a Deployment
   bool survives = true;
   bool needsScaleUp = false;
+  bool waits = false;                                       // as a Relocation does
   bool isPartial = false;                                   // the detail ends in what was left out or assumed
   std::vector<std::pair<Resolved, std::int64_t>> stranded;  // with how many of their pods
   std::string detail;

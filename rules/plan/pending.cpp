@@ -91,8 +91,9 @@ bool isCertain(const Batch& batch, const ClusterFacts& facts) {
   const Pod& pod = *batch.model.pod;
   const Object* scaler = facts.verticalScalerOf(*batch.workload->object);
   const bool isResized = pod.resizedLater || (scaler != nullptr && scaler->as<VerticalScaler>()->updateMode != "Off");
-  return !batch.model.workload->finishes && !batch.workload.undecided && !isResized && pod.scheduler.empty() &&
-         pod.gates.empty() && pod.runtimeClass.empty() && pod.nodeName.empty();
+  return !batch.model.workload->finishes && !batch.workload.undecided && batch.workload.elsewhere == nullptr &&
+         !givesWay(batch.model) && !isResized && pod.scheduler.empty() && pod.gates.empty() &&
+         pod.runtimeClass.empty() && pod.nodeName.empty();
 }
 
 class Prover {

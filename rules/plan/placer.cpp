@@ -144,7 +144,11 @@ bool Placer::offer(Round& round, NodeIndex node) {
   std::int64_t placed = 0;
   for (; task.left > round.leaves && hasRoom(round, node, placed); ++placed) {
     const Tenant& pod = task.batch->podAt(task.batch->count - task.left, layout_.evaluation);
-    if (!round.trial) round.trial.emplace(pod, cluster_, task.taste->verdicts);
+    if (!round.trial) {
+      round.trial.emplace(pod, cluster_, task.taste->verdicts);
+    } else if (!pod.mounts.empty()) {
+      round.trial->turnTo(pod);
+    }
     if (!round.trial->admits(node)) {
       const Fit& fit = round.trial->latest();
       if (fit.onlyFor<refusal::Skewed>()) round.skewed.push_back(node);
@@ -156,7 +160,7 @@ bool Placer::offer(Round& round, NodeIndex node) {
     latest_ = node;
     --task.left;
     *task.backlog = *task.backlog - task.each();
-    if (pod.mounts.empty() && !pod.labels->contains("apps.kubernetes.io/pod-index")) {
+    if (!pod.labels->contains("apps.kubernetes.io/pod-index")) {
       round.trial->notePlaced(pod);
     } else {
       round.trial.reset();

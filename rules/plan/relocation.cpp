@@ -19,6 +19,17 @@ std::optional<Requirement> placeOf(const Mount& mount, NodeIndex node, const Lay
   return Requirement{std::string(kZoneLabel), Operator::In, {zone}};
 }
 
+// Those that will end, or that the scheduler would preempt for any usual pod.
+std::vector<const Tenant*> passingPods(const Layout& layout) {
+  std::vector<const Tenant*> pods;
+  for (NodeIndex node = 0; node < layout.cluster.size(); ++node) {
+    std::ranges::copy_if(layout.cluster[node].state.pods(), std::back_inserter(pods), [](const Tenant* pod) {
+      return movesOn(*pod) && (pod->workload->finishes || givesWay(*pod));
+    });
+  }
+  return pods;
+}
+
 }  // namespace
 
 VolumeReach reachOf(const Mount& mount) {
@@ -70,19 +81,25 @@ void closeNode(NodeIndex node, const Taint& taint, Layout& layout) {
 
 Relocation relocate(const std::vector<const Tenant*>& pods, Layout& layout, std::string_view lostZone) {
   using Growth = Strategy::Growth;
+  enum class Try : std::uint8_t { Careful, ToTheBrim, OthersGiveWay };
   Roster roster;
   roster.displace(pods, layout.evaluation);
   const std::size_t nodes = layout.cluster.size();
   Relocation outcome;
-  for (const bool isLastTry : {false, true}) {
+  for (const Try attempt : {Try::Careful, Try::ToTheBrim, Try::OthersGiveWay}) {
+    const bool isLastTry = attempt == Try::OthersGiveWay || (attempt == Try::ToTheBrim && passingPods(layout).empty());
     Cluster::WhatIf undo(layout.cluster);
+    outcome.waits = attempt == Try::OthersGiveWay;
+    for (const Tenant* pod : outcome.waits ? passingPods(layout) : std::vector<const Tenant*>())
+      layout.cluster.move(*pod, kNoNode);
     Tasks tasks(layout, roster.batches);
-    for (Task& task : tasks.all) task.isDesperate = isLastTry;
+    for (Task& task : tasks.all) task.isDesperate = attempt != Try::Careful;
     for (const Growth growth : {Growth::None, Growth::WithinBounds})
-      Placer(layout, {.growth = growth, .constrainedFirst = !isLastTry, .lostZone = lostZone}).place(tasks.all);
+      Placer(layout, {.growth = growth, .constrainedFirst = attempt == Try::Careful, .lostZone = lostZone})
+          .place(tasks.all);
     outcome.stranded.clear();
     for (const Task& task : tasks.all) {
-      if (!task.finishes())
+      if (!task.finishes() && !givesWay(task.batch->model))
         outcome.stranded.insert(outcome.stranded.end(), task.batch->pods.end() - task.left, task.batch->pods.end());
     }
     if (!outcome.stranded.empty() && !isLastTry) continue;

@@ -11,6 +11,7 @@ namespace podberth {
 struct Relocation {
   std::vector<const Tenant*> stranded;        // without those of Jobs, which can wait their turn
   std::map<std::size_t, std::int64_t> grown;  // the new size of each pool that had to grow
+  bool waits = false;                         // for Jobs to end, or for pods of negative priority to be preempted
 };
 
 // From where a claim's volume can be used, as far as the names of its class and driver tell.

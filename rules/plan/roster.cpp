@@ -75,7 +75,13 @@ std::unordered_map<const Object*, OwnPods> podsBySpokesman(Evaluation& evaluatio
 }  // namespace
 
 bool runsElsewhere(const Resolved& workload, Evaluation& evaluation) {
-  return workload.elsewhere != nullptr && evaluation.pools() != nullptr &&
+  if (workload.elsewhere == nullptr || evaluation.pools() == nullptr) return false;
+  // Fargate takes the pods that it selects, whether or not a pool has room.
+  const auto selectsIt = [&](const OtherCapacity& one) {
+    return &one.name == workload.elsewhere && !one.takes.empty();
+  };
+  return (!workload->object->inNamespace.empty() && !workload->object->stored &&
+          std::ranges::any_of(evaluation.fleet().others(), selectsIt)) ||
          evaluation.pools()->reach(workload).fitting.empty();
 }
 
@@ -86,6 +92,7 @@ bool hasClaimOfItsOwn(const Tenant& pod) {
 }
 
 Tenant newPodOf(const Resolved& workload, std::int64_t ordinal, std::string_view revision, Evaluation& evaluation) {
+  ordinal += workload->firstOrdinal;
   const std::string& own = workload->object->name;
   const std::string& name = makesClaims(*workload.pod) ? evaluation.hold(own + "-" + std::to_string(ordinal)) : own;
   Tenant pod = tenantOf(workload, name, evaluation.facts(), evaluation.demands());

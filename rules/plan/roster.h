@@ -52,6 +52,8 @@ struct Roster {
 
 // Whether it is started again elsewhere when its node goes.
 inline bool movesOn(const Tenant& pod) { return !pod.workload->isDaemon() && !pod.workload->terminating; }
+// A pod of negative priority holds room only until another needs it.
+inline bool givesWay(const PodTraits& pod) { return pod.priority < 0; }
 // Whether a claim that its template would make is in the input already.
 bool hasClaimOfItsOwn(const Tenant& pod);
 // One more pod of the workload, with the labels that its controller would add.
@@ -59,7 +61,7 @@ Tenant newPodOf(const Resolved& workload, std::int64_t ordinal, std::string_view
 // The workload that speaks for a Pod, or for a planned one.
 Resolved speakerOf(const Tenant& pod, Evaluation& evaluation);
 
-// No pool takes it, but something else may. A plan leaves it out.
+// No pool takes it but something else may, or Fargate selects it. A plan leaves it out.
 bool runsElsewhere(const Resolved& workload, Evaluation& evaluation);
 
 }  // namespace podberth

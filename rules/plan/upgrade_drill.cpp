@@ -65,6 +65,7 @@ Drill replaceNode(NodeIndex node, Layout& layout, Evictions& evictions) {
   const auto relocateStranded = [&] {
     Relocation next = relocate(outcome.stranded, layout);
     next.grown.merge(outcome.grown);
+    next.waits = next.waits || outcome.waits;
     outcome = std::move(next);
   };
   const auto evict = [&](const Tenant* pod) {

@@ -11,7 +11,24 @@ Replicas replicasUnder(const Object* scalerObject, const Replicas& declared) {
   const Scaler& scaler = *scalerObject->as<Scaler>();
   const std::int64_t podsEach = scaler.type == Scaler::Type::KedaJob ? declared.most : 1;
   const std::int64_t most = scaler.most.value_or(std::max(scaler.least, declared.most));
-  return {asCount(std::min(scaler.least, most) * podsEach), asCount(most * podsEach), scalerObject, !scaler.most};
+  // An HPA leaves a target alone while it has no replicas.
+  const std::int64_t least = scaler.type == Scaler::Type::Hpa && declared.least == 0 ? 0 : scaler.least;
+  return {asCount(std::min(least, most) * podsEach), asCount(most * podsEach), scalerObject, !scaler.most};
+}
+
+// A manifest takes the place of an earlier one of its name, or of what is stored.
+void addDaemonSet(const Resolved& daemonSet, std::vector<Resolved>& all) {
+  const Object& object = *daemonSet->object;
+  const auto earlier = std::ranges::find_if(all, [&](const Resolved& one) {
+    const Object& other = *one->object;
+    return other.name == object.name && &other != &object && other.apiVersion == object.apiVersion &&
+           other.kind == object.kind && other.effectiveNamespace() == object.effectiveNamespace();
+  });
+  if (earlier == all.end()) {
+    all.push_back(daemonSet);
+  } else if (!object.stored) {
+    *earlier = daemonSet;
+  }
 }
 
 Strings claimedResourcesOf(const Pod& pod, const ClusterFacts& facts) {
@@ -45,7 +62,7 @@ Evaluation::Evaluation(FactsPtr facts, const Policy& policy, FleetPtr fleet)
     if (!facts_->speaksForItself(*object)) continue;
     for (const Workload& workload : object->workloads) {
       const Resolved& resolved = workloads_.emplace_back(resolve(workload));
-      if (workload.site->lifetime == Lifetime::Daemon && !resolved.undecided) daemonSets_.push_back(resolved);
+      if (workload.site->lifetime == Lifetime::Daemon && !resolved.undecided) addDaemonSet(resolved, daemonSets_);
       const std::vector<std::size_t> covering = facts_->budgetsFor(workload);
       for (const std::size_t budget : covering) budgets_[budget].add(resolved);
       if (covering.size() == ClusterFacts::kMostBudgets) lastWhole = std::min(lastWhole, covering.back());

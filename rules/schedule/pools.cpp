@@ -49,6 +49,9 @@ Pools::Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemon
     : pools_(&pools), demands_(&demands) {
   for (const Resolved& daemonSet : daemonSets)
     daemons_.push_back(tenantOf(daemonSet, daemonSet->object->name, facts, demands));
+  // If they do not all fit, the higher priority wins. Among equals the smaller does, which leaves others more.
+  std::ranges::stable_sort(daemons_, {},
+                           [](const Tenant& one) { return std::pair(-one.priority, one.demand->amounts.cpu); });
   std::set<Taint> seen;
   for (const Pool& pool : pools) {
     std::vector<NodeState>& states = withDaemons_.emplace_back();
@@ -62,7 +65,12 @@ Pools::Pools(const std::vector<Pool>& pools, const std::vector<Resolved>& daemon
       // Only a DaemonSet that is sure to be on every such node may cost a pod its place.
       for (const Tenant& daemon : daemons_) {
         const Selection selection = select(daemon.demand->alternatives, shape);
-        if (selection.isCertain() && selection.everyNode && fit(*daemon.demand, empty).fits()) state.add(daemon);
+        if (!selection.isCertain() || !selection.everyNode || !fit(*daemon.demand, empty).fits()) continue;
+        if (fit(*daemon.demand, state).fits()) {
+          state.add(daemon);
+        } else {
+          crowdsOutDaemonSet_ = true;
+        }
       }
     }
   }

@@ -42,6 +42,8 @@ class Pools {
   Strings namesOf(const std::vector<std::size_t>& indexes) const;
   // One for each of the pool's shapes, with the DaemonSets that are sure to be there.
   const std::vector<NodeState>& emptyNodesOf(std::size_t pool) const { return withDaemons_[pool]; }
+  // Whether the DaemonSets of some pool do not all fit one node together.
+  bool crowdsOutDaemonSet() const { return crowdsOutDaemonSet_; }
   // Whether a Node of this name is among the pools.
   bool hasNode(const std::string& name) const { return nodeNames_.contains(name); }
   // Every taint of any pool, once.
@@ -63,6 +65,7 @@ class Pools {
   Demands* demands_;
   std::deque<Tenant> daemons_;
   std::vector<std::vector<NodeState>> withDaemons_;  // by pool and shape
+  bool crowdsOutDaemonSet_ = false;
   std::vector<Taint> taints_;
   std::unordered_set<std::string_view> nodeNames_;
   std::map<std::pair<const Demand*, bool>, Reach> reaches_;

@@ -14,7 +14,7 @@ Trial::Trial(const PodTraits& pod, Cluster& cluster, ShapeVerdicts* shared)
       affinity_(pod, cluster, unchecked_),
       antiAffinity_(pod, cluster, unchecked_),
       volumes_(pod, cluster.facts(), unchecked_),
-      volumeUse_(pod, cluster) {
+      volumeUse_(std::in_place, pod, cluster) {
   if (!pod.pod->scheduler.empty()) unchecked_.push_back("the rules of scheduler " + pod.pod->scheduler);
   if (cluster.facts().withholds("Pod")) unchecked_.emplace_back("the Pods that could not be listed");
 }
@@ -31,7 +31,7 @@ void Trial::run(NodeIndex node, bool exhaustive) {
   if (goOn()) affinity_.check(node, fit_);
   if (goOn()) antiAffinity_.check(node, fit_);
   if (goOn()) volumes_.check(state, fit_);
-  if (goOn()) volumeUse_.check(node, fit_);
+  if (goOn()) volumeUse_->check(node, fit_);
 }
 
 const Fit& Trial::on(NodeIndex node) {
@@ -49,6 +49,12 @@ void Trial::notePlaced(const Tenant& twin) {
   spread_.notePlaced(twin);
   affinity_.notePlaced(twin);
   antiAffinity_.notePlaced(twin, cluster_);
+}
+
+void Trial::turnTo(const PodTraits& twin) {
+  Strings unchecked;
+  volumes_ = VolumeBindingFilter(twin, cluster_.facts(), unchecked);
+  volumeUse_.emplace(twin, cluster_);
 }
 
 Strings uncheckedOnEmptyNode(const Pod& pod) {

@@ -25,8 +25,10 @@ class Trial {
   bool admits(NodeIndex node);
   // What the latest call of either found.
   const Fit& latest() const { return fit_; }
-  // Keeps it good after a pod with the same traits, and no volume, has been put on a node.
+  // Keeps it good after a pod with the same traits has been put on a node. If they have volumes, turnTo must follow.
   void notePlaced(const Tenant& twin);
+  // Goes on with a pod that differs only in its claims, and that must outlive it too.
+  void turnTo(const PodTraits& twin);
   // What could not be settled for any node.
   const Strings& unchecked() const { return unchecked_; }
 
@@ -42,7 +44,7 @@ class Trial {
   PodAffinityFilter affinity_;
   PodAntiAffinityFilter antiAffinity_;
   VolumeBindingFilter volumes_;
-  VolumeUseFilter volumeUse_;
+  std::optional<VolumeUseFilter> volumeUse_;
   Fit fit_;
 };
 

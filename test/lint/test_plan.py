@@ -351,3 +351,34 @@ def test_against_shows_a_change_in_capacity():
         ("web", 0, 8)
     ]
     assert "Pool work: at most 4 nodes before, at most 1 node now." in podberth("explain", *arguments).stdout
+
+
+def test_what_fargate_selects_is_left_out_and_other_capacity_proves_nothing():
+    group = {"name": "work", "instanceType": "m5.large", "maxSize": 1}
+    profile = {"name": "own", "selectors": [{"namespace": "shop"}]}
+    config = thing(
+        "ClusterConfig", "c", "eksctl.io/v1alpha5", nodeGroups=[group], fargateProfiles=[profile], karpenter={}
+    )
+    write("eks.yaml", config)
+    result = as_json("plan", write("in.yaml", app(replicas=9, namespace="shop"), app("api", 9)), "--pools=eks.yaml")
+    assert notes(result)["elsewhere"] == ["Deployment shop/web (Fargate profile own)"]
+    assert [(one["name"], one["proven"]) for one in result["pending"]] == [("api", False)]
+    assert len(notes(result)["more-room"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("priority", "kind", "survives"), [(0, "Job", True), (-1, "Deployment", True), (0, "Deployment", False)]
+)
+def test_a_job_or_a_placeholder_makes_room_in_a_drill(priority, kind, survives):
+    other = app("other", cpu="3", kind=kind, pod={"priorityClassName": "own"})
+    rank = thing("PriorityClass", "own", "scheduling.k8s.io/v1", value=priority)
+    assert drill(plan([pool(most=1)], [app(), other, rank]), "rollout", "web") == (survives, False)
+
+
+@pytest.mark.parametrize(("mode", "found"), [("ReadWriteOnce", []), ("ReadWriteOncePod", ["pod-conflict"])])
+def test_replicas_that_share_a_claim(mode, found):
+    claim = thing("PersistentVolumeClaim", "data", spec={"accessModes": [mode]})
+    web = app(replicas=2, cpu="3", pod={"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]})
+    web["spec"]["strategy"] = {"type": "Recreate"}
+    result = plan([{"name": "work", "allocatable": SIZE}], [web, claim])
+    assert ("shared-claim" in notes(result), rules("in.yaml")) == (not found, found)

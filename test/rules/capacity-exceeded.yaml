@@ -46,3 +46,50 @@
   pools: [{name: work, machineType: t3.medium, maxNodes: 1}]
   objects: [{Deployment: {spec: {replicas: 30}}}]
   fires: [{severity: warning, says: can take only 17}]
+- case: an HPA leaves a workload at zero alone
+  policy: {}
+  pools: *two
+  objects: [{Deployment: {spec: {replicas: 0}, resources: *one}}, {HorizontalPodAutoscaler: {minReplicas: 20, maxReplicas: 20}}]
+  also: [budget-exceeded]
+- case: KEDA holds a paused workload at zero
+  policy: {rules: {budget-exceeded: "off", scaler-interrupts-work: "off"}}
+  pools: *two
+  objects:
+    - Deployment: {resources: *one}
+    - apiVersion: keda.sh/v1alpha1
+      kind: ScaledObject
+      metadata: {name: app, annotations: {autoscaling.keda.sh/paused-replicas: "0"}}
+      spec: {scaleTargetRef: {name: app}, minReplicaCount: 20}
+- case: a DaemonSet that is written twice runs once
+  policy: {}
+  pools: *two
+  objects: [{Deployment: {spec: {replicas: 6}, resources: *one}}, &agent {DaemonSet: {name: agent, resources: *one}}, *agent]
+- case: of DaemonSets that overflow a node, one is left out, and no other pod
+  policy: {}
+  pools: *two
+  objects:
+    - DaemonSet: {name: first, pod: {priorityClassName: system-node-critical}, resources: {requests: {cpu: 3}}}
+    - DaemonSet: {name: second, resources: {requests: {cpu: 2}}}
+    - Deployment: {resources: *one}
+  fires: [{name: second, severity: warning}]
+- case: placeholders of negative priority are meant to give way
+  policy: {}
+  pools: *two
+  objects:
+    - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: spare}, value: -10}
+    - Deployment: {spec: {replicas: 8}, resources: *one}
+    - Deployment: {name: spare, pod: {priorityClassName: spare}, resources: *one}
+- case: its volumes confine it to a zone that is too small
+  policy: {}
+  pools: [{name: small, allocatable: *size, zones: [a], maxNodes: 1}, {name: large, allocatable: *size, zones: [b]}]
+  objects:
+    - apiVersion: storage.k8s.io/v1
+      kind: StorageClass
+      metadata: {name: fast}
+      provisioner: disk.example.com
+      volumeBindingMode: WaitForFirstConsumer
+      allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [a]}]}]
+    - StatefulSet:
+        spec: {replicas: 5, volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: fast}}]}
+        resources: *one
+  fires: [{severity: warning, says: where its volumes can be}]

@@ -30,3 +30,23 @@
     - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: disk}}
     - StatefulSet: {pod: {nodeSelector: {topology.kubernetes.io/zone: a}, volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}
   fires: [{severity: error}]
+- case: a driver's own label need not be in the pool file
+  policy: {}
+  pools: [{name: work, zones: [a]}]
+  objects: [{<<: *class, allowedTopologies: [{matchLabelExpressions: [{key: csi.hetzner.cloud/location, values: [x]}]}]}, *set]
+- case: a RuntimeClass that is not in the input may open another pool
+  policy: {}
+  pools: [{name: work, zones: [a]}, {name: boxed, zones: [c], taints: ["box:NoSchedule"]}]
+  objects:
+    - *class
+    - StatefulSet:
+        spec: {volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: fast}}]}
+        pod: {runtimeClassName: box}
+  fires: [{severity: warning, says: RuntimeClass box}]
+- case: its ordinals start at 3
+  policy: {}
+  pools: [{name: work, zones: [a]}]
+  objects:
+    - *class
+    - StatefulSet: {spec: {ordinals: {start: 3}, volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: fast}}]}}
+  fires: [{severity: error, says: data-app-3}]

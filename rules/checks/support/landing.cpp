@@ -126,4 +126,13 @@ std::string showSeconds(std::int64_t seconds) {
   return seconds >= 120 && seconds % 60 == 0 ? fmt::format("{} min", seconds / 60) : fmt::format("{} s", seconds);
 }
 
+void allowForOtherNodes(const Resolved& workload, Finding& finding) {
+  if (workload.elsewhere != nullptr) {
+    finding.atMost(Severity::Note).statement += fmt::format(", unless it runs on {}", *workload.elsewhere);
+  } else if (!workload.pod->runtimeClass.empty()) {
+    finding.atMost(Severity::Warning).statement +=
+        fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
+  }
+}
+
 }  // namespace podberth

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "rules/engine/finding.h"
 #include "rules/engine/rule.h"
 
 // Questions about where a workload lands that several rules ask. All need pools.
@@ -26,5 +27,7 @@ std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools)
 
 // "2 h", "90 s".
 std::string showSeconds(std::int64_t seconds);
+// For a finding that rests on the pod having only the pools that it fits. Lowers it if there may be more nodes for it.
+void allowForOtherNodes(const Resolved& workload, Finding& finding);
 
 }  // namespace podberth

@@ -20,6 +20,14 @@ std::optional<std::string_view> labelOf(const NodeShape& shape, const std::strin
 
 void requireTerms(const std::vector<Term>& terms, const Mount& mount, const NodeShape& shape, Fit& fit) {
   Selection selection = select(terms, shape);
+  // A storage driver labels the nodes itself, so a pool file need not list those labels.
+  const bool isDrivers = mount.volume == nullptr || !mount.volume->driver.empty();
+  const auto isUnlisted = [&](const Requirement* one) { return one != nullptr && !shape.labels.contains(one->key); };
+  if (isDrivers && !shape.isObserved() && std::ranges::any_of(selection.unmet, isUnlisted)) {
+    NodeShape open = shape;
+    open.labelsUnknown = true;
+    selection = select(terms, open);
+  }
   for (const Requirement* unmet : selection.unmet)
     fit.reasons.emplace_back(
         refusal::VolumeElsewhere{&mount, unmet, unmet != nullptr ? labelOf(shape, unmet->key) : std::nullopt});
