@@ -61,6 +61,12 @@ State stateOfCopy(Options options, const Baseline& baseline, const fs::path& top
 State stateOfBase(const std::string& base, const Options& options, const Baseline& baseline, const State& now) {
   const Strings& paths = options.input.paths;
   if (isFolder(base)) {
+    if (namesCommit(base))
+      throw InputError({}, fmt::format("--base {} is both a folder and a commit", base),
+                       fmt::format("write ./{0} for the folder, or {0}~0 for the commit", base));
+    if (identityOf(base) == identityOf(paths.size() == 1 ? paths.front() : "."))
+      throw InputError({}, fmt::format("--base {} is the very folder that it is to be compared with", base),
+                       "give an older copy of it, or a commit");
     // The folder is an old working directory, or else an old version of the one path.
     const bool isThePath =
         paths.size() == 1 && isFolder(paths.front()) &&

@@ -9,19 +9,24 @@ namespace {
 
 using Items = std::vector<State::Item>;
 
-// Pairs by key, and by file where a key is shared. An item whose file has only moved finds its partner too.
-Difference::Changes paired(const Items& before, const Items& now) {
+// Pairs by key, and by file where a key is shared. An item whose file or overlay has only moved finds its partner too.
+Difference::Changes paired(const Items& before, const Items& now, const std::set<std::string>& overlays = {}) {
+  enum class Likeness : std::uint8_t { Whole, File, Key };
   std::map<std::string_view, std::vector<const State::Item*>> left;
   std::map<std::string_view, std::set<std::string_view>> files;
   for (const State::Item& item : before) left[item.key].push_back(&item);
   for (const State::Item& item : now) files[item.key].insert(item.file);
   Difference::Changes pairs;
   for (const State::Item& item : now) pairs.push_back({nullptr, &item, {}, files[item.key].size() > 1});
-  for (const bool byFile : {true, false}) {
+  for (const Likeness wanted : {Likeness::Whole, Likeness::File, Likeness::Key}) {
     for (Difference::Change& pair : pairs) {
       std::vector<const State::Item*>& rivals = left[pair.now->key];
-      const auto partner =
-          std::ranges::find_if(rivals, [&](const State::Item* one) { return !byFile || one->file == pair.now->file; });
+      const auto partner = std::ranges::find_if(rivals, [&](const State::Item* one) {
+        if (one->overlay != pair.now->overlay)
+          return wanted == Likeness::Key && (!overlays.contains(one->overlay) || !overlays.contains(pair.now->overlay));
+        return wanted == Likeness::Key ||
+               (one->file == pair.now->file && (wanted == Likeness::File || one->aspects == pair.now->aspects));
+      });
       if (pair.before != nullptr || partner == rivals.end()) continue;
       pair.before = *partner;
       rivals.erase(partner);
@@ -82,7 +87,14 @@ Difference::Difference(const State& old, const State& current)
   for (const Change& one : workloads) {
     if (one.now == nullptr) deleted.insert(one.before->key);
   }
-  for (const Change& pair : paired(old.findings, current.findings)) {
+  std::set<std::string> lasting;
+  std::ranges::set_intersection(old.overlays, current.overlays, std::inserter(lasting, lasting.end()));
+  std::set<std::tuple<bool, std::string_view, std::string_view, std::string_view>> shown;
+  for (const Change& pair : paired(old.findings, current.findings, lasting)) {
+    const State::Item& item = pair.item();
+    if ((pair.before != nullptr && pair.now != nullptr) ||
+        !shown.emplace(pair.now != nullptr, item.title, item.file, aspectOf(item, "line")).second)
+      continue;
     if (pair.before == nullptr) newFindings.push_back(pair);
     if (pair.now == nullptr && !deleted.contains(aspectOf(*pair.before, "workload"))) mendedFindings.push_back(pair);
   }

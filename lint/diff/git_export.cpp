@@ -59,6 +59,11 @@ void copyIfAbsent(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
+bool namesCommit(const std::string& name) {
+  const auto result = runProgram({"git", "rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
+  return result && result->succeeded;
+}
+
 GitExport::GitExport(const std::string& ref, const Strings& wanted) {
   const ProcessResult found = git(".", {"rev-parse", "--show-toplevel"});
   if (!found.succeeded)

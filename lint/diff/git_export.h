@@ -7,6 +7,9 @@
 
 namespace podberth {
 
+// Whether git knows a commit by this name, here.
+bool namesCommit(const std::string& name);
+
 // A copy of the repository around the working directory, as it was where HEAD branched off a ref. The repository's own
 // work tree and index are left alone.
 class GitExport {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <array>
+#include <unordered_map>
 #include "lint/explain/answers.h"
 #include "lint/input/chart_folder.h"
 #include "lint/input/environments.h"
@@ -19,8 +20,31 @@ std::string sortedList(Strings names, std::string_view ifEmpty) {
   return names.empty() ? std::string(ifEmpty) : join(names);
 }
 
+// An item of a list is the same one wherever in the list it stands.
+std::string withoutIndexes(const Path& path) {
+  Strings steps = path.steps();
+  std::erase_if(steps, [](const std::string& step) { return parseInteger(step).has_value(); });
+  return join(steps, "/");
+}
+
+// With no pools, only what it asks for can be compared.
+void addWishes(const Pod& pod, State::Item& item) {
+  Strings alternatives;
+  for (const Alternative& alternative : alternativesOf(pod)) {
+    Strings conditions;
+    for (const Requirement& one : alternative.labels) conditions.push_back(one.text());
+    for (const Requirement& one : alternative.fields) conditions.push_back(one.text());
+    alternatives.push_back(sortedList(std::move(conditions), "any node"));
+  }
+  std::ranges::sort(alternatives);
+  Strings tolerations;
+  for (const Toleration& one : pod.tolerations) addUnique(tolerations, one.text());
+  item.aspects.emplace_back("selects", join(alternatives, "; or "));
+  item.aspects.emplace_back("tolerates", sortedList(std::move(tolerations), "nothing"));
+}
+
 std::string keyOf(const Workload& workload, std::string_view environment) {
-  return fmt::format("{}\n{}\n{}", environment, workload.object->title(), workload.path.pointer());
+  return fmt::format("{}\n{}\n{}", environment, workload.object->title(), withoutIndexes(workload.path));
 }
 
 State::Item workloadItem(const Answer& answer) {
@@ -34,6 +58,8 @@ State::Item workloadItem(const Answer& answer) {
         "pools", workload.undecided ? "unknown"
                                     : sortedList(answer.landing.fitting(), answer.isStranded() ? kStranded : "none"));
     item.aspects.emplace_back("prefers", sortedList(answer.landing.preferred(), "none"));
+  } else {
+    addWishes(*workload.pod, item);
   }
   Strings protections;
   for (const Interruption& one : answer.interruptions) {
@@ -111,8 +137,9 @@ void addSourcesOf(const Input& input, Strings& files) {
 
 State::Item findingItem(const Finding& finding) {
   const std::string file(finding.location.file());
-  return {fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", finding.environment, finding.rule->id, nameOf(finding.severity),
-                      finding.kind(), finding.inNamespace(), finding.name(), finding.variant),
+  return {fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", finding.environment, finding.rule->id, nameOf(finding.severity),
+                      finding.kind(), finding.inNamespace(), finding.name(), finding.variant,
+                      finding.rule->onTree != nullptr ? withoutIndexes(finding.path) : ""),
           file,
           finding.message() + within(finding.environment),
           {{"rule", std::string(finding.rule->id)},
@@ -122,15 +149,30 @@ State::Item findingItem(const Finding& finding) {
           finding.severity};
 }
 
+// Once for each overlay, so that one which a change breaks is not hidden by another that was broken before.
+void addFindings(const Findings& findings, const std::vector<Reading>& readings, State& state) {
+  std::unordered_map<const Object*, std::string> overlays;
+  for (const Reading& reading : readings) {
+    for (const auto& object : reading.corpus.objects) {
+      const Input& input = reading.corpus.inputOf(*object);
+      if (input.kind == Input::Kind::Kustomization) state.overlays.insert(overlays[object.get()] = input.path);
+    }
+  }
+  for (const Finding& finding : findings) {
+    if (finding.severity < Severity::Warning) continue;
+    std::set<std::string> places{overlays[finding.object]};
+    for (const Object* twin : finding.twins) places.insert(overlays[twin]);
+    for (const std::string& place : places) state.findings.emplace_back(findingItem(finding)).overlay = place;
+  }
+}
+
 }  // namespace
 
 State readState(const Options& options, const Baseline& baseline) {
   std::vector<Reading> readings = readEnvironments(options);
   const Verdict verdict = judge(readings, &baseline, nullptr);
   State state{.summary = verdict.summary};
-  for (const Finding& finding : verdict.findings) {
-    if (finding.severity >= Severity::Warning) state.findings.push_back(findingItem(finding));
-  }
+  addFindings(verdict.findings, readings, state);
   for (const Reading& reading : readings) {
     Explanation explanation;
     explain(reading.corpus, *reading.setup, nullptr, NameFilter(""), explanation);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 #include "lint/options.h"
@@ -17,12 +18,14 @@ struct State {
     std::string title;
     std::vector<std::pair<std::string_view, std::string>> aspects;
     Severity severity = Severity::Off;  // of a finding
+    std::string overlay;                // the kustomization in which a finding holds
   };
 
   std::vector<Item> workloads;
   std::vector<Item> capacity;
   std::vector<Item> drills;
   std::vector<Item> findings;
+  std::set<std::string> overlays;
   Summary summary;
   Strings ownFiles;  // the policy, those that it reads, and those that anything was rendered from
   std::int64_t nodes = 0;

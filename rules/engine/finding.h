@@ -33,6 +33,7 @@ struct Finding {
   const Object* causeOn = nullptr;     // or whose finding on this other object does
   std::string_view meantField;         // that this error lies in the way of, so that its absence is no second finding
   std::vector<const Object*> related;  // other objects that had a part in it
+  std::vector<const Object*> twins;    // in other environments, whose like findings this one stands for
   Edits edits;
   std::string_view environment;  // of those that the policy declares
   Location location;             // the front end fills it in for objects

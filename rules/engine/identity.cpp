@@ -39,9 +39,14 @@ void keepEachOnce(Findings& findings) {
   order.reserve(findings.size());
   for (Finding& finding : findings) order.push_back(&finding);
   std::ranges::stable_sort(order, {}, occurrence);
-  order.erase(std::ranges::unique(order, {}, occurrence).begin(), order.end());
   Findings sorted;
-  for (Finding* finding : order) sorted.push_back(std::move(*finding));
+  for (Finding* finding : order) {
+    if (sorted.empty() || occurrenceOf(sorted.back()) != occurrenceOf(*finding)) {
+      sorted.push_back(std::move(*finding));
+    } else if (finding->object != sorted.back().object) {
+      sorted.back().twins.push_back(finding->object);
+    }
+  }
   findings = std::move(sorted);
 }
 

@@ -3,9 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, podberth, run, write
+from support.cli import ROOT, podberth, run, to_yaml, write
 from support.gitops import POOLS, application, chart, on
-from support.manifests import workload
+from support.manifests import thing, workload
 
 EXAMPLES = ROOT / "deploy/examples"
 GPU = {"name": "gpu", "labels": {"pool": "gpu"}, "taints": ["gpu:NoSchedule"]}
@@ -199,3 +199,48 @@ def test_a_linked_work_tree_knows_its_remotes(trainer, tmp_path_factory):
     git("worktree", "add", linked)
     assert "another repository" in podberth("lint", cwd=linked).stdout
     assert diff(cwd=linked).stdout == "No change in placement for 2 workloads; 1 not judged.\n"
+
+
+def overlay(name, pool):
+    patch = {"patch": to_yaml(workload(pod=on(pool)))}
+    write(f"{name}/kustomization.yaml", {"resources": ["../base"], "patches": [patch]})
+
+
+def test_an_error_that_spreads_to_another_overlay_is_new():
+    write(".podberth.yaml", {"pools": POOLS})
+    write("base/app.yaml", workload(pod=on("none")))
+    write("base/kustomization.yaml", {"resources": ["app.yaml"]})
+    write("dev/kustomization.yaml", {"resources": ["../base"]})
+    overlay("prod", "a")
+    commit()
+    write("prod/kustomization.yaml", {"resources": ["../base"]})
+    assert (diff().returncode, diff().stdout.count("new error")) == (1, 1)
+    overlay("dev", "a")
+    assert (diff().returncode, "1 new finding; 1 mended finding" in diff().stdout) == (1, True)
+
+
+def test_another_fault_of_the_same_rule_is_new():
+    write("app.yaml", workload(labels={"version": 1.5}))
+    commit()
+    write("app.yaml", workload(resources={"limits": {"memory": "2GB"}}))
+    assert "1 new finding; 1 mended finding" in diff().stdout
+
+
+def test_with_no_pools_the_selection_is_compared_and_order_is_no_change():
+    sets = [{"count": count, "podTemplate": {"spec": on(pool)}} for count, pool in ((1, "a"), (3, "b"))]
+    search = thing("Elasticsearch", "logs", "elasticsearch.k8s.elastic.co/v1", spec={"nodeSets": sets})
+    write("app.yaml", search)
+    commit()
+    sets.reverse()
+    write("app.yaml", search)
+    assert diff().stdout.startswith("No change")
+    edit("app.yaml", "pool: b", "pool: c")
+    assert "selects: pool In [b] -> pool In [c]" in diff().stdout
+
+
+def test_a_base_that_is_both_a_folder_and_a_branch(trainer):
+    git("branch", "k8s")
+    strand()
+    assert "both a folder and a commit" in diff(base="k8s").stderr
+    assert "the very folder" in diff("k8s", base="./k8s").stderr
+    assert diff("k8s", base="k8s~0").returncode == 1
