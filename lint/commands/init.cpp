@@ -36,12 +36,12 @@ std::string section(const char* key, Value value) { return toYaml(Value::map({{k
 
 std::string classesSection(const Evidence& evidence, const Policy& inherited) {
   std::string label = inherited.classLabel;
-  // A pool's label and taint make a class only where pods claim it by that label.
+  // A pool's label and taint make a class only where pods claim it by that label, and use the label for nothing else.
   auto claimed = evidence.dedications;
   std::erase_if(claimed, [&](const auto& entry) {
     const auto labels = evidence.podLabels.find(entry.first);
     const auto isClaimed = [&](const std::string& name) { return entry.second.contains(name); };
-    return labels == evidence.podLabels.end() || std::ranges::none_of(labels->second, isClaimed);
+    return labels == evidence.podLabels.end() || !std::ranges::all_of(labels->second, isClaimed);
   });
   if (inherited.classes.empty() && !claimed.empty()) {
     label = std::ranges::max_element(claimed, {}, [](const auto& entry) { return entry.second.size(); })->first;

@@ -78,6 +78,20 @@ void addOtherCapacity(const Strings& terraformFiles, Evidence& evidence) {
   }
 }
 
+// As a key, and not in a comment or a sentence.
+bool hasAutopilotKey(std::string_view text) {
+  constexpr std::string_view kPrefix = "autopilot.gke.io/";
+  constexpr std::size_t kNear = 200;
+  static const Pattern kBefore(R"((?s)(.*\n)?([^#\n]*[{,])?[ \t]*["']?)");
+  static const Pattern kAfter(R"((?s)[\w.-]+["']?\s*:.*)");
+  for (std::size_t at = text.find(kPrefix); at != std::string_view::npos; at = text.find(kPrefix, at + 1)) {
+    if (kBefore.matches(text.substr(0, at).substr(at - std::min(at, kNear))) &&
+        kAfter.matches(prefix(text.substr(at + kPrefix.size()), kNear)))
+      return true;
+  }
+  return false;
+}
+
 void addWorkload(const Workload& workload, Evidence& evidence) {
   Labels labels = workload.labels;
   labels.insert(workload.object->labels.begin(), workload.object->labels.end());
@@ -151,7 +165,7 @@ Evidence gatherEvidence(const Setup& setup) {
   const Corpus corpus = readCorpus(std::move(discovery), setup);
   for (const Input& input : corpus.inputs) {
     if (!input.source) continue;
-    evidence.autopilot = evidence.autopilot || mentions(input.source->text, "autopilot.gke.io/");
+    evidence.autopilot = evidence.autopilot || hasAutopilotKey(input.source->text);
     if (input.kind != Input::Kind::File) continue;
     addEnvironmentOf(input.path, evidence);
     if (!contains(evidence.poolFiles, input.path))

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from support.cli import findings, from_yaml, podberth, write
+from support.cli import findings, from_yaml, podberth, to_yaml, write
 from support.manifests import node, workload
 
 CACHE = {"name": "cache", "labels": {"workload": "cache"}, "taints": ["workload=cache:NoSchedule"]}
@@ -53,3 +53,15 @@ def test_the_sum_of_the_scalers_is_said_until_there_is_a_budget():
     text = Path(".podberth.yaml").read_text()
     write(".podberth.yaml", text.replace("# budgets:\n#", "budgets:\n"))
     assert [(one["rule"], one["severity"]) for one in findings()] == [("budget-exceeded", "error")]
+
+
+def test_a_label_that_pods_use_for_other_things_makes_no_class():
+    write("pools.yaml", {"pools": [{"name": "general"}, CACHE]})
+    web = workload(name="web", labels={"workload": "web"})
+    write("apps.yaml", web, workload(name="cache", labels={"workload": "cache"}, pod=ON_CACHE))
+    assert ("classes" in policy(), findings()) == (False, [])
+
+
+def test_a_comment_does_not_tell_of_autopilot():
+    write("app.yaml", "# autopilot.gke.io/warden-version: is not set here\n" + to_yaml(workload()))
+    assert "extends" not in policy()
