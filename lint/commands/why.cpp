@@ -1,6 +1,7 @@
 #include "lint/commands/commands.h"
 #include "lint/input/environments.h"
 #include "lint/input/name_filter.h"
+#include "lint/io/terminal.h"
 #include "lint/verdict.h"
 #include "lint/why/reports.h"
 
@@ -35,7 +36,7 @@ class Inquiry {
 
     const Terminal out(stdout, options.output.colour);
     const auto writer = options.output.format == "json" ? jsonWriter(out) : textWriter(out, options.output.verbose);
-    bool stuck = false;
+    bool stuck = tellOfRejectedPods();
     for (const auto& evaluation : evaluations) stuck = writeCases(*evaluation, *writer) || stuck;
     const auto withheld = corpus_.skipped.find(SkipReason::Withheld);
     writer->finish(withheld != corpus_.skipped.end() ? withheld->second : Strings());
@@ -73,6 +74,20 @@ class Inquiry {
                              : "the input holds no Node to judge a Pod against",
                          "add the output of `kubectl get nodes -o json`, as a PATH or with --pools");
     }
+  }
+
+  // One that the API server refuses never gets as far as the scheduler. Returns whether there is any.
+  bool tellOfRejectedPods() const {
+    bool found = false;
+    for (const Finding& finding : corpus_.findings) {
+      const Object* object = finding.object;
+      if (finding.severity != Severity::Error || finding.workload == nullptr || object->kind != "Pod" ||
+          object->stored || !isAskedAbout(*finding.workload, *environments_.all().front()))
+        continue;
+      tell(finding.message());
+      found = true;
+    }
+    return found;
   }
 
   // Returns whether some pod fits no node.

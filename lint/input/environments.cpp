@@ -160,13 +160,40 @@ Objects appliedOver(const Objects& live, Objects manifests) {
   return all;
 }
 
+// Manifests beside a dump are applied over it too.
+Objects withDumpFirst(Objects plain) {
+  Objects dumped;
+  Objects manifests;
+  for (const Object* object : plain) (object->stored ? dumped : manifests).push_back(object);
+  const auto isNode = [](const Object* one) { return one->kind == "Node"; };
+  if (manifests.empty() || std::ranges::none_of(dumped, isNode)) return plain;
+  Objects applied = appliedOver(dumped, std::move(manifests));
+  return applied.size() < plain.size() ? std::move(applied) : std::move(plain);
+}
+
+// A LimitRange in another folder may well be applied to the same cluster.
+Census censusFor(const Objects& group, const Objects& allRanges, Census census) {
+  std::set<std::string_view> unlimited;
+  for (const Object* object : allRanges.empty() ? Objects() : group) {
+    if (!object->workloads.empty()) unlimited.insert(object->inNamespace);
+  }
+  for (const Object* object : unlimited.empty() ? Objects() : group) {
+    if (object->kind == "LimitRange") unlimited.erase(object->inNamespace);
+  }
+  const auto mayApply = [&](const Object* range) { return unlimited.contains(range->inNamespace); };
+  if (std::ranges::any_of(allRanges, mayApply)) census.withheld.insert("LimitRange");
+  return census;
+}
+
 }  // namespace
 
 Environments::Environments(const Corpus& corpus, const Setup& setup) : corpus_(corpus), setup_(setup) {
   Objects plain;
   Objects live;
+  Objects ranges;
   for (const auto& object : corpus.objects) {
     const Input& input = corpus.inputOf(*object);
+    if (object->kind == "LimitRange" && input.kind != Input::Kind::Cluster) ranges.push_back(object.get());
     if (!input.isRendered() && !input.deployer)
       (input.kind == Input::Kind::Cluster ? live : plain).push_back(object.get());
   }
@@ -176,10 +203,12 @@ Environments::Environments(const Corpus& corpus, const Setup& setup) : corpus_(c
     return;
   }
   std::vector<Objects> installed = installedGroups(corpus);
-  if (!plain.empty() || installed.empty()) addPlainGroups(corpus, plain, groups);
+  if (!plain.empty() || installed.empty()) addPlainGroups(corpus, withDumpFirst(std::move(plain)), groups);
   std::ranges::move(installed, std::back_inserter(groups));
-  for (Objects& group : groups)
-    facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), corpus.census));
+  for (Objects& group : groups) {
+    Census census = censusFor(group, ranges, corpus.census);
+    facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), std::move(census)));
+  }
 }
 
 bool Environments::isOneCluster() const { return facts_.size() == 1 || !firstClash(corpus_); }

@@ -84,7 +84,7 @@ void checkClassAffinity(const Resolved& workload, Context& context) {
   }
   Tightening fix{.pod = podForFix(workload, context)};
   for (const Alternative& alternative : loose) fix.require(alternative, wanted);
-  fix.offer(finding, context);
+  fix.offer(workload, finding, context);
 }
 
 }  // namespace

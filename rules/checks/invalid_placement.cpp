@@ -52,6 +52,10 @@ void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
   const Field root(*tree.root);
   validator.metadata(root["metadata"]);
   validator.metadata(root["spec"]["jobTemplate"]["metadata"]);
+  if (tree.object->kind == "PodDisruptionBudget" && tree.object->neighbour && root["spec"]["minAvailable"] &&
+      root["spec"]["maxUnavailable"])
+    validator.faults.push_back(
+        {root["spec"]["maxUnavailable"].path(), "it sets both minAvailable and maxUnavailable", "keep one of them"});
   reportFaults(validator, *tree.object, nullptr, reporter);
   for (std::size_t i = 0; i < tree.layers.size(); ++i) {
     validator.podLabels = &tree.object->workloads[i].labels;

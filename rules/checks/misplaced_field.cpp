@@ -141,7 +141,7 @@ struct Walk {
 
   void podTerm(const Field& term) const {
     check(term, levels().podTerm);
-    expressions(term["labelSelector"], levels().selector);
+    for (const char* name : {"labelSelector", "namespaceSelector"}) expressions(term[name], levels().selector);
   }
 
   void affinity(const Field& field, bool isAlone) const {
@@ -167,8 +167,10 @@ struct Walk {
     const Field written = layers.fieldIn(layer, "affinity");
     affinity(written, written.path() != layers.specOf(layer).path());
     for (const Field& toleration : layers.fieldIn(layer, "tolerations").items()) check(toleration, levels().toleration);
-    for (const Field& constraint : layers.fieldIn(layer, "topologySpreadConstraints").items())
+    for (const Field& constraint : layers.fieldIn(layer, "topologySpreadConstraints").items()) {
       check(constraint, levels().spread);
+      expressions(constraint["labelSelector"], levels().selector);
+    }
   }
 
   // Placement where this kind of custom resource does not look for it.
@@ -223,8 +225,22 @@ void checkTemplatePosition(const ObjectTree& tree, Reporter& reporter) {
   }
 }
 
+void checkBudgetSelector(const ObjectTree& tree, Reporter& reporter) {
+  for (const Field& member : Field(*tree.root)["spec"]["selector"].members()) {
+    if (contains(levels().selector.fields, member->key)) continue;
+    reporter
+        .report(*tree.object, member.path(),
+                fmt::format("has {}, which is no field of a label selector; kubectl rejects the field, and other "
+                            "clients drop it unseen",
+                            member->key))
+        .advise(member->isCollection() ? suggestion(member->key, levels().selector.fields)
+                                       : "put it under matchLabels");
+  }
+}
+
 void checkFieldPositions(const ObjectTree& tree, Reporter& reporter) {
   if (tree.validated) return;
+  if (tree.object->kind == "PodDisruptionBudget" && tree.object->neighbour) checkBudgetSelector(tree, reporter);
   if (tree.layers.empty()) checkTemplatePosition(tree, reporter);
   for (std::size_t i = 0; i < tree.layers.size(); ++i) {
     const PodLayers& layers = tree.layers[i];

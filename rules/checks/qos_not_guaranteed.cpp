@@ -36,7 +36,7 @@ Edits raisingRequests(const Resolved& workload, const Context& context) {
         container.requests[std::string(name)] = amountOf(container.limits, name);
     }
   }
-  return leavesSomewhereToRun(raised, context) ? edits : Edits();
+  return leavesSomewhereToRun(workload, raised, context) ? edits : Edits();
 }
 
 // The mesh that will add a proxy whose requests are not known to equal its limits, if any.

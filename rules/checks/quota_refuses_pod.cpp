@@ -29,9 +29,12 @@ void checkQuota(const Resolved& workload, const Object& object, Context& context
   const Pod& pod = *workload.pod;
   const Quota& quota = *object.as<Quota>();
   if (!appliesTo(quota, pod, context.facts)) return;
-  // An operator, or a LimitRange that we may not list, can fill in what is missing.
-  const bool isSure = workload->site->shape == TemplateSite::Shape::Template &&
-                      !context.facts.withholds("LimitRange") && !workload->suspended && workload.replicas.most > 0;
+  // An operator, or a LimitRange that we do not see here, can fill in what is missing.
+  const bool mayLackRange =
+      context.facts.withholds("LimitRange") ||
+      (workload->object->stored && !context.facts.lists("LimitRange", workload->object->effectiveNamespace()));
+  const bool isSure = workload->site->shape == TemplateSite::Shape::Template && !mayLackRange && !workload->suspended &&
+                      workload.replicas.most > 0;
   const auto refuse = [&](const Path& path, const std::string& why, const char* advice) {
     Finding& finding = context
                            .report(workload, path,
@@ -99,7 +102,8 @@ const Rule kQuotaRefusesPod{
         "The apply succeeds, and then no pod is created. A quota on CPU or memory refuses a pod in which any "
         "container, an init container too, does not state that amount once LimitRange defaults are in. It also refuses "
         "a pod that is larger than the whole quota. Scopes count. GKE refuses the two system priority classes outside "
-        "its own namespaces, unless a quota names them. It is a warning where an operator may add what is missing, or "
+        "its own namespaces, unless a quota names them. It is a warning where an operator or a LimitRange from another "
+        "part of the input may add what is missing, or "
         "where the Namespace is not in the input.",
     .remedy = "State the amounts in every container, add a LimitRange with defaults, or change the quota.",
     .example = R"(

@@ -82,7 +82,7 @@ void checkSystemPool(const Resolved& workload, Context& context) {
                      fmt::format("can land on a system node{}, where it competes with the cluster's own pods",
                                  alternatives.size() > 1 ? " through one of its terms, which are ORed" : ""));
   finding.advise(fmt::format("require {} in every node affinity term", join(exclusions, " and ")));
-  fix->offer(finding, context);
+  fix->offer(workload, finding, context);
 }
 
 }  // namespace

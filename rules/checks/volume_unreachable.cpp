@@ -4,41 +4,15 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
+#include "rules/checks/support/volumes.h"
 #include "rules/plan/roster.h"
-#include "rules/schedule/filters/volume_binding.h"
-#include "rules/schedule/wording.h"
 
 namespace podberth {
 namespace {
 
-// Empty if some node of the pool suits both the pod and its volumes. A pool's zones are tried one by one.
-std::vector<Reason> volumeRefusals(const Tenant& pod, const VolumeBindingFilter& volumes, const Pool& pool,
-                                   Strings& texts) {
-  std::vector<Reason> nearest;
-  for (NodeShape shape : pool.shapes) {
-    const Strings zones = shape.zones();
-    for (std::size_t i = 0; i < std::max<std::size_t>(zones.size(), 1); ++i) {
-      if (!zones.empty()) shape.labels[std::string(kZoneLabel)] = zones[i];
-      const NodeState node(shape);
-      Fit outcome = fit(*pod.demand, node);
-      if (!outcome.fits()) continue;
-      volumes.check(node, outcome);
-      std::erase_if(outcome.reasons,
-                    [](const Reason& one) { return !std::holds_alternative<refusal::VolumeElsewhere>(one); });
-      if (outcome.fits()) return {};
-      if (nearest.empty()) texts = reasonTexts(outcome);
-      nearest = std::move(outcome.reasons);
-    }
-  }
-  return nearest;
-}
-
 // Returns whether it has reported.
 bool checkPod(const Resolved& workload, const Tenant& pod, Context& context) {
-  const auto isConfined = [](const Mount& mount) {
-    return mount.volume != nullptr || (mount.storageClass != nullptr && mount.storageClass->allowedTopologies);
-  };
-  if (std::ranges::none_of(pod.mounts, isConfined)) return false;
+  if (!hasConfinedVolume(pod)) return false;
   Strings unchecked;
   const VolumeBindingFilter volumes(pod, context.facts, unchecked);
   const Mount* blamed = nullptr;

@@ -46,10 +46,12 @@ VolumeReach reachOf(const Mount& mount) {
 
 const Tenant& withVolumesAt(const Tenant& pod, NodeIndex node, Layout& layout) {
   std::optional<Tenant> tied;
+  if (!pod.mounts.empty()) tied.emplace(pod).node = kNoNode;
+  bool differs = tied && renewEphemeralClaims(*tied, layout.cluster.facts());
   for (std::size_t i = 0; i < pod.mounts.size(); ++i) {
     const auto place = needsVolume(pod.mounts[i]) ? placeOf(pod.mounts[i], node, layout) : std::nullopt;
     if (!place) continue;
-    if (!tied) tied.emplace(pod).node = kNoNode;
+    differs = true;
     Mount& mount = tied->mounts[i];
     Claim bound = *mount.claim;
     bound.state = Claim::State::Bound;
@@ -58,7 +60,7 @@ const Tenant& withVolumesAt(const Tenant& pod, NodeIndex node, Layout& layout) {
     mount.volume =
         &layout.evaluation.hold(PersistentVolume{.name = mount.claimName, .nodeAffinity = std::vector{Term{{*place}}}});
   }
-  return tied ? layout.cluster.enrol(std::move(*tied)) : pod;
+  return differs ? layout.cluster.enrol(std::move(*tied)) : pod;
 }
 
 std::vector<const Tenant*> evacuate(NodeIndex node, Layout& layout) {

@@ -68,8 +68,9 @@ std::string words(const step::HonourTaints& step, std::string_view /*node*/) {
 
 void apply(const step::RequestLess& step, Attempt& on) { on.demand.requests[step.resource] = step.amount; }
 std::string words(const step::RequestLess& step, std::string_view /*node*/) {
-  return fmt::format("request at most {} {}",
-                     step.resource == kCpu ? showAmount(kCpu, step.amount) : step.amount.text(), step.resource);
+  const Quantity own = step.amount - step.overhead;
+  return fmt::format("request at most {} {}", step.resource == kCpu ? showAmount(kCpu, own) : own.text(),
+                     step.resource);
 }
 
 void apply(const step::LowerMinDomains& step, Attempt& on) { spreadOver(step.topologyKey, on).minDomains = step.to; }

@@ -34,6 +34,7 @@ struct HonourTaints {
 struct RequestLess {
   std::string resource;
   Quantity amount;
+  Quantity overhead;  // its RuntimeClass's part of that
 };
 struct LowerMinDomains {
   std::string topologyKey;

@@ -42,7 +42,9 @@ class WayFinder {
     if (reason.resource != kCpu && free.units() >= kMebibyte) free = Quantity::ofMebibytes(free.units() / kMebibyte);
     WaysOut ways;
     // A pod will hardly run on a tenth of what it asked for.
-    if (free * 10 > reason.wanted) ways.byPod = step::RequestLess{std::string(reason.resource), free};
+    const Quantity overhead = amountOf(workload_.declared->overhead, reason.resource);
+    if ((free - overhead) * 10 > reason.wanted - overhead)
+      ways.byPod = step::RequestLess{std::string(reason.resource), free, overhead};
     if (reason.wanted <= reason.size)
       ways.byCluster = makingRoom(reason.resource, reason.wanted + room.used - reason.size);
     return ways;

@@ -138,6 +138,12 @@ Cluster& Evaluation::cluster() {
   return made;
 }
 
+Tenant Evaluation::tenantFor(const Workload& pod) {
+  Tenant tenant = tenantOf(resolve(pod), pod.object->name, *facts_, demands_);
+  if (!tenant.mounts.empty() && fleet_->hasLost(pod.node())) renewEphemeralClaims(tenant, *facts_);
+  return tenant;
+}
+
 Pools* Evaluation::pools() {
   if (!pools_ && fleet_->isKnown()) pools_.emplace(fleet_->distinctPools(), daemonSets_, *facts_, demands_);
   return pools_ ? &*pools_ : nullptr;

@@ -63,7 +63,7 @@ class Evaluation {
   Pools* pools();
   // The real Nodes, with the Pods that are bound to them.
   Cluster& cluster();
-  Tenant tenantFor(const Workload& pod) { return tenantOf(resolve(pod), pod.object->name, *facts_, demands_); }
+  Tenant tenantFor(const Workload& pod);
 
   // What a higher layer works out from it, which is made from the evaluation on first use.
   template <class Result>

@@ -9,10 +9,10 @@ std::string claimNameOf(const ClaimUse& use, std::string_view pod) {
                                                    : use.name + "-" + std::string(pod);
 }
 
-Mount mountOf(const ClaimUse& use, const Tenant& tenant, const ClusterFacts& facts) {
+Mount mountOf(const ClaimUse& use, const Tenant& tenant, const ClusterFacts& facts, bool isNew = false) {
   Mount mount{&use, claimNameOf(use, tenant.name)};
   mount.claim = facts.find<Claim>(tenant.inNamespace, {"PersistentVolumeClaim", mount.claimName});
-  if (mount.claim == nullptr && use.made && !tenant.pod->isAdmitted) mount.claim = &*use.made;
+  if (use.made && (isNew || (mount.claim == nullptr && !tenant.pod->isAdmitted))) mount.claim = &*use.made;
   if (mount.claim == nullptr) return mount;
   const Claim& claim = *mount.claim;
   if (claim.storageClass) {
@@ -32,6 +32,16 @@ Mount mountOf(const ClaimUse& use, const Tenant& tenant, const ClusterFacts& fac
 }
 
 }  // namespace
+
+bool renewEphemeralClaims(Tenant& pod, const ClusterFacts& facts) {
+  bool hadAny = false;
+  for (Mount& mount : pod.mounts) {
+    if (mount.use->source != ClaimUse::Source::Ephemeral || mount.claim == &*mount.use->made) continue;
+    mount = mountOf(*mount.use, pod, facts, true);
+    hadAny = true;
+  }
+  return hadAny;
+}
 
 Tenant tenantOf(const Resolved& workload, std::string_view name, const ClusterFacts& facts, Demands& demands) {
   const Pod& pod = *workload.pod;

@@ -59,6 +59,8 @@ struct Tenant : PodTraits {
   std::string title() const { return std::string(inNamespace).append("/").append(name); }
 };
 
+// As for the pod that replaces it, since an ephemeral volume goes with its pod. Returns whether any had to change.
+bool renewEphemeralClaims(Tenant& pod, const ClusterFacts& facts);
 // One pod of the workload. `name` must outlive it.
 Tenant tenantOf(const Resolved& workload, std::string_view name, const ClusterFacts& facts, Demands& demands);
 

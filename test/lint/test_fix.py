@@ -13,6 +13,7 @@ from support.cli import LINTER, VIYA, findings, from_yaml, podberth, rules, run,
 from support.fixtures import FIXABLE
 from support.layouts import RandomLayout
 from support.manifests import CLASS, SAFE_TO_EVICT, secret, workload
+from support.pending import bound
 
 SEED = int(os.environ.get("PODBERTH_SEED", "1"))
 BROKEN = to_yaml(workload(cls="stateless"))
@@ -254,3 +255,18 @@ def test_a_base_is_mended_only_if_every_overlay_wants_the_same():
     assert "other fixes than its resource file" in podberth("fix", *VIYA).stderr
     assert (rules(*VIYA, same), differs.read_text()) == ([], before)
     assert {one["name"] for one in findings(*VIYA)} == {"differs", "prod-differs"}
+
+
+def test_a_fix_that_would_part_a_pod_from_its_volume_is_dropped():
+    batch = {"name": "batch", "zones": ["a"], "labels": {"podberth.io/class": "batch"}}
+    policy = {
+        "classes": {"batch": {"affinity": "required", "taints": []}},
+        "pools": [{"name": "any", "zones": ["a", "b"]}, batch],
+    }
+    write(".podberth.yaml", policy)
+    mounts = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}
+    app = workload("StatefulSet", labels={"podberth.io/class": "batch"}, pod=mounts)
+    for zone, changes in (("a", True), ("b", False)):
+        before = write("in.yaml", app, *bound("data", zone)).read_text()
+        podberth("fix", "in.yaml")
+        assert (Path("in.yaml").read_text() != before) == changes

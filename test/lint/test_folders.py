@@ -243,3 +243,12 @@ def test_a_component_is_judged_by_the_fixes_that_it_holds():
     said = podberth("fix", *VIYA, "--kustomize", "out", "all.yaml").stdout
     assert "[system-pool-reachable]" in said
     assert "[unschedulable]" not in said
+
+
+def test_a_limit_range_in_another_folder_leaves_a_quotas_refusal_unproven():
+    quota = neighbour("ResourceQuota", hard={"requests.cpu": 4})
+    write("app/all.yaml", workload(), quota)
+    assert [(one["rule"], one["severity"]) for one in findings()] == [("quota-refuses-pod", "error")]
+    write("platform/all.yaml", neighbour("LimitRange", limits=[{"type": "Container", "defaultRequest": {"cpu": 1}}]))
+    write("platform/kustomization.yaml", {"resources": ["all.yaml"]})
+    assert [(one["rule"], one["severity"]) for one in findings()] == [("quota-refuses-pod", "warning")]

@@ -217,3 +217,26 @@ def test_a_large_dump_gets_the_findings_and_lines_of_a_small_one(indent):
 
     assert [one["rule"] for one in found([])] == ["running-on-wrong-node", "pod-pending"]
     assert found(bulk) == found([])
+
+
+def test_a_remedy_leaves_room_for_the_overhead():
+    (answer,) = why(machine("one"), pod("big", cpu="1200m", nodeName="one"), pod(cpu="800m", overhead={"cpu": "250m"}))
+    assert "request at most 550m cpu" in json.dumps(answer["remedies"])
+
+
+def test_an_ephemeral_volume_goes_with_its_pod():
+    scratch = {"name": "tmp", "ephemeral": {"volumeClaimTemplate": {"spec": {"accessModes": ["ReadWriteOnce"]}}}}
+    running = owned(pod("web", nodeName="two", volumes=[scratch]))
+    (answer,) = why(machine("one"), machine("two", "b"), running, *bound("web-tmp", "b"), options=["--without-zone=b"])
+    assert answer["fits"] == ["one"]
+
+
+def test_a_manifest_beside_a_dump_takes_the_place_of_its_pod():
+    full = machine("one")
+    full["metadata"]["uid"] = "1"
+    write("dump.yaml", full, pod("big", cpu="1500m", nodeName="one"), pod(cpu="1"))
+    for cpu, status in (("500m", 0), ("1 core", 1)):
+        edited = pod(cpu=cpu)
+        del edited["status"]
+        result = podberth("why", "dump.yaml", write("pod.yaml", edited))
+        assert (result.returncode, "rejected by the API server" in result.stderr) == (status, bool(status))

@@ -77,3 +77,9 @@
     - Deployment: {name: scratch, resources: {limits: {cpu: 1, memory: 2Gi, ephemeral-storage: 50Gi}}}
     - Deployment: {name: gpu, resources: {limits: {nvidia.com/gpu: 1}}, pod: {nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}}}
   fires: [{says: anti-affinity needs 500m}, {says: may have 30}, {says: may have 10Gi}]
+- case: an empty limit is only a warning, since kubectl apply leaves it out
+  objects: [{Deployment: {resources: {requests: {cpu: 1}, limits: {cpu: null}}}}]
+  fires: [{severity: warning, at: /spec/template/spec/containers/0/resources/limits/cpu}]
+- case: a budget with both bounds
+  objects: [{Deployment: {spec: {replicas: 3}}}, {PodDisruptionBudget: {minAvailable: 1, maxUnavailable: 1}}]
+  fires: [{at: /spec/maxUnavailable}]

@@ -52,3 +52,11 @@
   pools: [system, stateless]
   objects: [{Pod: {placed: stateless, pod: {tolerations: null, toleratons: [{key: workload.sas.com/class, operator: Exists}]}}}]
   fires: [{says: "did you mean tolerations?"}]
+- case: labels straight under a budget's selector
+  objects: [{Deployment: {spec: {replicas: 3}}}, {PodDisruptionBudget: {maxUnavailable: 1, selector: {app: app}}}]
+  fires: [{at: /spec/selector/app, says: put it under matchLabels}]
+- case: labels straight under a spread's selector
+  objects:
+    - Deployment:
+        pod: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {app: app}}]}
+  fires: [{at: /spec/template/spec/topologySpreadConstraints/0/labelSelector/app}]

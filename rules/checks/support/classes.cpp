@@ -1,6 +1,8 @@
 #include "rules/checks/support/classes.h"
 
 #include "rules/checks/support/landing.h"
+#include "rules/checks/support/volumes.h"
+#include "rules/plan/roster.h"
 
 namespace podberth {
 
@@ -82,18 +84,33 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
   }
 }
 
-bool leavesSomewhereToRun(const Pod& mended, const Context& context) {
-  if (context.pools != nullptr) return !context.pools->reach(mended, false).fitting.empty();
-  return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
+bool leavesSomewhereToRun(const Resolved& workload, const Pod& mended, const Context& context) {
+  if (context.pools == nullptr) return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
+  const Reach& reach = context.pools->reach(mended, false);
+  if (reach.fitting.empty() || mended.claims.empty()) return !reach.fitting.empty();
+  // Each replica of a StatefulSet whose claim exists has a volume of its own.
+  for (std::int64_t ordinal = 0; ordinal < std::max<std::int64_t>(workload.replicas.least, 1); ++ordinal) {
+    Tenant pod = newPodOf(workload, ordinal, "", context.evaluation);
+    pod.demand = reach.demand;
+    Strings unused;
+    const VolumeBindingFilter volumes(pod, context.facts, unused);
+    const auto suits = [&](std::size_t pool) {
+      return volumeRefusals(pod, volumes, context.pools->at(pool), unused).empty();
+    };
+    if (hasConfinedVolume(pod) && std::ranges::none_of(reach.fitting, suits)) return false;
+    if (!hasClaimOfItsOwn(pod)) break;
+  }
+  return true;
 }
 
-void Tightening::offer(Finding& finding, const Context& context) {
-  if (leavesSomewhereToRun(pod, context)) {
+void Tightening::offer(const Resolved& workload, Finding& finding, const Context& context) {
+  if (leavesSomewhereToRun(workload, pod, context)) {
     finding.withFix(Safety::Safe, std::move(edits));
   } else if (context.pools == nullptr) {
     finding.help += "; but loosen its node selection first, since no node would then match";
+  } else if (const Reach& reach = context.pools->reach(pod, false); !reach.fitting.empty()) {
+    finding.statement += "; with that mended it could not reach its volume";
   } else {
-    const Reach& reach = context.pools->reach(pod, false);
     finding.withDetails(refusalsOf(*context.pools, reach)).statement += "; with that mended it would fit no pool";
   }
 }

@@ -29,10 +29,10 @@ struct Tightening {
   // Adds the conditions to the alternative's term, or makes the first term.
   void require(const Alternative& alternative, const Requirements& conditions);
   // As the finding's fix, or else says why the pod would then have nowhere to run.
-  void offer(Finding& finding, const Context& context);
+  void offer(const Resolved& workload, Finding& finding, const Context& context);
 };
 // A fix that would leave the pod nowhere to run is no fix.
-bool leavesSomewhereToRun(const Pod& mended, const Context& context);
+bool leavesSomewhereToRun(const Resolved& workload, const Pod& mended, const Context& context);
 // The pod on which to try a fix: the class's tolerations count, since their own fix always comes along.
 Pod podForFix(const Resolved& workload, const Context& context);
 

@@ -71,6 +71,11 @@ void Validator::resources(const Field& field, bool podLevel) {
       fault(requests[entry.key],
             fmt::format("{} cannot be overcommitted, so its request needs an equal limit", entry.key),
             "set the limit to the request");
+    } else if (limit && *request > *limit && written->isNull()) {
+      fault(limits[entry.key],
+            fmt::format("its {} limit is empty, which counts as 0 unless the client leaves it out", entry.key),
+            "give it a value, or remove the key");
+      faults.back().gated = true;
     } else if (limit && *request > *limit && !policy_->autopilot) {
       fault(requests[entry.key],
             fmt::format("its {} request of {} is above the limit of {}", entry.key, request->text(), limit->text()),
