@@ -33,8 +33,11 @@ void checkQuota(const Resolved& workload, const Object& object, Context& context
   const bool mayLackRange =
       context.facts.withholds("LimitRange") ||
       (workload->object->stored && !context.facts.lists("LimitRange", workload->object->effectiveNamespace()));
-  const bool isSure = workload->site->shape == TemplateSite::Shape::Template && !mayLackRange && !workload->suspended &&
-                      workload.replicas.most > 0;
+  const bool mayLackDefaultClass =
+      context.facts.priorityClassOf(pod).empty() && !context.facts.lists("PriorityClass") &&
+      std::ranges::count(quota.scopes, std::string_view("PriorityClass"), &Requirement::key) > 0;
+  const bool isSure = workload->site->shape == TemplateSite::Shape::Template && !mayLackRange && !mayLackDefaultClass &&
+                      !workload->suspended && workload.replicas.most > 0;
   const auto refuse = [&](const Path& path, const std::string& why, const char* advice) {
     Finding& finding = context
                            .report(workload, path,

@@ -83,6 +83,10 @@ void checkSystemPool(const Resolved& workload, Context& context) {
                                  alternatives.size() > 1 ? " through one of its terms, which are ORed" : ""));
   finding.advise(fmt::format("require {} in every node affinity term", join(exclusions, " and ")));
   fix->offer(workload, finding, context);
+  const Namespace* home = context.evaluation.placingNamespace(*workload->object);
+  if (home != nullptr && home->needsPlugins && context.evaluation.provider() != Provider::Aks &&
+      context.policy.isSystemNode(home->nodeSelector))
+    finding.atMost(Severity::Warning).statement += ", if the PodNodeSelector plugin adds its Namespace's node selector";
 }
 
 }  // namespace

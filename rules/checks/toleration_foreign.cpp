@@ -26,8 +26,14 @@ void checkForeignTolerations(const Resolved& workload, Context& context) {
     const auto held = [&](const Alternative& one) { return confines(one, open); };
     return std::ranges::all_of(alternativesOf(*workload.pod), held);
   };
+  // The API server writes its RuntimeClass's tolerations into a Pod.
+  const auto* runtime = workload->declared->runtimeClass.empty()
+                            ? nullptr
+                            : context.facts.find<RuntimeClass>({}, {"RuntimeClass", workload->declared->runtimeClass});
   for (const Toleration& toleration : workload.pod->tolerations) {
     if (toleration.key.empty() || !toleration.isWritten()) continue;
+    if (runtime != nullptr && std::ranges::count(runtime->tolerations, toleration.text(), &Toleration::text) > 0)
+      continue;
     Strings foreign;
     for (const WorkloadClass& other : context.policy.classes) {
       const auto trespasses = [&](const Taint& taint) { return toleration.tolerates(taint) && !isOpen(taint); };

@@ -1,13 +1,14 @@
 """The watches, against an API server that fails on cue. test/cluster/test_watch.py has the real one."""
 
 import contextlib
+import copy
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support.cli import VIYA, WEBHOOK, run, wait_for, write
-from support.manifests import CLASS, neighbour, node, pool, workload
+from support.manifests import CLASS, neighbour, node, pool, thing, workload
 from support.mock_api import MockApi
 from support.server import rules_named
 
@@ -125,6 +126,7 @@ def test_reviews_go_on_while_everything_churns(api, watching):
             ["do not tolerate x", "the last node"],
         ),
         (node("a", {CLASS: "cas"}, [{"key": "in valid", "effect": "Never"}]), ["in valid"]),
+        (class_node("a", "cas", **{"kubernetes.azure.com/mode": "system"}), ["the last node"]),
         (class_node("a", "cas", note="harmless"), []),
     ],
 )
@@ -134,6 +136,69 @@ def test_a_change_to_a_node_is_warned_of_and_never_denied(api, watching, changed
     warnings = answer.get("warnings", [])
     assert (answer["allowed"], len(warnings)) == (True, len(said)), warnings
     assert all(words in warning for words, warning in zip(said, warnings, strict=True)), warnings
+
+
+def test_a_node_that_is_closed_for_good_is_no_other_node_of_its_class(api, watching):
+    closed = class_node("b", "cas")
+    closed["spec"]["taints"].append({"key": "maintenance", "effect": "NoSchedule"})
+    api.items["nodes"] = [class_node("a", "cas"), closed]
+    answer = watching().admit("validate", class_node("a", "compute"), "UPDATE", class_node("a", "cas"))
+    assert rules_named(answer) == ["class-has-no-pool"]
+
+
+def test_a_node_that_is_down_for_now_or_a_little_larger_still_takes_its_pod(api, watching):
+    nodes = [class_node(name, "stateless", disk="fast") for name in "ab"]
+    for one, memory in zip(nodes, ("65000001Ki", "65004001Ki"), strict=True):
+        one["status"]["allocatable"] = {**SIZE, "memory": memory}
+        one["spec"]["taints"].append({"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"})
+    api.items["nodes"] = nodes
+    server = watching("--pools", write("pools.yaml", {"pools": [pool("stateless")]}))
+    for memory, allowed in (("65004001Ki", True), ("65004002Ki", False)):
+        large = copy.deepcopy(PICKY)
+        large["spec"]["containers"][0]["resources"] = {"requests": {"memory": memory}}
+        assert server.admit("validate", large)["allowed"] == allowed
+
+
+def test_a_pool_that_has_outgrown_its_file_and_a_scaled_replica_set(api, watching):
+    api.items["nodes"] = [class_node(name, "stateless", agentpool="stateless") for name in "abc"]
+    server = watching("--pools", write("pools.yaml", {"pools": [{**pool("stateless"), "maxNodes": 2}]}))
+
+    def apart(replicas):
+        made = workload(placed="stateless", spec={"replicas": replicas}, apart="kubernetes.io/hostname")
+        made["metadata"]["ownerReferences"] = [{"kind": "Deployment", "name": "app", "controller": True}]
+        return {**made, "kind": "ReplicaSet"}
+
+    assert server.admit("validate", apart(3))["allowed"]
+    api.send("nodes", "DELETED", api.items["nodes"][0])
+    wait_for(lambda: not server.admit("validate", apart(3))["allowed"], "the node to go")
+    assert server.admit("validate", apart(3), "UPDATE", apart(2))["allowed"]
+
+
+def test_a_toleration_from_its_runtime_class_is_not_the_pods_fault(api, watching):
+    foreign = {"key": CLASS, "operator": "Equal", "value": "compute", "effect": "NoSchedule"}
+    api.items["runtimeclasses"] = [
+        thing("RuntimeClass", "box", "node.k8s.io/v1", scheduling={"tolerations": [foreign]})
+    ]
+    server = watching()
+    for name, allowed in (("box", True), ("other", False)):
+        boxed = workload("Pod", placed="stateless", pod={"runtimeClassName": name})
+        boxed["spec"]["tolerations"].append(foreign)
+        assert ("toleration-foreign" in rules_named(server.admit("validate", boxed))) != allowed
+
+
+def test_an_unknown_namespace_or_default_priority_only_warns(api, watching):
+    scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "NotIn", "values": ["normal"]}]}
+    api.items["resourcequotas"] = [neighbour("ResourceQuota", "none", "shop", hard={"pods": 0}, scopeSelector=scope)]
+    api.refusals = {"namespaces": [403] * 1000}
+    server = watching("--pools", write("pools.yaml", {"pools": [pool("stateless")]}))
+    answer = server.admit("validate", workload(placed="stateless", namespace="shop", pod={"nodeSelector": {"a": "b"}}))
+    assert (answer["allowed"], sorted(rules_named(answer))) == (True, ["quota-refuses-pod", "unschedulable"])
+
+
+def test_a_cron_job_is_told_that_its_jobs_will_be_denied(watching):
+    nightly = workload("CronJob")
+    nightly["spec"]["jobTemplate"]["metadata"] = {"labels": {CLASS: "stateless"}}
+    assert "its Jobs will be denied" in "".join(watching().admit("validate", nightly)["warnings"])
 
 
 def test_dump_waits_out_a_429_and_merges_kubeconfigs(api):

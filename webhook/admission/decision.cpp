@@ -31,6 +31,13 @@ Value withOwnersOf(const Value& current, Value old) {
   return old;
 }
 
+// The user scaled its Deployment, which no webhook saw. A denial here would stall that, and tell nobody.
+bool isScaledByItsController(const Review& review) {
+  return review.kind == "ReplicaSet" && review.fromControlPlane &&
+         !review.object["metadata"]["ownerReferences"].isEmpty() &&
+         sameValue(review.object["spec"]["template"], review.oldObject["spec"]["template"]);
+}
+
 std::vector<Remark> remarksOn(const Judged& now, const Hearing& hearing) {
   const Review& review = hearing.review;
   const bool updating = review.operation == "UPDATE";
@@ -45,10 +52,11 @@ std::vector<Remark> remarksOn(const Judged& now, const Hearing& hearing) {
       old = withOwnersOf(review.object, review.oldObject);
       before.emplace(old, hearing);
     }
-    const bool denies = error && !(before && before->has(finding));
+    const bool isOld = before && before->has(finding);
+    const bool denies = error && !isOld && !isScaledByItsController(review);
     if (onlyWhatIsNew && !denies) continue;
     const bool podsDenied =
-        error && !denies && hearing.mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
+        error && isOld && hearing.mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
     remarks.push_back({finding.rule->id, finding.severity,
                        (podsDenied ? "its new pods will be denied: " : "") + textOf(finding), denies});
   }
@@ -68,21 +76,20 @@ bool leansOnOwnLabels(const Object& object, const Policy& policy) {
                               [](const Workload& one) { return one.classFrom == Workload::ClassFrom::ObjectLabel; }));
 }
 
-void addWhatItsPodsWillMeet(const Judged& now, const Hearing& hearing, std::vector<Remark>& remarks) {
-  Value bare = hearing.review.object;
-  if (Value* metadata = bare.find("metadata")) metadata->set("labels", Value::map());
-  const Judged asPods(bare, hearing);
+// For what it makes, which has `labels` in place of its own. `warning` goes before the text of each new error.
+void addWhatItsOffspringWillMeet(const Judged& now, const Value& labels, const std::string& warning,
+                                 const Hearing& hearing, std::vector<Remark>& remarks) {
+  Value relabelled = hearing.review.object;
+  if (Value* metadata = relabelled.find("metadata"); metadata != nullptr && metadata->isMap())
+    metadata->set("labels", labels);
+  const Judged offspring(relabelled, hearing);
   std::set<std::pair<const Rule*, std::string_view>> said;
   for (const Finding& finding : now.findings()) said.emplace(finding.rule, finding.variant);
-  for (const Finding& finding : asPods.findings()) {
+  for (const Finding& finding : offspring.findings()) {
     if (finding.workload == nullptr || finding.severity != Severity::Error ||
         said.contains({finding.rule, finding.variant}))
       continue;
-    remarks.push_back(
-        {finding.rule->id, Severity::Warning,
-         fmt::format(
-             "its pods {} be denied, since the label that gives it a class or a waiver is not on its pod template: {}",
-             hearing.mode == Mode::Enforce ? "will" : "would", textOf(finding))});
+    remarks.push_back({finding.rule->id, Severity::Warning, warning + textOf(finding)});
   }
 }
 
@@ -92,7 +99,19 @@ std::vector<Remark> remarksOn(const Hearing& hearing) {
   if (review.kind == "PodDisruptionBudget") return guardBudget(hearing);
   const Judged now(review.object, hearing);
   std::vector<Remark> remarks = remarksOn(now, hearing);
-  if (leansOnOwnLabels(now.object(), hearing.grounds.policy)) addWhatItsPodsWillMeet(now, hearing, remarks);
+  const char* will = hearing.mode == Mode::Enforce ? "will" : "would";
+  if (leansOnOwnLabels(now.object(), hearing.grounds.policy))
+    addWhatItsOffspringWillMeet(
+        now, Value::map(),
+        fmt::format(
+            "its pods {} be denied, since the label that gives it a class or a waiver is not on its pod template: ",
+            will),
+        hearing, remarks);
+  if (const Value& labels = review.object["spec"]["jobTemplate"]["metadata"]["labels"];
+      review.kind == "CronJob" && !labels.isEmpty())
+    addWhatItsOffspringWillMeet(now, labels,
+                                fmt::format("its Jobs {} be denied, with the labels of its jobTemplate: ", will),
+                                hearing, remarks);
   return remarks;
 }
 

@@ -49,29 +49,28 @@ std::vector<Taint> strangeTaintsOf(const NodeShape& node, const Policy& policy) 
   return taints;
 }
 
-// `before` holds the taints that the class's pods are taken to cope with already.
-bool servesClass(const NodeShape& node, const WorkloadClass& one, const std::vector<Taint>& before,
-                 const Policy& policy) {
-  return one.ownsNode(node.labels) && std::ranges::all_of(strangeTaintsOf(node, policy),
-                                                          [&](const Taint& taint) { return contains(before, taint); });
+// The class's pods are taken to cope with whatever `usual`, one of its nodes, has.
+bool servesClass(const NodeShape& node, const WorkloadClass& one, const NodeShape& usual, const Policy& policy) {
+  const std::vector<Taint> known = strangeTaintsOf(usual, policy);
+  return one.ownsNode(node.labels) && (!policy.isSystemNode(node.labels) || policy.isSystemNode(usual.labels)) &&
+         std::ranges::all_of(strangeTaintsOf(node, policy), [&](const Taint& taint) { return contains(known, taint); });
 }
 
-bool isLastOf(const WorkloadClass& one, const std::string& name, const NodeGroups& groups, const Policy& policy) {
+bool isLastOf(const WorkloadClass& one, const Pool& node, const NodeGroups& groups, const Policy& policy) {
   return std::ranges::none_of(groups, [&](const auto& group) {
     const NodeShape& shape = group->shapes.front();
-    const auto owns = [&](const WorkloadClass* own) { return own->ownsNode(shape.labels); };
-    return (shape.nodes.size() > 1 || shape.nodes.front().name != name) &&
-           std::ranges::any_of(policy.ownClasses(one), owns);
+    const auto serves = [&](const WorkloadClass* own) { return servesClass(shape, *own, node.shapes.front(), policy); };
+    return (shape.nodes.size() > 1 || shape.nodes.front().name != node.name) &&
+           std::ranges::any_of(policy.ownClasses(one), serves);
   });
 }
 
 void warnOfLostClasses(const Pool& old, const Pool& now, const Hearing& hearing, Warnings& warnings) {
   const Policy& policy = hearing.grounds.policy;
   const NodeShape& node = now.shapes.front();
-  const std::vector<Taint> before = strangeTaintsOf(old.shapes.front(), policy);
   for (const WorkloadClass& one : policy.classes) {
-    if (!one.ownsNode(old.shapes.front().labels) || servesClass(node, one, before, policy)) continue;
-    if (warnings.remarks.empty() && one.ownsNode(node.labels)) {
+    if (!one.ownsNode(old.shapes.front().labels) || servesClass(node, one, old.shapes.front(), policy)) continue;
+    if (warnings.remarks.empty() && one.ownsNode(node.labels) && !strangeTaintsOf(node, policy).empty()) {
       warnings.add(kPoolClassMismatch,
                    fmt::format("is labelled for class {}, whose pods do not tolerate {}, so they are kept off it",
                                one.name, describe(strangeTaintsOf(node, policy))),
@@ -82,7 +81,7 @@ void warnOfLostClasses(const Pool& old, const Pool& now, const Hearing& hearing,
                                describe(strangeTaintsOf(node, policy))),
                    "give it the label and the taint of one class");
     }
-    if (hearing.surroundings.nodes && isLastOf(one, now.name, *hearing.surroundings.nodes, policy))
+    if (hearing.surroundings.nodes && isLastOf(one, old, *hearing.surroundings.nodes, policy))
       warnings.add(
           kClassHasNoPool,
           fmt::format("was the last node of class {}, whose new pods now run on other nodes or stay Pending", one.name),

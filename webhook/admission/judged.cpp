@@ -23,6 +23,27 @@ ReadContext readContextOf(const Review& review) {
           .mayBeDaemon = review.fromControlPlane};
 }
 
+bool isOpenOrWillBe(const Fit& fit) {
+  return std::ranges::all_of(fit.reasons, [](const Reason& reason) {
+    const auto* untolerated = std::get_if<refusal::Untolerated>(&reason);
+    return std::holds_alternative<refusal::Cordoned>(reason) ||
+           (untolerated != nullptr && untolerated->taint->isTransient());
+  });
+}
+
+// The pools that it fits, less any that has outgrown its declared maximum, if its pods need a node each.
+Strings poolsThatCount(const Resolved& workload, const NodeGroups& groups, Pools& pools) {
+  Strings names;
+  for (const std::size_t index : pools.reach(workload).fitting) {
+    const Pool& pool = pools.at(index);
+    std::int64_t live = 0;
+    for (const auto& group : std::span(groups).first(workload.pod->antiAffinity.empty() ? 0 : groups.size()))
+      live += group->name == pool.name ? std::ssize(group->shapes.front().nodes) : 0;
+    if (live <= pool.maxNodes.value_or(live)) names.push_back(pool.name);
+  }
+  return names;
+}
+
 // Adds up to `most` of the groups that would take the pod, other than those of a pool that is known to. False if none
 // would.
 bool addTakers(const Resolved& workload, const NodeGroups& groups, std::size_t most, Evaluation& evaluation,
@@ -32,10 +53,10 @@ bool addTakers(const Resolved& workload, const NodeGroups& groups, std::size_t m
   const Demand& demand = lacksOne ? evaluation.demands().of(withClassTolerations(workload, evaluation.policy()))
                                   : evaluation.demands().ofLasting(*workload.pod);
   Pools* pools = evaluation.pools();
-  const Strings counted = pools != nullptr ? pools->namesOf(pools->reach(workload).fitting) : Strings();
+  const Strings counted = pools != nullptr ? poolsThatCount(workload, groups, *pools) : Strings();
   std::size_t found = 0;
   for (const auto& group : groups) {
-    if (contains(counted, group->name) || !fit(demand, NodeState(group->shapes.front())).fits()) continue;
+    if (contains(counted, group->name) || !isOpenOrWillBe(fit(demand, NodeState(group->shapes.front())))) continue;
     if (most == 0) return true;
     const auto isIt = [&](const Pool& one) {
       return one.shapes.front().nodes.front() == group->shapes.front().nodes.front();
@@ -162,12 +183,14 @@ void Judged::weighWhatIsUnseen(Evaluation& evaluation) {
   const Surroundings& surroundings = hearing_.surroundings;
   for (Finding& finding : findings_) {
     if (finding.severity != Severity::Error) continue;
-    // The API server gives a Pod its defaults before it calls any webhook.
-    std::string kind(hearing_.review.kind == "Pod" ? "" : kindThatCouldOverturn(finding, evaluation));
-    if (surroundings.unknown.contains("Node") && restsOnPools(finding)) kind = "Node";
-    if (kind.empty() || surroundings.knows(kind)) continue;
+    StringViews kinds = kindsThatCouldOverturn(finding, evaluation);
+    // So few Namespaces place their pods that it is not worth saying of every denial.
+    if (!surroundings.watched) std::erase(kinds, "Namespace");
+    if (surroundings.unknown.contains("Node") && restsOnPools(finding)) kinds.insert(kinds.begin(), "Node");
+    std::erase_if(kinds, [&](std::string_view kind) { return surroundings.knows(std::string(kind)); });
+    if (kinds.empty()) continue;
     if (surroundings.watched) finding.atMost(Severity::Warning);
-    finding.statement += fmt::format(" (unless a {} says otherwise, which podberth cannot see {})", kind,
+    finding.statement += fmt::format(" (unless a {} says otherwise, which podberth cannot see {})", kinds.front(),
                                      surroundings.watched ? "now" : "without --watch");
   }
 }

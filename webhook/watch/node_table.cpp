@@ -1,4 +1,5 @@
 #include "webhook/watch/node_table.h"
+#include "rules/document/write.h"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -10,7 +11,7 @@ bool NodeTable::put(const Value& node) {
   const NodeShape& shape = read.shapes.front();
   const Member member{
       std::hash<std::string>()(fmt::format("{}\n{}\n{}\n{}", describe(shape.labels), describe(shape.taints),
-                                           describe(shape.size), shape.cordoned)),
+                                           toJson(toValue(shape.size)), shape.cordoned)),
       shape.nodes.front()};
   const auto known = members_.find(read.name);
   if (known != members_.end() && known->second.group == member.group && known->second.name == member.name) return false;

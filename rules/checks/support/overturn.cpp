@@ -23,13 +23,20 @@ bool restsOnPools(const Finding& finding) {
   return finding.rule->needsPools || (finding.rule == &kSystemPoolReachable && !finding.details.empty());
 }
 
-std::string_view kindThatCouldOverturn(const Finding& finding, Evaluation& evaluation) {
-  if (finding.workload == nullptr) return "";
+StringViews kindsThatCouldOverturn(const Finding& finding, Evaluation& evaluation) {
+  if (finding.workload == nullptr) return {};
+  if (finding.rule == &kEvictionUnprotected) return {"PodDisruptionBudget"};
   const Pod& pod = *evaluation.resolve(*finding.workload).pod;
-  if (finding.rule == &kQosNotGuaranteed) return couldBecomeGuaranteed(pod) ? "LimitRange" : "";
+  const bool isPod = finding.object->kind == "Pod";
+  if (finding.rule == &kQosNotGuaranteed)
+    return !isPod && couldBecomeGuaranteed(pod) ? StringViews{"LimitRange"} : StringViews();
   const bool isAboutPlacement = finding.rule->needsPools || finding.rule == &kTolerationMissing ||
-                                finding.rule == &kSystemPoolReachable || finding.rule == &kTolerationForeign;
-  return isAboutPlacement && !pod.runtimeClass.empty() ? "RuntimeClass" : "";
+                                finding.rule == &kSystemPoolReachable || finding.rule == &kClassAffinityMissing;
+  StringViews kinds;
+  if (!pod.runtimeClass.empty() && (finding.rule == &kTolerationForeign || (isAboutPlacement && !isPod)))
+    kinds.emplace_back("RuntimeClass");
+  if (isAboutPlacement && !isPod) kinds.emplace_back("Namespace");
+  return kinds;
 }
 
 }  // namespace podberth

@@ -6,8 +6,9 @@
 
 namespace podberth {
 
-// The kind of an object that could make the finding untrue, if the evaluation lacks some of that kind. Else empty.
-std::string_view kindThatCouldOverturn(const Finding& finding, Evaluation& evaluation);
+// The kinds of object that could make the finding untrue, if the evaluation lacks some of that kind. The API server
+// gives a Pod its defaults before it calls any webhook, so few are left for one.
+StringViews kindsThatCouldOverturn(const Finding& finding, Evaluation& evaluation);
 // Whether one more pool could make it untrue, or let it be fixed.
 bool restsOnPools(const Finding& finding);
 
