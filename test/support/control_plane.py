@@ -12,6 +12,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 from support.cli import LINTER, run, to_yaml, wait_for, write
@@ -143,7 +144,8 @@ class ControlPlane:
 
     def call(self, method, path, body=None, content_type="application/json"):
         """Returns the status, the decoded body and the warnings."""
-        if getattr(self.local, "connection", None) is None:
+        # The API server closes a connection that has been idle for 90 s.
+        if getattr(self.local, "connection", None) is None or time.monotonic() - self.local.used > 60:
             context = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
             self.local.connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=context, timeout=60)
         connection, self.local.connection = self.local.connection, None
@@ -151,7 +153,7 @@ class ControlPlane:
         connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)
         response = connection.getresponse()
         text = response.read()
-        self.local.connection = connection
+        self.local.connection, self.local.used = connection, time.monotonic()
         return (
             response.status,
             json.loads(text) if text.startswith(b"{") else text,
