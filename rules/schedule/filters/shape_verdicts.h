@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "rules/schedule/cluster.h"
@@ -24,7 +23,8 @@ class ShapeVerdicts {
   const Demand& demand_;
   const Cluster& cluster_;
   bool byName_;
-  std::vector<std::optional<Fit>> known_;
+  std::vector<Fit> distinct_;
+  std::vector<std::uint8_t> known_;  // by look, one more than its index in `distinct_`; 0 if it is not kept
   Fit latest_;
 };
 
