@@ -41,7 +41,8 @@ void mergeNotices(std::vector<InputError>& notices) {
   std::map<std::string, std::size_t> known;
   for (const InputError& notice : notices) {
     const std::string_view text = notice.what();
-    const std::size_t colon = text.starts_with(kLead) ? text.find(": ") : 0;
+    // A NUL in the name ends the text early.
+    const std::size_t colon = text.starts_with(kLead) && mentions(text, ": ") ? text.find(": ") : 0;
     const InputError rest(notice.location, std::string(text.substr(colon)));
     const auto [entry, isNew] = known.try_emplace(rest.oneLine(), merged.size());
     if (isNew) merged.emplace_back(rest, Strings());
