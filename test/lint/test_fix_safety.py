@@ -127,7 +127,9 @@ def test_a_link_out_of_the_paths_is_not_followed():
 @pytest.mark.parametrize("signal", ["INT", "TERM", "HUP"])
 def test_an_interrupt_leaves_no_temporary_file(signal):
     write("in/pod.yaml", POD)
-    result = run("strace", "-f", "-o", "trace", "-e", f"inject=fsync:signal={signal}", LINTER, "fix", "in")
+    # A suite that runs in the background or under nohup hands these signals down as ignored.
+    traced = ("env", "--default-signal", "strace", "-f", "-o", "trace", "-e", f"inject=fsync:signal={signal}")
+    result = run(*traced, LINTER, "fix", "in")
     assert (result.returncode != 0, os.listdir("in")) == (True, ["pod.yaml"])
 
 
