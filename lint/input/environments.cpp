@@ -173,11 +173,12 @@ Objects withDumpFirst(Objects plain) {
 
 // A LimitRange in another folder may well be applied to the same cluster.
 Census censusFor(const Objects& group, const Objects& allRanges, Census census) {
+  if (allRanges.empty()) return census;
   std::set<std::string_view> unlimited;
-  for (const Object* object : allRanges.empty() ? Objects() : group) {
+  for (const Object* object : group) {
     if (!object->workloads.empty()) unlimited.insert(object->inNamespace);
   }
-  for (const Object* object : unlimited.empty() ? Objects() : group) {
+  for (const Object* object : group) {
     if (object->kind == "LimitRange") unlimited.erase(object->inNamespace);
   }
   const auto mayApply = [&](const Object* range) { return unlimited.contains(range->inNamespace); };

@@ -60,18 +60,19 @@ void addTerraform(const Strings& files, Evidence& evidence) {
 
 // Terraform beside the pool files, which has no pools itself, may still have Fargate profiles.
 void addOtherCapacity(const Strings& terraformFiles, Evidence& evidence) {
+  if (evidence.poolFiles.empty()) return;
+  const std::string first = evidence.poolFiles.front();
+  if (isFolder(first) || mentions(first, ".tfvars")) return;
   std::set<std::string> folders;
   for (const std::string& file : terraformFiles) folders.insert(tidy(fs::path(file).parent_path()));
-  for (const std::string& folder : evidence.poolFiles.empty() ? std::set<std::string>() : folders) {
-    const std::string first = evidence.poolFiles.front();
-    if (contains(evidence.poolFiles, folder) || !isWithin(identityOf(first), identityOf(folder)) || isFolder(first) ||
-        mentions(first, ".tfvars"))
+  for (const std::string& folder : folders) {
+    if (contains(evidence.poolFiles, folder) || contains(evidence.rivalPoolFiles, folder) ||
+        !isInside(first, identityOf(folder)))
       continue;
     try {
       const FleetPtr both = loadPolicyFiles({.poolFiles = {folder, first}}).fleet;
       const auto selectsPods = [](const OtherCapacity& one) { return !one.takes.empty(); };
-      if (!contains(evidence.rivalPoolFiles, folder) && std::ranges::any_of(both->others(), selectsPods))
-        evidence.poolFiles.push_back(folder);
+      if (std::ranges::any_of(both->others(), selectsPods)) evidence.poolFiles.push_back(folder);
     } catch (const InputError&) {
       continue;
     }

@@ -139,9 +139,8 @@ class ChartRenderer {
     const std::string& name = dependency["name"].text;
     const Path values = under / (dependency.has("alias") ? dependency["alias"].text : name);
     const auto held = heldDependency(chart.path, dependency);
-    if (isSwitchedOff(dependency, chart.path, under) && (held || !linkedDependency(chart.path, dependency)))
-      return held.has_value();
     auto found = held ? held : linkedDependency(chart.path, dependency);
+    if (isSwitchedOff(dependency, chart.path, under) && (held || !found)) return held.has_value();
     if (found) staysInside_ = staysInside_ && mayRead(*found, input_);
     if (!found) found = obtain({dependency["repository"].text, name, dependency["version"].text}, "depends on", values);
     if (!found || !staysInside_) return false;

@@ -25,20 +25,20 @@ ReadContext readContextOf(const Review& review) {
 
 bool isOpenOrWillBe(const Fit& fit) {
   return std::ranges::all_of(fit.reasons, [](const Reason& reason) {
-    const auto* untolerated = std::get_if<refusal::Untolerated>(&reason);
-    return std::holds_alternative<refusal::Cordoned>(reason) ||
-           (untolerated != nullptr && untolerated->taint->isTransient());
+    const Taint* taint = taintOf(reason);
+    return std::holds_alternative<refusal::Cordoned>(reason) || (taint != nullptr && taint->isTransient());
   });
 }
 
 // The pools that it fits, less any that has outgrown its declared maximum, if its pods need a node each.
 Strings poolsThatCount(const Resolved& workload, const NodeGroups& groups, Pools& pools) {
+  const std::vector<std::size_t>& fitting = pools.reach(workload).fitting;
+  if (workload.pod->antiAffinity.empty()) return pools.namesOf(fitting);
   Strings names;
-  for (const std::size_t index : pools.reach(workload).fitting) {
+  for (const std::size_t index : fitting) {
     const Pool& pool = pools.at(index);
     std::int64_t live = 0;
-    for (const auto& group : std::span(groups).first(workload.pod->antiAffinity.empty() ? 0 : groups.size()))
-      live += group->name == pool.name ? std::ssize(group->shapes.front().nodes) : 0;
+    for (const auto& group : groups) live += group->name == pool.name ? std::ssize(group->shapes.front().nodes) : 0;
     if (live <= pool.maxNodes.value_or(live)) names.push_back(pool.name);
   }
   return names;
