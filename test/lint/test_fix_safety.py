@@ -2,14 +2,12 @@
 
 import json
 import os
-import pty
 import random
 import struct
-import subprocess
 from pathlib import Path
 
 import pytest
-from support.cli import LINTER, from_yaml, podberth, run, to_yaml, write
+from support.cli import LINTER, from_yaml, on_a_terminal, podberth, run, to_yaml, write
 from support.manifests import workload
 
 TAINT = {"key": "podberth.io/class", "operator": "Equal", "value": "a", "effect": "NoSchedule"}
@@ -136,9 +134,5 @@ def test_an_interrupt_leaves_no_temporary_file(signal):
 def test_a_diff_is_escaped_on_a_terminal_and_exact_in_a_pipe():
     write("pod.yaml", to_yaml(POD) + "---\n# \x1b[31mred \u202e\na: 1\n")
     assert "\x1b[31mred \u202e" in podberth("fix", "--diff", "pod.yaml").stdout
-    ours, theirs = pty.openpty()
-    subprocess.run([LINTER, "fix", "--diff", "pod.yaml"], stdout=theirs, stderr=subprocess.DEVNULL, check=False)
-    shown = os.read(ours, 65536).decode()
-    os.close(ours)
-    os.close(theirs)
+    shown = on_a_terminal("fix", "--diff", "pod.yaml", NO_COLOR="1")
     assert ("\\x1b[31mred" in shown, "\x1b" in shown, "\u202e" in shown) == (True, False, False)

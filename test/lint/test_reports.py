@@ -1,24 +1,15 @@
 import json
 import os
-import pty
 import subprocess
 import xml.etree.ElementTree as ElementTree
 from urllib.parse import unquote
 
 import pytest
-from support.cli import LINTER, VIYA, as_json, findings, podberth, rules, run, to_yaml, write
+from support.cli import LINTER, VIYA, as_json, findings, on_a_terminal, podberth, rules, run, to_yaml, write
 from support.manifests import workload
 
 HOSTILE = 'a<b>&"%0A,{0}\n::error::\x1b[2J\x00'
 PINNED = workload(pod={"nodeName": "a"})
-
-
-def on_a_terminal(*arguments, **environment):
-    ours, theirs = pty.openpty()
-    subprocess.run([LINTER, *arguments], stdout=theirs, env={**os.environ, "TERM": "xterm", **environment}, check=False)
-    os.close(theirs)
-    with os.fdopen(ours, "rb", buffering=0) as screen:
-        return screen.read(4096).decode()
 
 
 def test_text_shows_the_line_and_a_caret():

@@ -203,9 +203,19 @@ def test_the_chart_is_safe_by_default():
     assert "--mode=warn" in objects["Deployment"]["spec"]["template"]["spec"]["containers"][0]["args"]
 
 
-@pytest.mark.parametrize("values", ["mode=strict", "replica=3", "certificates.source=secret", "hostNetworkPort=10250"])
-def test_the_chart_refuses_bad_values(values):
-    assert template("--set", values).returncode != 0
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ("mode=strict", "at '/mode': value must be one of 'audit', 'warn', 'enforce'"),
+        ("replica=3", "additional properties 'replica' not allowed"),
+        ("certificates.source=secret,certificates.secretName=mine", "certificates.caBundle is needed"),
+        ("certificates.source=secret,certificates.caBundle=pem", "certificates.secretName is needed"),
+        ("hostNetworkPort=10250", "at '/hostNetworkPort': 'not' failed"),
+    ],
+)
+def test_the_chart_refuses_bad_values(values, message):
+    result = template("--set", values)
+    assert (result.returncode, message in result.stderr) == (1, True), result.stderr
 
 
 def test_the_alerts_are_valid_and_use_metrics_that_exist(serve):

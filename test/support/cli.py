@@ -1,7 +1,9 @@
 """Runs the built programs as a user would."""
 
+import contextlib
 import json
 import os
+import pty
 import subprocess
 import time
 from pathlib import Path
@@ -34,6 +36,20 @@ def podberth(*arguments, **options):
     result = run(LINTER, *arguments, **options)
     assert result.returncode in (0, 1, 2), result.stderr
     return result
+
+
+def on_a_terminal(*arguments, **environment):
+    """What the linter writes to standard output when that is a terminal."""
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([LINTER, *arguments], stdout=theirs, env={**os.environ, "TERM": "xterm", **environment}):
+        os.close(theirs)
+        shown = b""
+        # A terminal hands its output over in pieces, and fails with EIO after the last.
+        with contextlib.suppress(OSError):
+            while piece := os.read(ours, 65536):
+                shown += piece
+    os.close(ours)
+    return shown.decode()
 
 
 def as_json(command, *arguments, **options):
