@@ -22,7 +22,6 @@ from measure import Command, Service, cpu_seconds, free_port, median_seconds, on
 ROOT = Path(__file__).resolve().parents[2]
 LINT: Command = [ROOT / "build/podberth", "lint", "--profile=sas-viya"]
 WEBHOOK = ROOT / "build/podberth-webhook"
-RELEASE = "b0f5848"
 REGO = ROOT / "test/bench/placement.rego"
 POOLS = ROOT / "deploy/examples/connect-pool/pools.yaml"
 
@@ -212,42 +211,26 @@ def repository(work: Path) -> None:
     row("A Flux repository of 100 releases", median_seconds(command, 7, work) * 1000, first * 1000, "ms")
 
 
-def released_linter() -> Path:
-    """Builds the first release's linter, once."""
-    folder = ROOT / "build" / RELEASE
-    if not (folder / "podberth").exists():
-        (folder / "source").mkdir(parents=True, exist_ok=True)
-        archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], capture_output=True, check=True).stdout
-        subprocess.run(["tar", "-x", "-C", folder / "source"], input=archive, check=True)
-        for step in (["-S", folder / "source", "-B", folder, "-DPODBERTH_WEBHOOK=OFF"], ["--build", folder, "-j2"]):
-            subprocess.run(["cmake", *map(str, step)], capture_output=True, check=True)
-    return folder / "podberth"
-
-
 def best_of_three(command: Command, work: Path) -> tuple[float, float]:
     return min(once(command, work) for _ in range(3))
 
 
 def ceiling(work: Path) -> None:
-    released = released_linter()
-    heading("Measure", "Now", f"At {RELEASE}", "Ratio")
+    heading("Input", "Time", "Peak memory")
     dump = inputs.write_dump(work / "dump.json", 150_000, 5000)
-    figures = []
-    for program in (LINT[0], released):
-        figures.append(best_of_three([program, *LINT[1:], "--format=json", dump], work))
-        summary = json.loads((work / "output").read_text())["summary"]
-        require(
-            (summary["workloads"], summary["errors"], summary["skippedRules"]) == (150_000, 7500, []),
-            "the dump was not read",
-        )
-    (seconds, mebibytes), (old_seconds, old_mebibytes) = figures
-    row(f"Time, 150,000 Pods and 5,000 Nodes ({dump.stat().st_size / 1e6:,.0f} MB)", seconds, old_seconds, "s")
-    row("Peak memory, the same", mebibytes, old_mebibytes, "MiB")
+    seconds, mebibytes = best_of_three([*LINT, "--format=json", dump], work)
+    summary = json.loads((work / "output").read_text())["summary"]
+    require(
+        (summary["workloads"], summary["errors"], summary["skippedRules"]) == (150_000, 7500, []),
+        "the dump was not read",
+    )
+    size = f"{dump.stat().st_size / 1e6:,.0f} MB"
+    print(f"| 150,000 Pods and 5,000 Nodes ({size}) | {seconds:.1f} s | {mebibytes:.0f} MiB |")
 
     ungrouped = inputs.write_yaml(work / "ungrouped.yaml", inputs.ungrouped())
     for command in ("lint", "explain"):
-        now, then = (once([program, command, "--profile=sas-viya", ungrouped], work) for program in (LINT[0], released))
-        row(f"Peak memory, `{command}` of 1,000 placements on 5,000 unlike Nodes", now[1], then[1], "MiB")
+        taken, mebibytes = once([LINT[0], command, "--profile=sas-viya", ungrouped], work)
+        print(f"| `{command}` of 1,000 placements on 5,000 unlike Nodes | {taken:.1f} s | {mebibytes:.0f} MiB |")
 
     heading("`why` for 1,000 Pending Pods in that dump", "Time", "Against the lint", "Peak memory")
     inputs.write_dump(dump, 150_000, 5000, pending=1000)
