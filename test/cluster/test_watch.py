@@ -1,17 +1,20 @@
-"""The chart with its own RBAC, upgraded from the first release's. These tests run in order."""
+"""The chart with its own RBAC, upgraded from release 0.1.0. These tests run in order."""
 
+import base64
 import contextlib
 import json
 import os
+import ssl
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, WEBHOOK, podberth, run, wait_for, write
+from support.cli import WEBHOOK, podberth, run, wait_for, write
 from support.install import CHART, ServiceProxy, Traffic, service_address, start_replica
 from support.manifests import CLASS, neighbour, node, pool, thing, workload
+from support.released import SECRET, install_release
 
-# Building the first release takes minutes, so today's program stands in for it unless one is named.
-FIRST_WEBHOOK = os.environ.get("PODBERTH_FIRST_WEBHOOK", WEBHOOK)
+# The replica that serves until the upgrade. The release takes minutes to build, so by default it is today's program.
+OLD_WEBHOOK = os.environ.get("PODBERTH_RELEASED_WEBHOOK", WEBHOOK)
 SIZE = {"cpu": "16", "memory": "64Gi", "pods": "110"}
 POLICY = {
     "pools": [pool(name) for name in ("cas", "stateless", "compute")],
@@ -67,10 +70,10 @@ def replica(cluster, link, tmp_path_factory):
         cluster.namespace(name)
     for name in ("cas", "compute", "stateless"):
         cluster.create(node(name, {CLASS: name}, [taint(name)], SIZE))
-    helm = ("podberth", "--namespace=podberth")
-    cluster.tool("helm", "install", *helm, ROOT / "test/data/first-chart", "-f", write(folder / "values.yaml", VALUES))
+    stored = install_release(cluster, write(folder / "values.yaml", VALUES), folder)["data"]
+    certificate = ssl.PEM_cert_to_DER_cert(base64.b64decode(stored["tls.crt"]).decode())
     with contextlib.ExitStack() as stack:
-        old = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "old", program=FIRST_WEBHOOK))
+        old = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "old", program=OLD_WEBHOOK))
         proxy = stack.enter_context(contextlib.closing(ServiceProxy(service_address(cluster, "podberth"), [old])))
         wait_for(lambda: admits(cluster, workload("Pod", cls="stateless")), "the first admission")
         assert [admits(cluster, obj) for obj in (CAS, PICKY, SANDBOXED)] == [False] * 3
@@ -78,15 +81,17 @@ def replica(cluster, link, tmp_path_factory):
             # Only root's Service keeps the port that the chart gives it.
             if os.geteuid() != 0:
                 traffic.stop()
-            cluster.tool("helm", "upgrade", *helm, CHART, "--reuse-values", "--force-conflicts")
+            cluster.tool(
+                "helm", "upgrade", "podberth", CHART, "--namespace=podberth", "--reuse-values", "--force-conflicts"
+            )
             service_address(cluster, "podberth")
             new = stack.enter_context(start_replica(cluster, "podberth", volume=folder / "new", api_port=link.port))
-            assert new.serial() == old.serial()
+            assert old.serial() == new.serial() == certificate
             proxy.backends = [new]
             old.stop()
             if os.geteuid() == 0:
                 traffic.flows()
-        assert traffic.failures == []
+        assert (traffic.failures, cluster.get(SECRET)["data"]) == ([], stored)
         yield new
 
 

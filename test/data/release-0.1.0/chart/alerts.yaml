@@ -19,6 +19,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The new {{ $labels.what }} cannot be used, and a replica that restarts may not come back.
+      - alert: PodberthWatchFailing
+        expr: podberth_watch_synced == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: podberth cannot watch {{ $labels.kind }}, so it only warns of what rests on that kind.
       - alert: PodberthInternalErrors
         expr: sum(rate(podberth_admission_requests_total{result="error"}[5m])) > 0
         for: 10m

@@ -11,6 +11,8 @@ mode: warn
 # Ignore admits pods while the webhook is down; Fail refuses them.
 failurePolicy: Ignore
 timeoutSeconds: 5
+# Lets podberth read Nodes, LimitRanges and the like, and warn of a change to a Node or a PDB that will do harm.
+watch: true
 # Left alone, besides kube-system and the release's own namespace.
 excludeNamespaces: []
 
@@ -28,6 +30,7 @@ validatedResources:
   batch: [jobs, cronjobs]
   viya.sas.com: [casdeployments]
   keda.sh: [scaledjobs]
+  kubeflow.org: [scheduledworkflows]
 
 certificates:
   # builtin: podberth issues and renews them. cert-manager: it does. secret: you bring your own.

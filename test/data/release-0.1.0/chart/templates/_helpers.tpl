@@ -35,6 +35,11 @@ labels:
 {{- concat (list "kube-system" .Release.Namespace) .Values.excludeNamespaces | uniq | toJson -}}
 {{- end -}}
 
+{{/* An upgrade with --reuse-values can leave the value unset. */}}
+{{- define "podberth.watches" -}}
+{{- if ne (toString .Values.watch) "false" }}true{{ end -}}
+{{- end -}}
+
 {{- define "podberth.policyArgs" -}}
 - --config=/etc/podberth/policy/policy.yaml
 {{- range .Values.profiles }}
@@ -60,4 +65,27 @@ securityContext:
 {{ dict $field . | toYaml }}
 {{- end }}
 {{- end }}
+{{- end -}}
+
+{{/* Takes root and path. Unless it is brought, caBundle is left out, so that applying this again does not undo it. */}}
+{{- define "podberth.hookTarget" -}}
+clientConfig:
+  service: {name: {{ include "podberth.name" .root }}, namespace: {{ .root.Release.Namespace | quote }}, path: /{{ .path }}, port: 443}
+  {{- if eq .root.Values.certificates.source "secret" }}
+  caBundle: {{ required "certificates.caBundle is needed with certificates.source=secret" .root.Values.certificates.caBundle | b64enc }}
+  {{- end }}
+namespaceSelector:
+  matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: {{ include "podberth.excludedNamespaces" .root }}
+{{- end -}}
+
+{{/* These two give CEL, and take the name of a variable that holds a Node. */}}
+{{- define "podberth.nodeLabels" -}}
+(has({{ . }}.metadata.labels) ? {{ . }}.metadata.labels : {})
+{{- end -}}
+
+{{- define "podberth.lastingTaints" -}}
+(has({{ . }}.spec.taints) ? {{ . }}.spec.taints : []).filter(t, !t.key.matches('^node[.](cloudprovider[.])?kubernetes[.]io/|ClusterAutoscaler$|^karpenter[.]sh/'))
 {{- end -}}

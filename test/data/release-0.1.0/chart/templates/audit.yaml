@@ -11,13 +11,18 @@ metadata:
   {{- include "podberth.metadata" (dict "root" . "suffix" "-audit" "clusterWide" true) | nindent 2 }}
 rules:
   - apiGroups: [""]
-    resources: [nodes, pods, podtemplates, replicationcontrollers, limitranges, resourcequotas]
+    resources: [nodes, namespaces, pods, podtemplates, replicationcontrollers, limitranges, resourcequotas]
     verbs: [list]
   - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [list]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
+  {{- range $table := list (.Files.Get "custom-resources.yaml" | fromYaml) (omit .Values.validatedResources "core" "apps" "batch") }}
+  {{- range $group, $resources := $table }}
+  - {apiGroups: [{{ $group | quote }}], resources: {{ toJson $resources }}, verbs: [list]}
+  {{- end }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -57,6 +62,7 @@ spec:
               args:
                 - dump
                 - --out=/dump/cluster.json
+                {{- include "podberth.policyArgs" . | nindent 16 }}
                 {{- range include "podberth.excludedNamespaces" . | fromJsonArray }}
                 - --without-namespace={{ . }}
                 {{- end }}
@@ -64,6 +70,7 @@ spec:
                 {{- toYaml .Values.audit.resources | nindent 16 }}
               volumeMounts:
                 - {name: dump, mountPath: /dump}
+                - {name: policy, mountPath: /etc/podberth/policy, readOnly: true}
           containers:
             - name: lint
               {{- include "podberth.container" . | nindent 14 }}

@@ -1,5 +1,6 @@
 {{- $name := include "podberth.name" . }}
 {{- $builtin := eq .Values.certificates.source "builtin" }}
+{{- $watches := eq (include "podberth.watches" .) "true" }}
 {{- $port := ternary .Values.hostNetworkPort .Values.port .Values.hostNetwork | int }}
 apiVersion: apps/v1
 kind: Deployment
@@ -28,7 +29,7 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: {{ $name }}
-      automountServiceAccountToken: {{ $builtin }}
+      automountServiceAccountToken: {{ or $builtin $watches }}
       terminationGracePeriodSeconds: {{ add .Values.shutdownDelaySeconds 20 }}
       {{- if .Values.hostNetwork }}
       hostNetwork: true
@@ -52,6 +53,9 @@ spec:
             - --mode={{ .Values.mode }}
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}s
             {{- include "podberth.policyArgs" . | nindent 12 }}
+            {{- if $watches }}
+            - --watch
+            {{- end }}
             {{- if $builtin }}
             - --secret={{ include "podberth.secret" . }}
             - --namespace={{ .Release.Namespace }}

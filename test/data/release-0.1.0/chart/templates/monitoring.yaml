@@ -13,7 +13,11 @@ spec:
       tlsConfig:
         serverName: {{ include "podberth.name" . }}.{{ .Release.Namespace }}.svc
         ca:
+          {{- if eq .Values.certificates.source "secret" }}
+          configMap: {name: {{ include "podberth.name" . }}, key: serving-ca.crt}
+          {{- else }}
           secret: {name: {{ include "podberth.secret" . | quote }}, key: ca.crt}
+          {{- end }}
 {{- end }}
 {{- if .Values.metrics.prometheusRule }}
 ---

@@ -7,4 +7,7 @@ data:
   {{- with .Values.certificates.clientCA }}
   {{- $_ := set $files "client-ca.crt" . }}
   {{- end }}
+  {{- if and .Values.metrics.serviceMonitor (eq .Values.certificates.source "secret") }}
+  {{- $_ := set $files "serving-ca.crt" .Values.certificates.caBundle }}
+  {{- end }}
   {{- merge $files .Values.policyFiles | toYaml | nindent 2 }}

@@ -22,17 +22,7 @@ webhooks:
     sideEffects: None
     failurePolicy: {{ $.Values.failurePolicy }}
     timeoutSeconds: {{ $.Values.timeoutSeconds }}
-    {{- /* Unless it is brought, caBundle is left out, so that applying this again does not undo it. */}}
-    clientConfig:
-      service: {name: {{ $name }}, namespace: {{ $.Release.Namespace | quote }}, path: /{{ $path }}, port: 443}
-      {{- if eq $.Values.certificates.source "secret" }}
-      caBundle: {{ required "certificates.caBundle is needed with certificates.source=secret" $.Values.certificates.caBundle | b64enc }}
-      {{- end }}
-    namespaceSelector:
-      matchExpressions:
-        - key: kubernetes.io/metadata.name
-          operator: NotIn
-          values: {{ include "podberth.excludedNamespaces" $ }}
+    {{- include "podberth.hookTarget" (dict "root" $ "path" $path) | nindent 4 }}
     {{- if eq $path "mutate" }}
     reinvocationPolicy: IfNeeded
     rules:
@@ -46,5 +36,27 @@ webhooks:
         resources: {{ toJson $resources }}
         scope: Namespaced
       {{- end }}
+    {{- /* Before 1.28 there are no matchConditions, and every change to a Node would reach us. */}}
+    {{- if and (include "podberth.watches" $) (semverCompare ">=1.28-0" $.Capabilities.KubeVersion.Version) }}
+  - name: guard.podberth.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: {{ min 2 $.Values.timeoutSeconds }}
+    {{- include "podberth.hookTarget" (dict "root" $ "path" $path) | nindent 4 }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes], scope: Cluster}
+      - {apiGroups: [policy], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [poddisruptionbudgets], scope: Namespaced}
+    matchConditions:
+      - name: not-the-control-plane
+        expression: >-
+          !request.userInfo.username.matches('^system:(node:|kube-controller-manager$|serviceaccount:kube-system:)')
+      - name: labels-or-lasting-taints-change
+        expression: >-
+          request.kind.kind != 'Node' ||
+          {{ include "podberth.nodeLabels" "object" }} != {{ include "podberth.nodeLabels" "oldObject" }} ||
+          {{ include "podberth.lastingTaints" "object" }} !=
+          {{ include "podberth.lastingTaints" "oldObject" }}
+    {{- end }}
     {{- end }}
 {{- end }}
