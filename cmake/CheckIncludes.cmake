@@ -1,8 +1,8 @@
-# Fails if a file under FOLDER includes a project header from outside the ALLOWED folders.
-file(GLOB_RECURSE files "${FOLDER}/*.cpp" "${FOLDER}/*.h")
+# Fails if a file in FOLDER includes a project header from outside the ALLOWED folders.
+file(GLOB files "${FOLDER}/*.cpp" "${FOLDER}/*.h")
 foreach(file IN LISTS files)
   file(STRINGS "${file}" includes REGEX "^#include \".*/")
-  list(FILTER includes EXCLUDE REGEX "^#include \"(${ALLOWED})/")
+  list(FILTER includes EXCLUDE REGEX "^#include \"(${ALLOWED})/[^/]*\"")
   if(includes)
     message(FATAL_ERROR "${file} reaches into a layer that it may not use: ${includes}")
   endif()

@@ -1,4 +1,4 @@
-podberth_layer(lint USES rules/config)
+podberth_layer(lint WITH_SUBFOLDERS USES rules/config)
 file(GLOB pages CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
 podberth_embed(podberth_lint embedded_pages.inc ${pages})
 

@@ -2,7 +2,7 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/config/strict_reader.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 #include "rules/engine/identity.h"
 #include "rules/engine/rule.h"

@@ -11,7 +11,7 @@
 #include "rules/checks/catalog.h"
 #include "rules/engine/consequences.h"
 #include "rules/engine/identity.h"
-#include "rules/engine/survey.h"
+#include "rules/engine/rule_runner.h"
 
 namespace podberth {
 namespace {
@@ -23,22 +23,22 @@ bool concerns(const Finding& finding, const Corpus& corpus) {
   return finding.object != nullptr ? isReported(finding.object) : !corpus.partial;
 }
 
-RunRecord recordOf(const Corpus& corpus, const Survey& survey, const Waivers& waivers) {
-  RunRecord record{waivers, [&survey](const Rule& rule) { return survey.ran(rule); }, {}, !corpus.partial};
+RunRecord recordOf(const Corpus& corpus, const RuleRunner& ruleRunner, const Waivers& waivers) {
+  RunRecord record{waivers, [&ruleRunner](const Rule& rule) { return ruleRunner.ran(rule); }, {}, !corpus.partial};
   for (const auto& object : corpus.objects) {
     if (corpus.isReported(*object) && !corpus.inputOf(*object).isRendered()) record.written.push_back(object.get());
   }
   return record;
 }
 
-void countObjects(const Corpus& corpus, const Survey& survey, Summary& summary) {
+void countObjects(const Corpus& corpus, const RuleRunner& ruleRunner, Summary& summary) {
   summary.files = static_cast<std::size_t>(std::ranges::count_if(corpus.inputs, &Input::reported));
   for (const auto& object : corpus.objects) {
     if (!corpus.isReported(*object)) continue;
     ++summary.objects;
-    if (survey.isUndecided(*object))
+    if (ruleRunner.isUndecided(*object))
       summary.skipped[SkipReason::Undecided].push_back(corpus.inputOf(*object).nameOf(object->title()));
-    if (survey.isSpokenFor(*object)) {
+    if (ruleRunner.isControlled(*object)) {
       summary.skipped[SkipReason::Owned].push_back(object->title());
     } else {
       summary.workloads += object->workloads.size();
@@ -79,7 +79,7 @@ std::size_t Summary::skippedCount() const {
 
 Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known, Baseline* record) {
   const Policy& policy = setup.policy();
-  Survey survey(policy, catalog(), std::move(corpus.findings));
+  RuleRunner ruleRunner(policy, catalog(), std::move(corpus.findings));
   Environments environments(corpus, setup);
   Findings unjudged;
   for (const FactsPtr& facts : environments.all()) {
@@ -87,10 +87,10 @@ Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known, Baselin
     if (facts == environments.all().front()) {
       for (const Unjudged& one : corpus.unjudged) reportUnjudged(one, policy, evaluation->fleet(), unjudged);
     }
-    survey.checkObjects(*evaluation);
-    survey.checkFleet(*evaluation);
+    ruleRunner.checkObjects(*evaluation);
+    ruleRunner.checkFleet(*evaluation);
   }
-  Verdict verdict{survey.takeFindings(),
+  Verdict verdict{ruleRunner.takeFindings(),
                   {.unreadable = corpus.faults.size(),
                    .notJudged = countUnjudged(corpus),
                    .mentions = countMentions(corpus),
@@ -105,7 +105,7 @@ Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known, Baselin
   }
   Waivers waivers(policy, setup.today);
   summary.waived = waivers.apply(findings);
-  survey.checkRun(recordOf(corpus, survey, waivers), findings);
+  ruleRunner.checkRun(recordOf(corpus, ruleRunner, waivers), findings);
   if (record != nullptr) record->add(findings);
   if (known != nullptr)
     summary.baselined = dropCounting(findings, [&](const Finding& finding) { return known->holds(finding); });
@@ -114,10 +114,11 @@ Verdict judge(Corpus& corpus, const Setup& setup, const Baseline* known, Baselin
   for (const InputError& fault : corpus.faults) reportUnreadable(fault, policy, findings);
   keepEachOnce(findings);
 
-  countObjects(corpus, survey, summary);
+  countObjects(corpus, ruleRunner, summary);
   countFindings(findings, summary);
   for (const Rule* rule : catalog()) {
-    if (!survey.ran(*rule) && rule->severityUnder(policy) != Severity::Off) summary.skippedRules.push_back(rule->id);
+    if (!ruleRunner.ran(*rule) && rule->severityUnder(policy) != Severity::Off)
+      summary.skippedRules.push_back(rule->id);
   }
   return verdict;
 }

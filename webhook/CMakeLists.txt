@@ -1,4 +1,4 @@
-podberth_layer(webhook USES rules/config certs)
+podberth_layer(webhook WITH_SUBFOLDERS USES rules/config certs)
 target_include_directories(podberth_webhook SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
 
 # Each heavy header is compiled once, and apart from the code that changes most.

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 #include "webhook/files.h"
 #include "webhook/kube/api.h"
@@ -65,7 +65,7 @@ std::set<std::string_view> customKindsOf(std::string_view group, const Policy& p
   const auto note = [&](const auto& row) {
     if (row.apiGroup == group) kinds.insert(row.kind);
   };
-  std::ranges::for_each(neighbourKinds(), note);
+  std::ranges::for_each(relatedKinds(), note);
   std::ranges::for_each(policy.sites, note);
   return kinds;
 }

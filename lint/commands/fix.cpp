@@ -11,7 +11,7 @@
 #include "lint/io/files.h"
 #include "lint/io/replace_file.h"
 #include "lint/report/reports.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 namespace {

@@ -12,11 +12,11 @@ namespace podberth {
 namespace {
 
 // By NAME, NAMESPACE/NAME or KIND/NAME. Of an object with several pod templates it is the last, where workers are.
-Resolved workloadNamed(const std::string& name, std::string_view flag, const Evaluation& evaluation) {
-  std::vector<Resolved> found;
+EffectiveWorkload workloadNamed(const std::string& name, std::string_view flag, const Evaluation& evaluation) {
+  std::vector<EffectiveWorkload> found;
   StringViews names;
   Strings templates;
-  for (const Resolved& workload : evaluation.workloads()) {
+  for (const EffectiveWorkload& workload : evaluation.workloads()) {
     const Object& object = *workload->object;
     names.emplace_back(object.name);
     if (workload->lifetime == Lifetime::Template) addUnique(templates, object.name);
@@ -36,7 +36,7 @@ Resolved workloadNamed(const std::string& name, std::string_view flag, const Eva
   }
   if (found.size() > 1) {
     Strings choices;
-    for (const Resolved& one : found)
+    for (const EffectiveWorkload& one : found)
       choices.push_back(
           fmt::format("{}/{}/{}", one->object->kind, one->object->effectiveNamespace(), one->object->name));
     throw InputError({}, fmt::format("{}: {} workloads are called {}", flag, found.size(), name),
@@ -51,7 +51,7 @@ Resolved workloadNamed(const std::string& name, std::string_view flag, const Eva
 PlanRequest requestFor(const PlanOptions& own, const Options& options, const Evaluation& evaluation) {
   PlanRequest request;
   if (own.replicas != "declared")
-    request.scale.replicas = own.replicas == "min" ? Scale::Replicas::Least : Scale::Replicas::Most;
+    request.scale.replicas = own.replicas == "min" ? ReplicaCounts::Replicas::Least : ReplicaCounts::Replicas::Most;
   for (const std::string& setting : own.scale) {
     const std::size_t equals = setting.rfind('=');
     const auto count = equals != std::string::npos ? parseInteger(setting.substr(equals + 1)) : std::nullopt;
@@ -68,7 +68,7 @@ PlanRequest requestFor(const PlanOptions& own, const Options& options, const Eva
 }
 
 std::size_t countNotJudged(const Evaluation& evaluation, const PlanRequest& request) {
-  return static_cast<std::size_t>(std::ranges::count_if(evaluation.workloads(), [&](const Resolved& one) {
+  return static_cast<std::size_t>(std::ranges::count_if(evaluation.workloads(), [&](const EffectiveWorkload& one) {
     return one.undecided && !request.scale.counts.contains(one.workload);
   }));
 }

@@ -53,23 +53,23 @@ class Inquiry {
 
   // "No Pod is waiting" must mean that we looked.
   void requireSomethingToJudge(const std::vector<std::unique_ptr<Evaluation>>& evaluations) const {
-    const Census& census = corpus_.census;
+    const ListedKinds& listedKinds = corpus_.listedKinds;
     if (evaluations.empty()) {
       if (name_.isSet()) throw name_.noMatch("Pod, and no controller of one,", environments_.all());
       if (setup_.options.input.allowEmpty ||
-          (setup_.options.input.reportsOnCluster() && census.complete.contains("Pod")))
+          (setup_.options.input.reportsOnCluster() && listedKinds.complete.contains("Pod")))
         return;
-      if (census.withheld.contains("Pod"))
+      if (listedKinds.withheld.contains("Pod"))
         throw InputError({}, "the cluster shows no Pod to this user",
                          "name a namespace that you may read with --namespace");
       throw InputError({}, "the input holds no Pod",
                        "give it a dump of Pods and Nodes; for Deployments and the like, use `podberth explain`");
     }
     for (const auto& evaluation : evaluations) {
-      const bool nodesKnown = evaluation->fleet().isKnown() || census.complete.contains("Node");
-      if (!nodesKnown || (evaluation->fleet().nodes().empty() && census.withheld.contains("Node")))
+      const bool nodesKnown = evaluation->fleet().isKnown() || listedKinds.complete.contains("Node");
+      if (!nodesKnown || (evaluation->fleet().nodes().empty() && listedKinds.withheld.contains("Node")))
         throw InputError({},
-                         census.withheld.contains("Node")
+                         listedKinds.withheld.contains("Node")
                              ? "this user may not list Nodes, so there is nothing to judge a Pod against"
                              : "the input holds no Node to judge a Pod against",
                          "add the output of `kubectl get nodes -o json`, as a PATH or with --pools");
@@ -98,9 +98,9 @@ class Inquiry {
       std::vector<const Workload*> pods = group.pods;
       std::erase_if(pods, [&](const Workload* pod) { return !isAskedAbout(*pod, evaluation.facts()); });
       if (pods.empty()) continue;
-      const Diagnosis diagnosis = diagnoser.diagnose(group.tenant, setup_.options.output.verbose);
-      writer.write({std::move(pods), group.tenant, diagnosis, evaluation.cluster()});
-      stuck = stuck || diagnosis.standing.fits.empty();
+      const Diagnosis diagnosis = diagnoser.diagnose(group.podInfo, setup_.options.output.verbose);
+      writer.write({std::move(pods), group.podInfo, diagnosis, evaluation.cluster()});
+      stuck = stuck || diagnosis.statuses.fits.empty();
     }
     return stuck;
   }

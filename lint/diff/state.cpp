@@ -48,7 +48,7 @@ std::string keyOf(const Workload& workload, std::string_view environment) {
 }
 
 State::Item workloadItem(const Answer& answer) {
-  const Resolved& workload = answer.workload;
+  const EffectiveWorkload& workload = answer.workload;
   const Object& object = *workload->object;
   const std::string title = object.title() + (object.workloads.size() > 1 ? " (" + workload->path.dotted() + ")" : "") +
                             within(answer.environment);
@@ -96,7 +96,7 @@ void addPlan(Evaluation& evaluation, const std::string& environment, const std::
   };
   state.nodes += plan.nodes;
   for (const PoolUsage& usage : plan.pools) {
-    const Pool& pool = *usage.supply->pool;
+    const Pool& pool = *usage.nodeGroup->pool;
     const std::string allowed = fmt::format("{} to {}", pool.minNodes.value_or(0),
                                             pool.maxNodes ? std::to_string(*pool.maxNodes) : "any number");
     state.capacity.push_back(

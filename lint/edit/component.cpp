@@ -3,7 +3,7 @@
 #include <map>
 
 #include "lint/edit/tracing.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 
 namespace podberth {

@@ -7,7 +7,7 @@
 #include "lint/input/source_map.h"
 #include "lint/io/paths.h"
 #include "rules/checks/catalog.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 #include "rules/engine/change.h"
 
@@ -76,7 +76,7 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const 
     std::shared_ptr<const Value> document;
     for (const Object* object : facts->objects()) {
       const Input& input = corpus.inputOf(*object);
-      if (object->workloads.empty() || !input.reported || !facts->speaksForItself(*object)) continue;
+      if (object->workloads.empty() || !input.reported || !facts->isTopController(*object)) continue;
       // A change to the policy has all of a context reported on, but that is no leave to edit it.
       if (input.kind == Input::Kind::File && !setup.options.input.context.empty() && !request.named.hold(input.path))
         continue;
@@ -84,11 +84,11 @@ std::vector<Repair> planRepairs(const Corpus& corpus, const Setup& setup, const 
       if (std::exchange(parsed, &chunk) != &chunk) document = std::make_shared<const Value>(parseChunk(chunk));
       const Path& path = corpus.origins[object->origin].path;
       std::vector<Ignore> ignores = request.accepted.ignoresOf(*object, setup.options.policy.environment);
-      const MendOptions options{
+      const ApplyOptions options{
           .unsafe = request.unsafe, .reading = Corpus::readContextOf(*object), .ignores = ignores};
-      std::optional<Mended> mended;
+      std::optional<FixedObject> mended;
       try {
-        mended = mend(valueAt(*document, path), *evaluation, catalog(), waivers, options);
+        mended = applyFixes(valueAt(*document, path), *evaluation, catalog(), waivers, options);
       } catch (const std::runtime_error& error) {
         declined.push_back(declining({object, chunk, document, path}, {}, error.what()));
       }
@@ -124,7 +124,7 @@ Rewrite webhookMutation(const Setup& setup) {
   return [&setup](const Field& object, const ReadContext& reading) {
     Waivers waivers(setup.policy(), setup.today);
     Evaluation alone(std::make_shared<const ClusterFacts>(), setup.policy(), setup.loaded.fleet);
-    auto mended = mend(*object, alone, catalog(), waivers, {.asAdmission = true, .reading = reading});
+    auto mended = applyFixes(*object, alone, catalog(), waivers, {.asAdmission = true, .reading = reading});
     return mended ? std::optional(std::move(mended->object)) : std::nullopt;
   };
 }

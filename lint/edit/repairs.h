@@ -15,7 +15,7 @@ struct Repair {
   Chunk chunk;
   std::shared_ptr<const Value> document;
   Path path;  // of the object in the document
-  Mended mended;
+  FixedObject mended;
   std::vector<Ignore> ignores;  // that it was made under
   bool unsafe = false;
 

@@ -6,7 +6,7 @@
 
 #include "lint/edit/text_layout.h"
 #include "rules/document/comments.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/text.h"
 #include "rules/engine/change.h"
 

@@ -1,6 +1,6 @@
 #include "lint/edit/text_layout.h"
 
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/text.h"
 #include "rules/document/write.h"
 #include "rules/document/yaml_scalar.h"

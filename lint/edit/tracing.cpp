@@ -14,10 +14,10 @@ std::optional<Repair> inResourceFile(const Repair& repair, SourceMap& sources, c
   const SourceMap::Written* written = sources.resourceOf(corpus.inputOf(*repair.object), *repair.object);
   if (written == nullptr) return std::nullopt;
   Waivers waivers(setup.policy(), setup.today);
-  const MendOptions options{
+  const ApplyOptions options{
       .unsafe = repair.unsafe, .reading = Corpus::readContextOf(*repair.object), .ignores = repair.ignores};
   Evaluation alone(std::make_shared<const ClusterFacts>(), setup.policy(), setup.loaded.fleet);
-  auto mended = mend(*written->field, alone, catalog(), waivers, options);
+  auto mended = applyFixes(*written->field, alone, catalog(), waivers, options);
   if (!mended || !sameValue(toJsonPatch(changesBetween(*written->field, mended->object)), repair.patch()))
     return std::nullopt;
   return Repair{repair.object, written->chunk, written->document, written->field.path(), std::move(*mended)};

@@ -7,8 +7,8 @@
 #include "lint/input/environments.h"
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
-#include "rules/plan/capacity.h"
-#include "rules/schedule/trial.h"
+#include "rules/packing/capacity.h"
+#include "rules/scheduler/filter_state.h"
 
 namespace podberth {
 namespace {
@@ -28,42 +28,45 @@ bool sameAnswer(const Answer& left, const Answer& right) {
 }
 
 // Unlike an evaluation's own, these keep every pool apart, however alike.
-Pools* poolsOf(const Fleet* fleet, Evaluation& evaluation, Explanation& owner) {
+PoolFitCache* poolsOf(const Fleet* fleet, Evaluation& evaluation, Explanation& owner) {
   if (fleet == nullptr || !fleet->isKnown()) return nullptr;
   return owner.pools
-      .emplace_back(
-          std::make_unique<Pools>(fleet->pools(), evaluation.daemonSets(), evaluation.facts(), evaluation.demands()))
+      .emplace_back(std::make_unique<PoolFitCache>(fleet->pools(), evaluation.daemonSets(), evaluation.facts(),
+                                                   evaluation.requirementsTable()))
       .get();
 }
 
-Landing landingOf(const Resolved& workload, Pools* pools) {
-  return {pools, pools != nullptr ? &pools->reach(workload) : nullptr};
+Landing landingOf(const EffectiveWorkload& workload, PoolFitCache* pools) {
+  return {pools, pools != nullptr ? &pools->feasible(workload) : nullptr};
 }
 
 // A pool of real Nodes takes a Pending Pod only if one of them does, with the Pods that are on it.
-Landing amongRunningPods(const Resolved& pod, const Landing& onEmptyNodes, Evaluation& evaluation, Explanation& owner) {
+Landing amongRunningPods(const EffectiveWorkload& pod, const Landing& onEmptyNodes, Evaluation& evaluation,
+                         Explanation& owner) {
   const auto asItStands = [onEmptyNodes, &evaluation,
-                           tenant = std::make_shared<const Tenant>(evaluation.tenantFor(*pod))] {
-    Fits fits = *onEmptyNodes.fits();
-    Trial trial(*tenant, evaluation.cluster());
+                           podInfo = std::make_shared<const PodInfo>(evaluation.podInfoFor(*pod))] {
+    FilterResults fits = *onEmptyNodes.fits();
+    FilterState filterState(*podInfo, evaluation.cluster());
     for (std::size_t pool = 0; pool < fits.size(); ++pool) {
-      std::optional<Fit> best;
+      std::optional<FilterResult> best;
       for (const NodeShape& shape : onEmptyNodes.pools->at(pool).shapes) {
         for (const NodeName& name : shape.nodes) {
           const NodeIndex node = evaluation.cluster().find(name.name);
-          if (node != kNoNode && (!best || trial.on(node).reasons.size() < best->reasons.size())) best = trial.on(node);
+          if (node != kNoNode && (!best || filterState.on(node).reasons.size() < best->reasons.size()))
+            best = filterState.on(node);
         }
       }
-      const Strings open = best ? trial.unchecked() : uncheckedOnEmptyNode(*tenant->pod);
+      const Strings open = best ? filterState.unchecked() : uncheckedOnEmptyNode(*podInfo->pod);
       if (best) fits[pool] = std::move(*best);
       fits[pool].unchecked.insert(fits[pool].unchecked.end(), open.begin(), open.end());
     }
     return fits;
   };
-  const Fits fits = asItStands();
-  return {onEmptyNodes.pools,
-          &owner.reaches.emplace_back(onEmptyNodes.reach->keeping([&](std::size_t pool) { return fits[pool].fits(); })),
-          asItStands};
+  const FilterResults fits = asItStands();
+  return {
+      onEmptyNodes.pools,
+      &owner.reaches.emplace_back(onEmptyNodes.feasible->keeping([&](std::size_t pool) { return fits[pool].fits(); })),
+      asItStands};
 }
 
 std::map<const Workload*, std::int64_t> pendingIn(Evaluation& evaluation) {
@@ -94,7 +97,7 @@ std::unordered_set<const Object*> pickedBy(const NameFilter& name, const Corpus&
   std::unordered_set<const Object*> picked;
   for (const Object* object : facts.objects()) {
     if (!object->workloads.empty() && corpus.isReported(*object) && name.picks(object->workloads.front(), facts))
-      picked.insert(&facts.spokesmanOf(*object));
+      picked.insert(&facts.topControllerOf(*object));
   }
   return picked;
 }
@@ -103,9 +106,9 @@ std::unordered_set<const Object*> pickedBy(const NameFilter& name, const Corpus&
 
 Strings Landing::unchecked(const Pod& pod) const { return asItStands ? Strings() : uncheckedOnEmptyNode(pod); }
 
-std::shared_ptr<const Fits> Landing::fits() const {
-  if (asItStands) return std::make_shared<const Fits>(asItStands());
-  return pools != nullptr ? pools->fits(*reach) : std::make_shared<const Fits>();
+std::shared_ptr<const FilterResults> Landing::fits() const {
+  if (asItStands) return std::make_shared<const FilterResults>(asItStands());
+  return pools != nullptr ? pools->fits(*feasible) : std::make_shared<const FilterResults>();
 }
 
 Details Landing::refusals() const {
@@ -126,8 +129,8 @@ void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, co
   Environments environments(corpus, setup);
   for (const FactsPtr& facts : environments.all()) {
     Evaluation& evaluation = *explanation.evaluations.emplace_back(environments.evaluate(facts));
-    Pools* now = poolsOf(&evaluation.fleet(), evaluation, explanation);
-    Pools* then = poolsOf(oldFleet, evaluation, explanation);
+    PoolFitCache* now = poolsOf(&evaluation.fleet(), evaluation, explanation);
+    PoolFitCache* then = poolsOf(oldFleet, evaluation, explanation);
     if (oldFleet != nullptr && now == nullptr)
       throw InputError({}, "--against needs today's pools to compare with", "give them with --pools or in the policy");
     std::map<const Workload*, std::int64_t> pending;
@@ -141,7 +144,7 @@ void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, co
     const auto picked = pickedBy(name, corpus, *facts);
     explanation.anyPicked = explanation.anyPicked || !picked.empty();
     explanation.environments.push_back(facts);
-    for (const Resolved& workload : evaluation.workloads()) {
+    for (const EffectiveWorkload& workload : evaluation.workloads()) {
       if (!picked.contains(workload->object)) continue;
       Answer answer{workload, corpus.inputOf(*workload->object).path, isSwitchedOff(workload, setup.policy()),
                     landingOf(workload, now)};

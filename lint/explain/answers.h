@@ -10,27 +10,27 @@
 #include "lint/input/corpus.h"
 #include "lint/input/name_filter.h"
 #include "lint/io/terminal.h"
-#include "rules/schedule/interruption.h"
-#include "rules/schedule/resources.h"
+#include "rules/admission/resources.h"
+#include "rules/disruption/interruption.h"
 
 namespace podberth {
 
 // Where a pod can land. Thousands of pools make it large, so it is worked out when it is written.
 struct Landing {
-  Pools* pools = nullptr;  // null if none are known
-  const Reach* reach = nullptr;
-  std::function<Fits()> asItStands;  // for a Pending Pod among real Nodes, on which other Pods count
+  PoolFitCache* pools = nullptr;  // null if none are known
+  const FeasiblePools* feasible = nullptr;
+  std::function<FilterResults()> asItStands;  // for a Pending Pod among real Nodes, on which other Pods count
 
-  std::shared_ptr<const Fits> fits() const;
-  Strings fitting() const { return pools != nullptr ? pools->namesOf(reach->fitting) : Strings(); }
-  Strings preferred() const { return pools != nullptr ? pools->namesOf(reach->preferred()) : Strings(); }
+  std::shared_ptr<const FilterResults> fits() const;
+  Strings fitting() const { return pools != nullptr ? pools->namesOf(feasible->fitting) : Strings(); }
+  Strings preferred() const { return pools != nullptr ? pools->namesOf(feasible->preferred()) : Strings(); }
   Details refusals() const;
   // What is left open on every pool.
   Strings unchecked(const Pod& pod) const;
 };
 
 struct Answer {
-  Resolved workload;
+  EffectiveWorkload workload;
   std::string file;
   bool switchedOff = false;
   Landing landing;
@@ -43,7 +43,7 @@ struct Answer {
 
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
-    return landing.pools != nullptr && landing.reach->fitting.empty() && !switchedOff && !workload->isDaemon() &&
+    return landing.pools != nullptr && landing.feasible->fitting.empty() && !switchedOff && !workload->isDaemon() &&
            workload.elsewhere == nullptr && !workload.undecided;
   }
 };
@@ -63,8 +63,8 @@ struct CapacityChange {
 // The answers, with what they borrow from.
 struct Explanation {
   std::vector<std::unique_ptr<Evaluation>> evaluations;
-  std::vector<std::unique_ptr<Pools>> pools;
-  std::deque<Reach> reaches;
+  std::vector<std::unique_ptr<PoolFitCache>> pools;
+  std::deque<FeasiblePools> reaches;
   std::vector<Answer> answers;
   std::vector<FactsPtr> environments;
   bool anyPicked = false;

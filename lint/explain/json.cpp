@@ -2,7 +2,7 @@
 #include "lint/explain/answers.h"
 #include "lint/page/page.h"
 #include "lint/report/json_stream.h"
-#include "rules/schedule/wording.h"
+#include "rules/scheduler/framework/wording.h"
 
 namespace podberth {
 namespace {
@@ -11,9 +11,9 @@ Value poolsValue(const Landing& landing, const Pod& pod) {
   Value pools = Value::list();
   const auto fits = landing.fits();
   const Strings everywhere = landing.unchecked(pod);
-  const std::vector<std::size_t> preferred = fits->empty() ? std::vector<std::size_t>() : landing.reach->preferred();
+  const std::vector<std::size_t> preferred = fits->empty() ? std::vector<std::size_t>() : landing.feasible->preferred();
   for (std::size_t i = 0; i < fits->size(); ++i) {
-    const Fit& fit = (*fits)[i];
+    const FilterResult& fit = (*fits)[i];
     Strings unchecked = fit.unchecked;
     unchecked.insert(unchecked.end(), everywhere.begin(), everywhere.end());
     pools.append(Value::map({{"name", landing.pools->at(i).name},
@@ -62,13 +62,13 @@ Value answerValue(const Answer& answer) {
 
 std::string whyPreferred(const Landing& landing) {
   const std::vector<std::size_t> best =
-      landing.pools != nullptr ? landing.reach->preferred() : std::vector<std::size_t>();
+      landing.pools != nullptr ? landing.feasible->preferred() : std::vector<std::size_t>();
   if (best.empty()) return "";
   const auto fits = landing.fits();
   const std::int64_t weight = (*fits)[best.front()].preference;
   if (weight > 0) return fmt::format("it meets the pod's preferred node affinity best, with a weight of {}", weight);
   const auto isAvoided = [&](std::size_t pool) { return (*fits)[pool].avoided; };
-  return std::ranges::any_of(landing.reach->fitting, isAvoided)
+  return std::ranges::any_of(landing.feasible->fitting, isAvoided)
              ? "other pools have a PreferNoSchedule taint that the pod does not tolerate"
              : "Karpenter tries the pool with the highest weight first";
 }

@@ -24,14 +24,14 @@ class GroupKeys {
 
  private:
   std::size_t hashOf(const Landing& landing) {
-    const auto [entry, isNew] = hashes_.try_emplace(landing.reach);
+    const auto [entry, isNew] = hashes_.try_emplace(landing.feasible);
     if (isNew)
       entry->second = std::hash<std::string>()(fmt::format(
           "{}\n{}\n{}", join(landing.fitting()), join(landing.preferred()), join(linesOf(landing.refusals()))));
     return entry->second;
   }
 
-  std::map<const Reach*, std::size_t> hashes_;
+  std::map<const FeasiblePools*, std::size_t> hashes_;
 };
 
 class AnswerWriter {
@@ -103,7 +103,7 @@ class AnswerWriter {
     for (const Answer* answer : group) {
       for (const std::string& one : answer->landing.unchecked(*answer->workload.pod)) addUnique(unchecked, one);
       const auto fits = answer->landing.fits();
-      for (const Fit& fit : *fits) {
+      for (const FilterResult& fit : *fits) {
         for (const std::string& one : fit.fits() ? fit.unchecked : Strings()) addUnique(unchecked, one);
       }
     }

@@ -6,8 +6,8 @@
 #include "lint/gitops/templating.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 

@@ -2,7 +2,7 @@
 
 #include <cctype>
 #include <stdexcept>
-#include "rules/model/pattern.h"
+#include "rules/model/primitives/pattern.h"
 
 namespace podberth {
 

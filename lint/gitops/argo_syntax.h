@@ -3,7 +3,7 @@
 #include "lint/io/paths.h"
 #include "rules/document/text.h"
 #include "rules/document/value.h"
-#include "rules/model/labels.h"
+#include "rules/model/primitives/labels.h"
 
 namespace podberth {
 

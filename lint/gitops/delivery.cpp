@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 #include "lint/io/paths.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include "lint/input/recognise.h"
 #include "rules/document/limits.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 

@@ -2,7 +2,7 @@
 
 #include "lint/io/scratch.h"
 #include "lint/render/tools.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 
 namespace podberth {

@@ -3,9 +3,9 @@
 #include <set>
 #include "lint/input/recognise.h"
 #include "lint/io/files.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
-#include "rules/model/pattern.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
+#include "rules/model/primitives/pattern.h"
 
 namespace podberth {
 

@@ -11,8 +11,8 @@
 #include "lint/io/paths.h"
 #include "lint/io/terminal.h"
 #include "rules/checks/catalog.h"
-#include "rules/document/split.h"
-#include "rules/engine/survey.h"
+#include "rules/document/parser/split.h"
+#include "rules/engine/rule_runner.h"
 
 namespace podberth {
 namespace {
@@ -180,7 +180,7 @@ Corpus readCorpus(Discovery discovery, const Setup& setup, const Rewrite& rewrit
                 .reached = std::move(discovery.reached),
                 .partial = !discovery.changes.areEverything()};
   corpus.faults = std::move(discovery.faults);
-  corpus.census = std::move(discovery.census);
+  corpus.listedKinds = std::move(discovery.listedKinds);
   if (setup.options.input.reportsOnCluster()) corpus.onlyNamespace = setup.options.input.inNamespace;
   corpus.partial = corpus.partial || !corpus.onlyNamespace.empty();
   splitInputs(corpus);

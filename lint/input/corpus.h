@@ -7,7 +7,7 @@
 
 #include "lint/input/discover.h"
 #include "lint/setup.h"
-#include "rules/engine/mend.h"
+#include "rules/engine/apply_fixes.h"
 
 namespace podberth {
 
@@ -30,7 +30,7 @@ struct Corpus {
   Findings findings;  // of the rules that read trees
   std::vector<InputError> faults;
   Skipped skipped;
-  Census census;
+  ListedKinds listedKinds;
   std::vector<Unjudged> unjudged;
   std::set<std::string> reached;  // as in Discovery
   std::string onlyNamespace;      // of the live cluster, to report on

@@ -6,8 +6,8 @@
 #include "lint/input/input.h"
 #include "lint/options.h"
 #include "lint/setup.h"
-#include "rules/model/unjudged.h"
-#include "rules/schedule/facts.h"
+#include "rules/model/reader/unjudged.h"
+#include "rules/scheduler/snapshot/facts.h"
 
 namespace podberth {
 
@@ -20,9 +20,9 @@ struct Discovery {
   std::vector<Input> inputs;
   Skipped skipped;
   std::vector<InputError> faults;
-  Changes changes;        // what is reported on
-  Census census;          // of the live cluster
-  Strings variableFiles;  // tfvars, which may describe pools
+  Changes changes;          // what is reported on
+  ListedKinds listedKinds;  // of the live cluster
+  Strings variableFiles;    // tfvars, which may describe pools
   Strings terraformFiles;
   Strings vendoredCharts;
   std::vector<Unseen> unseen;

@@ -22,7 +22,7 @@ std::string branchOf(const std::string& path, const std::string& other) {
 bool marksAnEnvironment(const Object& object) {
   const bool oftenRepeated = object.kind == "Namespace" || object.kind.starts_with("PersistentVolume") ||
                              object.apiVersion.starts_with("storage.k8s.io/");
-  return !object.workloads.empty() || (object.neighbour && !oftenRepeated);
+  return !object.workloads.empty() || (object.related && !oftenRepeated);
 }
 
 std::set<std::string> environmentsOf(const Corpus& corpus, const Objects& plain, const Strings& paths) {
@@ -99,7 +99,7 @@ std::vector<Objects> installedGroups(const Corpus& corpus) {
   std::map<const Source*, Objects> surroundings;
   for (const auto& object : corpus.objects) {
     const Input& input = corpus.inputOf(*object);
-    if (object->neighbour && object->workloads.empty()) surroundings[input.source.get()].push_back(object.get());
+    if (object->related && object->workloads.empty()) surroundings[input.source.get()].push_back(object.get());
     if (!input.isRendered() && !input.deployer) continue;
     const auto [entry, isNew] =
         numbers.try_emplace(input.deployer ? static_cast<const void*>(input.deployer.get()) : &input, groups.size());
@@ -172,8 +172,8 @@ Objects withDumpFirst(Objects plain) {
 }
 
 // A LimitRange in another folder may well be applied to the same cluster.
-Census censusFor(const Objects& group, const Objects& allRanges, Census census) {
-  if (allRanges.empty()) return census;
+ListedKinds listedKindsFor(const Objects& group, const Objects& allRanges, ListedKinds listedKinds) {
+  if (allRanges.empty()) return listedKinds;
   std::set<std::string_view> unlimited;
   for (const Object* object : group) {
     if (!object->workloads.empty()) unlimited.insert(object->inNamespace);
@@ -182,8 +182,8 @@ Census censusFor(const Objects& group, const Objects& allRanges, Census census) 
     if (object->kind == "LimitRange") unlimited.erase(object->inNamespace);
   }
   const auto mayApply = [&](const Object* range) { return unlimited.contains(range->inNamespace); };
-  if (std::ranges::any_of(allRanges, mayApply)) census.withheld.insert("LimitRange");
-  return census;
+  if (std::ranges::any_of(allRanges, mayApply)) listedKinds.withheld.insert("LimitRange");
+  return listedKinds;
 }
 
 }  // namespace
@@ -207,8 +207,8 @@ Environments::Environments(const Corpus& corpus, const Setup& setup) : corpus_(c
   if (!plain.empty() || installed.empty()) addPlainGroups(corpus, withDumpFirst(std::move(plain)), groups);
   std::ranges::move(installed, std::back_inserter(groups));
   for (Objects& group : groups) {
-    Census census = censusFor(group, ranges, corpus.census);
-    facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), std::move(census)));
+    ListedKinds listedKinds = listedKindsFor(group, ranges, corpus.listedKinds);
+    facts_.push_back(std::make_shared<const ClusterFacts>(appliedOver(live, std::move(group)), std::move(listedKinds)));
   }
 }
 
@@ -221,7 +221,7 @@ FactsPtr Environments::together() const {
   if (const auto clash = firstClash(corpus_)) throw InputError(*clash);
   for (const auto& object : corpus_.objects)
     (corpus_.inputOf(*object).kind == Input::Kind::Cluster ? live : manifests).push_back(object.get());
-  return std::make_shared<const ClusterFacts>(appliedOver(live, std::move(manifests)), corpus_.census);
+  return std::make_shared<const ClusterFacts>(appliedOver(live, std::move(manifests)), corpus_.listedKinds);
 }
 
 std::unique_ptr<Evaluation> Environments::evaluate(const FactsPtr& facts) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lint/io/paths.h"
-#include "rules/model/pattern.h"
+#include "rules/model/primitives/pattern.h"
 
 namespace podberth {
 

@@ -5,9 +5,9 @@
 #include <set>
 #include "lint/input/chart_folder.h"
 #include "lint/io/files.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
-#include "rules/model/pattern.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
+#include "rules/model/primitives/pattern.h"
 
 namespace podberth {
 namespace {

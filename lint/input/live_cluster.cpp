@@ -31,7 +31,7 @@ std::string lastLineOf(const ProcessResult& result) {
 bool isWanted(std::string_view group, std::string_view kind, const Policy& policy) {
   if (group.empty() && kind == "Secret") return false;
   const auto names = [&](const auto& row) { return row.apiGroup == group && row.kind == kind; };
-  return std::ranges::any_of(neighbourKinds(), names) || std::ranges::any_of(policy.sites, names);
+  return std::ranges::any_of(relatedKinds(), names) || std::ranges::any_of(policy.sites, names);
 }
 
 class Kubectl {
@@ -109,7 +109,8 @@ class Kubectl {
 };
 
 void withhold(const std::string& kind, const std::string& note, Discovery& discovery) {
-  if (discovery.census.withheld.insert(kind).second) discovery.skipped[SkipReason::Withheld].push_back(kind + note);
+  if (discovery.listedKinds.withheld.insert(kind).second)
+    discovery.skipped[SkipReason::Withheld].push_back(kind + note);
 }
 
 }  // namespace
@@ -123,7 +124,7 @@ void addLiveCluster(const InputOptions& options, const Policy& policy, Discovery
     if (mentions(row.apiGroup, ".") && mentions(complaints, fmt::format(" {}/", row.apiGroup)))
       withhold(std::string(row.kind), "", discovery);
   };
-  std::ranges::for_each(neighbourKinds(), noteIfDown);
+  std::ranges::for_each(relatedKinds(), noteIfDown);
   std::ranges::for_each(policy.sites, noteIfDown);
 
   std::vector<Listing> listings(resources.size());
@@ -139,7 +140,7 @@ void addLiveCluster(const InputOptions& options, const Policy& policy, Discovery
                                   .source = source});
     if (fault) discovery.faults.push_back(*fault);
     if (complete) {
-      discovery.census.complete.insert(resources[i].kind);
+      discovery.listedKinds.complete.insert(resources[i].kind);
     } else {
       withhold(resources[i].kind, source ? " outside one namespace" : "", discovery);
     }

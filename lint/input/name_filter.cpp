@@ -14,7 +14,7 @@ bool NameFilter::picks(const Workload& workload, const ClusterFacts& facts) cons
   if (!pattern_) return true;
   const auto matches = [&](const Target& one) { return pattern_->matches(one.name); };
   return std::ranges::any_of(lineageOf(*workload.object, &workload), matches) ||
-         pattern_->matches(facts.spokesmanOf(*workload.object).name);
+         pattern_->matches(facts.topControllerOf(*workload.object).name);
 }
 
 InputError NameFilter::noMatch(const std::string& what, const std::vector<FactsPtr>& environments) const {

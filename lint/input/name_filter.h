@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "rules/model/pattern.h"
-#include "rules/schedule/facts.h"
+#include "rules/model/primitives/pattern.h"
+#include "rules/scheduler/snapshot/facts.h"
 
 namespace podberth {
 

@@ -5,7 +5,7 @@
 #include "rules/document/path.h"
 #include "rules/document/source.h"
 #include "rules/document/text.h"
-#include "rules/model/labels.h"
+#include "rules/model/primitives/labels.h"
 
 namespace podberth {
 

@@ -6,9 +6,9 @@
 
 #include "lint/io/files.h"
 #include "rules/document/limits.h"
-#include "rules/document/quick_json.h"
+#include "rules/document/parser/quick_json.h"
 #include "rules/document/write.h"
-#include "rules/model/unjudged.h"
+#include "rules/model/reader/unjudged.h"
 
 namespace podberth {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "lint/input/input.h"
-#include "rules/document/parse.h"
-#include "rules/model/read_object.h"
+#include "rules/document/parser/parse.h"
+#include "rules/model/reader/read_object.h"
 
 // Tells Kubernetes objects from whatever else lives in a repository's YAML.
 namespace podberth {

@@ -7,8 +7,8 @@
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
 #include "lint/io/paths.h"
-#include "rules/document/json_scan.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/json_scan.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 namespace {

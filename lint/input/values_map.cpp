@@ -3,8 +3,8 @@
 #include "lint/input/source_map.h"
 #include "lint/io/files.h"
 #include "lint/render/helm.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 

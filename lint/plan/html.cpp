@@ -10,32 +10,32 @@ namespace {
 Value amountsOf(const Amounts& amounts) { return Value::list({amounts.cpu, amounts.memory, amounts.pods}); }
 
 // Each node lists its pods as pairs: an index into `workloads`, and how many of them.
-void addNodes(Layout& layout, Value& data) {
+void addNodes(ScalableSnapshot& snapshot, Value& data) {
   Value workloads = Value::list();
   Value nodes = Value::list();
   std::map<std::pair<const Object*, Amounts>, std::size_t> numbers;
-  for (std::size_t supply = 0; supply < layout.supplies().size(); ++supply) {
-    for (const NodeIndex index : layout.nodesOf(supply)) {
-      const NodeState& node = layout.cluster[index].state;
+  for (std::size_t nodeGroup = 0; nodeGroup < snapshot.nodeGroups().size(); ++nodeGroup) {
+    for (const NodeIndex index : snapshot.nodesOf(nodeGroup)) {
+      const NodeInfo& node = snapshot.cluster[index].state;
       std::map<std::size_t, std::int64_t> counts;
-      for (const Tenant* pod : node.pods()) {
-        const Object& object = layout.cluster.facts().spokesmanOf(*pod->workload->object);
-        const auto [entry, isNew] = numbers.try_emplace({&object, pod->demand->amounts}, numbers.size());
+      for (const PodInfo* pod : node.pods()) {
+        const Object& object = snapshot.cluster.facts().topControllerOf(*pod->workload->object);
+        const auto [entry, isNew] = numbers.try_emplace({&object, pod->requirements->amounts}, numbers.size());
         if (isNew)
           workloads.append(Value::map({{"kind", object.kind},
                                        {"namespace", object.inNamespace},
                                        {"name", object.name},
-                                       {"each", amountsOf(pod->demand->amounts)},
+                                       {"each", amountsOf(pod->requirements->amounts)},
                                        {"daemon", pod->workload->isDaemon()},
-                                       {"takesNode", pod->demand->takesNode}}));
+                                       {"takesNode", pod->requirements->takesNode}}));
         ++counts[entry->second];
       }
       Value pods = Value::list();
       for (const auto& [number, count] : counts) pods.append(Value::list({number, count}));
       const Resources size = allocatableOf(node);
-      nodes.append(Value::map({{"name", layout.cluster[index].name},
-                               {"pool", supply},
-                               {"zone", layout.zoneOf(index)},
+      nodes.append(Value::map({{"name", snapshot.cluster[index].name},
+                               {"pool", nodeGroup},
+                               {"zone", snapshot.zoneOf(index)},
                                {"size", amountsOf({amountOf(size, kCpu).milli(), amountOf(size, kMemory).units(),
                                                    amountOf(size, kPods).units()})},
                                {"pods", std::move(pods)}}));
@@ -49,7 +49,7 @@ void addNodes(Layout& layout, Value& data) {
 
 void writePlanHtml(const PlanReport& report, const Terminal& out) {
   Value data = planValue(report);
-  addNodes(report.plan.packing.layout(), data);
+  addNodes(report.plan.packing.snapshot(), data);
   writePage("plan", [&](const std::function<void(std::string_view)>& write) { write(toJson(data)); }, out);
 }
 

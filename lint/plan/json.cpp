@@ -9,13 +9,13 @@ Value costValue(const std::optional<Quantity>& cost) {
   return cost ? Value::number(std::round(cost->approximately() * 100) / 100) : Value();
 }
 
-Value named(const Resolved& workload) {
+Value named(const EffectiveWorkload& workload) {
   const Object& object = *workload->object;
   return Value::map({{"kind", object.kind}, {"namespace", object.inNamespace}, {"name", object.name}});
 }
 
 Value poolUsageValue(const PoolUsage& usage, const Policy& policy) {
-  const Pool& pool = *usage.supply->pool;
+  const Pool& pool = *usage.nodeGroup->pool;
   const bool countsAddresses = policy.addresses || pool.shapes.front().provider != Provider::None;
   const char* size = usage.isEstimated ? "estimated" : "exact";
   return Value::map({{"name", pool.name},

@@ -36,21 +36,22 @@ class Names {
 
 class ManifestWriter {
  public:
-  ManifestWriter(Layout& layout, const Terminal& out) : layout_(layout), items_(out), written_(layout.cluster.size()) {}
+  ManifestWriter(ScalableSnapshot& snapshot, const Terminal& out)
+      : snapshot_(snapshot), items_(out), written_(snapshot.cluster.size()) {}
 
   void write() {
-    const Cluster& cluster = layout_.cluster;
-    std::set<const Tenant*> planned;
-    for (const Event& event : layout_.history()) planned.insert(event.pod);
+    const ClusterSnapshot& cluster = snapshot_.cluster;
+    std::set<const PodInfo*> planned;
+    for (const SnapshotChange& change : snapshot_.history()) planned.insert(change.pod);
     for (NodeIndex node = 0; node < cluster.size(); ++node) {
-      if (!cluster[node].isNew && !cluster.briefs()[node].isGone) writeNode(node);
+      if (!cluster[node].isNew && !cluster.summaries()[node].isGone) writeNode(node);
     }
     for (NodeIndex node = 0; node < cluster.size(); ++node) {
-      for (const Tenant* pod : cluster[node].state.pods()) {
+      for (const PodInfo* pod : cluster[node].state.pods()) {
         if (!planned.contains(pod)) writePod(*pod, names_.keep(pod->inNamespace, std::string(pod->name)));
       }
     }
-    for (const auto& [node, pod] : layout_.history()) {
+    for (const auto& [node, pod] : snapshot_.history()) {
       if (pod == nullptr) {
         writeNode(node);
       } else {
@@ -62,7 +63,7 @@ class ManifestWriter {
 
  private:
   void writeNode(NodeIndex index) {
-    const ClusterNode& node = layout_.cluster[index];
+    const ClusterNode& node = snapshot_.cluster[index];
     NodeShape& shape = written_[index] = node.state.shape();
     if (node.isNew) {
       const std::string name = names_.make("", node.name, false);
@@ -93,7 +94,7 @@ class ManifestWriter {
                            {"status", Value::map({{"allocatable", amounts}, {"capacity", amounts}})}}));
   }
 
-  void writePod(const Tenant& pod, const std::string& name) {
+  void writePod(const PodInfo& pod, const std::string& name) {
     items_.add(Value::map(
         {{"apiVersion", "v1"},
          {"kind", "Pod"},
@@ -101,7 +102,7 @@ class ManifestWriter {
          {"spec", podSpecOf(pod, written_[pod.node])}}));
   }
 
-  Layout& layout_;
+  ScalableSnapshot& snapshot_;
   JsonItems items_;
   std::vector<NodeShape> written_;
   Names names_;
@@ -111,7 +112,7 @@ class ManifestWriter {
 
 void writePlanManifests(Plan& plan, const Terminal& out) {
   out.write(R"({"apiVersion": "v1", "kind": "List", "items": )");
-  ManifestWriter(plan.packing.layout(), out).write();
+  ManifestWriter(plan.packing.snapshot(), out).write();
   out.line("}");
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "rules/schedule/pod_selector.h"
+#include "rules/scheduler/snapshot/pod_selector.h"
 
 namespace podberth {
 namespace {
@@ -24,7 +24,7 @@ void setSelector(Value& map, const PodSelector& selector) {
   setIfAny(map.set("labelSelector", Value::map()), "matchExpressions", expressionsOf(selector.labels()->requirements));
 }
 
-Value tolerationsOf(const Tenant& pod, const NodeShape& node) {
+Value tolerationsOf(const PodInfo& pod, const NodeShape& node) {
   Value list = Value::list();
   for (const Toleration& one : pod.pod->tolerations) {
     Value& made = list.append(Value::map());
@@ -37,7 +37,7 @@ Value tolerationsOf(const Tenant& pod, const NodeShape& node) {
       made.set("operator", one.test == Toleration::Test::Gt ? "Gt" : "Lt");
   }
   for (const Taint& taint : node.taints) {
-    if (!tolerated(taint, pod.pod->tolerations) && pod.demand->tolerates(taint, node.provider))
+    if (!tolerated(taint, pod.pod->tolerations) && pod.requirements->tolerates(taint, node.provider))
       list.append(taint.toleration());
   }
   return list;
@@ -53,7 +53,7 @@ Value nodeAffinityOf(const Pod& pod) {
   return Value::map({{kRequired, Value::map({{"nodeSelectorTerms", std::move(terms)}})}});
 }
 
-Value podTermsOf(const std::vector<PodTerm>& terms, const Tenant& pod,
+Value podTermsOf(const std::vector<PodTerm>& terms, const PodInfo& pod,
                  const std::function<bool(const std::string&)>& isSettled) {
   Value list = Value::list();
   for (const PodTerm& term : terms) {
@@ -68,7 +68,7 @@ Value podTermsOf(const std::vector<PodTerm>& terms, const Tenant& pod,
   return list.isEmpty() ? list : Value::map({{kRequired, std::move(list)}});
 }
 
-Value spreadOf(const Spread& spread, const Tenant& pod) {
+Value spreadOf(const Spread& spread, const PodInfo& pod) {
   Value made = Value::map(
       {{"topologyKey", spread.topologyKey}, {"maxSkew", spread.maxSkew}, {"whenUnsatisfiable", "DoNotSchedule"}});
   setSelector(made, PodSelector(spread, pod));
@@ -79,16 +79,16 @@ Value spreadOf(const Spread& spread, const Tenant& pod) {
 }
 
 // One container asks for all that the pod does.
-Value containerOf(const Demand& demand) {
-  Resources limits = demand.requests;
+Value containerOf(const PodRequirements& requirements) {
+  Resources limits = requirements.requests;
   std::erase_if(limits,
                 [](const auto& one) { return !isExtendedResource(one.first) && !one.first.starts_with("hugepages-"); });
   Value container = Value::map({{"name", "planned"}, {"image", "planned"}});
   Value& resources = container.set("resources", Value::map());
-  setIfAny(resources, "requests", toValue(demand.requests));
+  setIfAny(resources, "requests", toValue(requirements.requests));
   setIfAny(resources, "limits", toValue(limits));
   Value ports = Value::list();
-  for (const HostPort& port : demand.hostPorts) {
+  for (const HostPort& port : requirements.hostPorts) {
     Value& made = ports.append(
         Value::map({{"containerPort", port.number}, {"hostPort", port.number}, {"protocol", port.protocol}}));
     if (!port.address.empty()) made.set("hostIP", port.address);
@@ -99,14 +99,14 @@ Value containerOf(const Demand& demand) {
 
 }  // namespace
 
-Value podSpecOf(const Tenant& pod, const NodeShape& node) {
+Value podSpecOf(const PodInfo& pod, const NodeShape& node) {
   const Pod& own = *pod.pod;
   const auto isSettled = [&](const std::string& key) { return key == kHostnameLabel || node.labels.contains(key); };
-  Value spec =
-      Value::map({{"nodeName", node.nodes.front().name}, {"containers", Value::list({containerOf(*pod.demand)})}});
+  Value spec = Value::map(
+      {{"nodeName", node.nodes.front().name}, {"containers", Value::list({containerOf(*pod.requirements)})}});
   setIfAny(spec, "tolerations", tolerationsOf(pod, node));
   Value affinity = Value::map();
-  if (select(pod.demand->alternatives, node).isMet()) {
+  if (select(pod.requirements->alternatives, node).isMet()) {
     setIfAny(spec, "nodeSelector", toValue(own.nodeSelector));
     if (own.required) affinity.set("nodeAffinity", nodeAffinityOf(own));
   }

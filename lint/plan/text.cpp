@@ -67,8 +67,8 @@ class PlanWriter {
       const std::string needs =
           pool.nodesWanted > std::ssize(pool.nodes) ? fmt::format(", needs {}", pool.nodesWanted) : "";
       Strings& row =
-          rows.emplace_back(Strings{pool.supply->pool->name, std::to_string(pool.nodes.size()) + needs,
-                                    allowedOf(*pool.supply->pool), percentOf(pool, kCpu), percentOf(pool, kMemory)});
+          rows.emplace_back(Strings{pool.nodeGroup->pool->name, std::to_string(pool.nodes.size()) + needs,
+                                    allowedOf(*pool.nodeGroup->pool), percentOf(pool, kCpu), percentOf(pool, kMemory)});
       for (const std::string& device : devices) row.push_back(percentOf(pool, device));
       row.push_back(pool.nodes.empty() ? "-"
                                        : fmt::format("{} of {}", pool.pods, amountOf(pool.allocatable, kPods).units()));

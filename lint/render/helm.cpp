@@ -7,8 +7,8 @@
 #include "lint/io/scratch.h"
 #include "lint/render/kustomize.h"
 #include "lint/render/tools.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/write.h"
 
 namespace podberth {

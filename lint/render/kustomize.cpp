@@ -7,8 +7,8 @@
 #include "lint/render/secret_copies.h"
 #include "lint/render/substitute.h"
 #include "lint/render/tools.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/write.h"
 
 namespace podberth {

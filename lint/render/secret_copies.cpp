@@ -3,8 +3,8 @@
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/render/secrets.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/write.h"
 
 namespace podberth {

@@ -1,8 +1,8 @@
 #include "lint/render/secrets.h"
 
 #include "rules/document/base64.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/text.h"
 #include "rules/document/write.h"
 

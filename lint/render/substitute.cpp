@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include "rules/document/split.h"
+#include "rules/document/parser/split.h"
 
 namespace podberth {
 

@@ -32,7 +32,7 @@ class JsonCases final : public CaseWriter {
 
  private:
   // Written straight to text: a tree of thousands of names for each of a thousand pods would take seconds.
-  static void appendNames(std::string& text, const std::vector<NodeIndex>& nodes, const Cluster& cluster) {
+  static void appendNames(std::string& text, const std::vector<NodeIndex>& nodes, const ClusterSnapshot& cluster) {
     text += '[';
     for (const NodeIndex& node : nodes) {
       if (&node != nodes.data()) text += ',';
@@ -43,12 +43,12 @@ class JsonCases final : public CaseWriter {
 
   // Up to and with the closing brace.
   static std::string sharedMembers(const Case& one) {
-    const Standing& standing = one.diagnosis.standing;
+    const NodeStatuses& statuses = one.diagnosis.statuses;
     std::string text = "\"fits\":";
-    appendNames(text, standing.fits, one.cluster);
+    appendNames(text, statuses.fits, one.cluster);
     text += ",\"refusals\":[";
-    for (const Refusal& refusal : standing.refusals) {
-      text.append(&refusal == standing.refusals.data() ? "" : ",")
+    for (const RefusingNodes& refusal : statuses.refusals) {
+      text.append(&refusal == statuses.refusals.data() ? "" : ",")
           .append("{\"filter\":")
           .append(inQuotes(filterOf(refusal.reason)))
           .append(",\"nodes\":");
@@ -58,13 +58,13 @@ class JsonCases final : public CaseWriter {
     Value scaleUps = Value::list();
     for (const ScaleUp& scaleUp : one.diagnosis.scaleUps)
       scaleUps.append(Value::map(
-          {{"pool", scaleUp.supply->pool->name}, {"helps", scaleUp.helps()}, {"detail", describe(scaleUp)}}));
+          {{"pool", scaleUp.nodeGroup->pool->name}, {"helps", scaleUp.helps()}, {"detail", describe(scaleUp)}}));
     Value remedies = Value::list();
     for (const Remedy& remedy : one.diagnosis.remedies) remedies.append(describe(remedy));
     return text + "]," +
            toJson(
                Value::map(
-                   {{"unchecked", Value::listOf(standing.unchecked)}, {"scaleUp", scaleUps}, {"remedies", remedies}}))
+                   {{"unchecked", Value::listOf(statuses.unchecked)}, {"scaleUp", scaleUps}, {"remedies", remedies}}))
                .substr(1);
   }
 

@@ -5,7 +5,7 @@
 namespace podberth {
 
 Strings notesOn(const Workload& pod, const Case& of) {
-  const Pod& spec = *of.tenant.pod;
+  const Pod& spec = *of.podInfo.pod;
   Strings notes;
   if (!spec.gates.empty())
     notes.push_back(
@@ -16,8 +16,8 @@ Strings notesOn(const Workload& pod, const Case& of) {
                     spec.scheduler));
   if (const auto& preemption = of.diagnosis.preemption) {
     Strings victims;
-    for (const Tenant* victim : preemption->victims) victims.push_back(victim->title());
-    notes.push_back(fmt::format("with priority {} it may preempt others, such as {} on {}", of.tenant.priority,
+    for (const PodInfo* victim : preemption->victims) victims.push_back(victim->title());
+    notes.push_back(fmt::format("with priority {} it may preempt others, such as {} on {}", of.podInfo.priority,
                                 joinSome(victims, 3), of.cluster[preemption->node].name));
   }
   if (!pod.wait) {
@@ -27,7 +27,7 @@ Strings notesOn(const Workload& pod, const Case& of) {
   if (!pod.wait->nominatedNode.empty())
     notes.push_back(fmt::format("the scheduler has nominated {} for it, and is waiting for pods there to leave",
                                 pod.wait->nominatedNode));
-  if (pod.wait->refused && !of.diagnosis.standing.fits.empty())
+  if (pod.wait->refused && !of.diagnosis.statuses.fits.empty())
     notes.push_back(
         "the scheduler found no node, so the cause is something that the input lacks, or has passed. It said: " +
         pod.wait->schedulerSaid);

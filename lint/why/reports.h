@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "lint/io/terminal.h"
-#include "rules/plan/diagnosis.h"
+#include "rules/diagnosis/diagnosis.h"
 
 namespace podberth {
 
 // Pods that share one diagnosis.
 struct Case {
   std::vector<const Workload*> pods;
-  const Tenant& tenant;
+  const PodInfo& podInfo;
   const Diagnosis& diagnosis;
-  const Cluster& cluster;
+  const ClusterSnapshot& cluster;
 };
 
 // What is true of the pod whatever the filters say: gates, another scheduler, preemption, the scheduler's own words.

@@ -27,10 +27,10 @@ std::string stateOf(const Workload& pod) {
   return age.empty() ? "is Pending" : "has been Pending" + age;
 }
 
-std::string outcomeOf(const Standing& standing, std::size_t nodes) {
+std::string outcomeOf(const NodeStatuses& statuses, std::size_t nodes) {
   if (nodes == 0) return "there is no node";
-  if (nodes == 1) return standing.fits.empty() ? "does not fit the only node" : "fits the only node";
-  return fmt::format("fits {} of the {} nodes", standing.fits.empty() ? "none" : std::to_string(standing.fits.size()),
+  if (nodes == 1) return statuses.fits.empty() ? "does not fit the only node" : "fits the only node";
+  return fmt::format("fits {} of the {} nodes", statuses.fits.empty() ? "none" : std::to_string(statuses.fits.size()),
                      nodes);
 }
 
@@ -40,15 +40,15 @@ class TextCases final : public CaseWriter {
       : out_(out), mostNamed_(verbose ? std::numeric_limits<std::size_t>::max() : 3) {}
 
   void write(const Case& one) override {
-    const Standing& standing = one.diagnosis.standing;
+    const NodeStatuses& statuses = one.diagnosis.statuses;
     const Workload& first = *one.pods.front();
     pods_ += one.pods.size();
-    if (standing.fits.empty()) stuck_ += one.pods.size();
-    const bool unsure = !standing.fits.empty() && !standing.unchecked.empty();
+    if (statuses.fits.empty()) stuck_ += one.pods.size();
+    const bool unsure = !statuses.fits.empty() && !statuses.unchecked.empty();
     out_.line(out_.paint(
-        standing.fits.empty() ? Ink::Red : Ink::Bold,
+        statuses.fits.empty() ? Ink::Red : Ink::Bold,
         fmt::format("Pod {}/{} {}, and {}{}", first.object->effectiveNamespace(), first.object->name, stateOf(first),
-                    outcomeOf(standing, one.cluster.size()), unsure ? ", as far as can be checked" : "")));
+                    outcomeOf(statuses, one.cluster.size()), unsure ? ", as far as can be checked" : "")));
     const std::vector<Row> rows = rowsOf(one);
     constexpr std::size_t kWidest = 44;
     std::size_t width = 0;
@@ -61,7 +61,7 @@ class TextCases final : public CaseWriter {
     std::string lead = out_.paint(Ink::Green, "help:");
     for (const Remedy& remedy : one.diagnosis.remedies)
       out_.line(fmt::format("  {} {}", std::exchange(lead, "   or"), printable(describe(remedy))));
-    if (standing.fits.empty() && one.diagnosis.remedies.empty())
+    if (statuses.fits.empty() && one.diagnosis.remedies.empty())
       out_.line(fmt::format("  {} no small change to the pod or to one node would do", lead));
     out_.line();
   }
@@ -75,7 +75,7 @@ class TextCases final : public CaseWriter {
  private:
   using Row = std::pair<std::string, std::string>;
 
-  std::string named(const std::vector<NodeIndex>& nodes, const Cluster& cluster) const {
+  std::string named(const std::vector<NodeIndex>& nodes, const ClusterSnapshot& cluster) const {
     const std::size_t shown = std::min(nodes.size(), mostNamed_);
     const std::string names =
         join(namesOf({nodes.begin(), nodes.begin() + static_cast<std::ptrdiff_t>(shown)}, cluster));
@@ -83,22 +83,22 @@ class TextCases final : public CaseWriter {
   }
 
   std::vector<Row> rowsOf(const Case& one) const {
-    const Standing& standing = one.diagnosis.standing;
+    const NodeStatuses& statuses = one.diagnosis.statuses;
     std::vector<Row> rows;
     Strings others;
     for (const Workload* pod : std::span(one.pods).subspan(1)) others.push_back(pod->object->name);
     if (!others.empty()) rows.emplace_back("likewise", joinSome(others, mostNamed_));
-    if (!standing.fits.empty()) rows.emplace_back("fits", named(standing.fits, one.cluster));
-    for (const Refusal& refusal : standing.refusals) {
+    if (!statuses.fits.empty()) rows.emplace_back("fits", named(statuses.fits, one.cluster));
+    for (const RefusingNodes& refusal : statuses.refusals) {
       const bool all = refusal.nodes.size() == one.cluster.size() && refusal.nodes.size() > 1;
       rows.emplace_back(all ? "every node" : named(refusal.nodes, one.cluster), describe(refusal, one.cluster));
     }
-    if (!standing.unchecked.empty()) rows.emplace_back("unchecked", join(standing.unchecked, "; "));
+    if (!statuses.unchecked.empty()) rows.emplace_back("unchecked", join(statuses.unchecked, "; "));
     std::string heading = "scale-up";
     for (const ScaleUp& scaleUp : one.diagnosis.scaleUps)
       rows.emplace_back(std::exchange(heading, ""),
-                        fmt::format("pool {}: {}", scaleUp.supply->pool->name, describe(scaleUp)));
-    if (standing.fits.empty() && one.diagnosis.scaleUps.empty())
+                        fmt::format("pool {}: {}", scaleUp.nodeGroup->pool->name, describe(scaleUp)));
+    if (statuses.fits.empty() && one.diagnosis.scaleUps.empty())
       rows.emplace_back(heading, "no node pool is known; give them with --pools");
     for (std::string& note : notesOn(*one.pods.front(), one)) rows.emplace_back("note", std::move(note));
     return rows;

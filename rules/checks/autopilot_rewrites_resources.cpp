@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "rules/admission/autopilot.h"
 #include "rules/checks/catalog.h"
-#include "rules/schedule/autopilot.h"
 
 namespace podberth {
 namespace {
@@ -22,7 +22,7 @@ Strings rewritesOf(const Container& before, const Container& after) {
   return changes;
 }
 
-void checkAutopilotRewrites(const Resolved& workload, Context& context) {
+void checkAutopilotRewrites(const EffectiveWorkload& workload, Context& context) {
   if (!context.policy.autopilot || workload.pod->resizedLater) return;
   const Pod written = context.evaluation.defaulted(*workload);
   if (autopilotRefusal(written, workload->isDaemon())) return;

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
+#include "rules/disruption/interruption.h"
 #include "rules/model/eviction.h"
-#include "rules/schedule/interruption.h"
 
 namespace podberth {
 namespace {
 
-void checkPinnedNodes(const Resolved& workload, Context& context) {
+void checkPinnedNodes(const EffectiveWorkload& workload, Context& context) {
   const Policy& policy = context.policy;
   if (workload->lifetime != Lifetime::Service) return;
   if (policy.autoscaler == Autoscaler::ClusterAutoscaler && workload.replicas.most > 0 &&

@@ -2,17 +2,17 @@
 
 #include <map>
 
+#include "rules/admission/resources.h"
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/quotas.h"
-#include "rules/plan/capacity.h"
-#include "rules/schedule/resources.h"
+#include "rules/packing/capacity.h"
 
 namespace podberth {
 namespace {
 
 // A workload at its maximum, under the names that a ResourceQuota uses.
 struct Share {
-  Resolved workload;
+  EffectiveWorkload workload;
   std::int64_t pods;
   Resources each;
 
@@ -20,16 +20,16 @@ struct Share {
 };
 using Shares = std::vector<Share>;
 
-std::int64_t mostPods(const Resolved& workload, Pools* pools) {
+std::int64_t mostPods(const EffectiveWorkload& workload, PoolFitCache* pools) {
   if (workload->lifetime == Lifetime::Template || workload->suspended) return 0;
   if (workload->site->lifetime != Lifetime::Daemon) return workload.replicas.most;
   if (pools == nullptr) return 0;
   std::int64_t nodes = 0;
-  for (const std::size_t pool : pools->reach(workload).fitting) nodes += pools->at(pool).maxNodes.value_or(0);
+  for (const std::size_t pool : pools->feasible(workload).fitting) nodes += pools->at(pool).maxNodes.value_or(0);
   return nodes;
 }
 
-Share shareOf(const Resolved& workload, const Context& context) {
+Share shareOf(const EffectiveWorkload& workload, const Context& context) {
   Share share{workload, mostPods(workload, context.pools), effectiveRequests(*workload.pod)};
   share.each["pods"] = Quantity::ofUnits(1);
   return share;
@@ -38,7 +38,7 @@ Share shareOf(const Resolved& workload, const Context& context) {
 struct Excess {
   std::string text;  // "160 pods against 100"
   Details details;
-  Resolved largest;
+  EffectiveWorkload largest;
 };
 
 std::optional<Excess> excessOver(const Resources& allowed, Shares& shares) {
@@ -73,7 +73,7 @@ Finding& showShares(Finding& finding, Excess& excess, const Shares& shares) {
   return finding.withDetails(std::move(excess.details));
 }
 
-Path maximumOf(const Resolved& workload) {
+Path maximumOf(const EffectiveWorkload& workload) {
   return workload.replicas.scaler == workload->object ? workload->object->as<Scaler>()->mostPath
                                                       : Path() / "spec" / "replicas";
 }
@@ -81,7 +81,7 @@ Path maximumOf(const Resolved& workload) {
 void checkScaleLimits(Context& context) {
   for (const ScaleLimit& budget : context.policy.scaleLimits) {
     Shares shares;
-    for (const Resolved& workload : context.evaluation.workloads()) {
+    for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
       if (matches(budget.match, *workload->object, workload.workload)) shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(budget.most, shares);
@@ -111,7 +111,7 @@ void noteUnbudgetedSum(Context& context) {
   if (!context.policy.scaleLimits.empty()) return;
   Shares shares;
   std::int64_t pods = 0;
-  for (const Resolved& workload : context.evaluation.workloads()) {
+  for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
     if (workload.replicas.scaler != nullptr) pods += shares.emplace_back(shareOf(workload, context)).pods;
   }
   auto excess = excessOver({{"pods", Quantity::ofUnits(Policy::kPodsWorthABudget)}}, shares);
@@ -125,16 +125,16 @@ void noteUnbudgetedSum(Context& context) {
 }
 
 void checkQuotas(Context& context) {
-  std::unordered_map<std::string_view, std::vector<Resolved>> byNamespace;
+  std::unordered_map<std::string_view, std::vector<EffectiveWorkload>> byNamespace;
   for (const Object* object : context.facts.objects()) {
     const auto* quota = object->as<Quota>();
     if (quota == nullptr) continue;
     if (byNamespace.empty()) {
-      for (const Resolved& workload : context.evaluation.workloads())
+      for (const EffectiveWorkload& workload : context.evaluation.workloads())
         byNamespace[workload->object->effectiveNamespace()].push_back(workload);
     }
     Shares shares;
-    for (const Resolved& workload : byNamespace[object->effectiveNamespace()]) {
+    for (const EffectiveWorkload& workload : byNamespace[object->effectiveNamespace()]) {
       if (!appliesTo(*quota, *workload.pod, context.facts)) continue;
       Share share{workload, mostPods(workload, context.pools), quotaUsageOf(*workload.pod)};
       const bool isToldAlready =
@@ -151,7 +151,7 @@ void checkQuotas(Context& context) {
 }
 
 // What the pools can hold at their largest, for the resources that all of them bound.
-Resources ceilingOf(const std::vector<std::size_t>& indexes, const Pools& pools) {
+Resources ceilingOf(const std::vector<std::size_t>& indexes, const PoolFitCache& pools) {
   std::optional<Resources> total;
   for (const std::size_t index : indexes) {
     const Pool& pool = pools.at(index);
@@ -192,10 +192,10 @@ bool isCapacityExceeded(const Shares& shares, Context& context) {
 }
 
 void checkPoolCeilings(Context& context) {
-  Pools& pools = *context.pools;
-  std::map<std::vector<std::size_t>, std::vector<Resolved>> byReach;
-  for (const Resolved& workload : context.evaluation.workloads()) {
-    const auto& fitting = pools.reach(workload).fitting;
+  PoolFitCache& pools = *context.pools;
+  std::map<std::vector<std::size_t>, std::vector<EffectiveWorkload>> byReach;
+  for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
+    const auto& fitting = pools.feasible(workload).fitting;
     if (!fitting.empty() && !workload->isDaemon() && !workload.undecided && workload.elsewhere == nullptr &&
         context.facts.priorityOf(*workload.pod) >= 0)
       byReach[fitting].push_back(workload);
@@ -206,7 +206,7 @@ void checkPoolCeilings(Context& context) {
     Shares shares;
     for (const auto& [fewer, workloads] : byReach) {
       if (!std::ranges::includes(reached, fewer)) continue;
-      for (const Resolved& workload : workloads) shares.push_back(shareOf(workload, context));
+      for (const EffectiveWorkload& workload : workloads) shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(ceiling, shares);
     if (!excess || isCapacityExceeded(shares, context)) continue;

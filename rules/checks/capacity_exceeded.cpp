@@ -25,7 +25,7 @@ Finding& reportOnPools(const std::vector<const Pool*>& pools, const std::string&
   for (const Pool* other : std::span(pools).subspan(1)) others.push_back(other->name);
   Finding& finding = context.report(pool, pool.maxNodesLocation.source ? pool.maxNodesLocation : pool.location,
                                     (others.empty() ? "" : "with " + joinSome(others, 3) + " ") + statement);
-  for (const Resolved& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
+  for (const EffectiveWorkload& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
   return finding;
 }
 
@@ -89,7 +89,7 @@ void checkCapacity(Context& context) {
                       fmt::format("holds its workloads on {} only if they are near the top of their estimated size",
                                   counted(static_cast<std::size_t>(nodes), "node")),
                       context);
-    for (const Resolved& workload : workloads) finding.involving(workload->object);
+    for (const EffectiveWorkload& workload : workloads) finding.involving(workload->object);
     finding.advise("let it grow further, or give it the `allocatable` that `kubectl describe node` shows")
         .atMost(Severity::Warning);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/engine/rule.h"
-#include "rules/model/unjudged.h"
+#include "rules/model/reader/unjudged.h"
 
 namespace podberth {
 

@@ -7,7 +7,7 @@ namespace podberth {
 namespace {
 
 // With pools known, any selector will do that picks just the class's pools, such as the provider's pool label.
-bool picksOnlyPoolsOf(const Classes& classes, const Alternative& alternative, const Pools* pools) {
+bool picksOnlyPoolsOf(const Classes& classes, const Alternative& alternative, const PoolFitCache* pools) {
   if (pools == nullptr) return false;
   bool picksAny = false;
   for (const Pool& pool : pools->all()) {
@@ -45,7 +45,7 @@ void offerPreference(Finding& finding, const Pod& pod, const Requirements& wante
   finding.withFix(Safety::Safe, {Edit::append(pod.nodeAffinityPath / kPreferred, std::move(entry))});
 }
 
-void checkClassAffinity(const Resolved& workload, Context& context) {
+void checkClassAffinity(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || own->nodeLabels.empty()) return;
   if (!workload->canExpress("affinity") || (workload->isDaemon() && workload->object->kind == "Pod")) return;

@@ -9,8 +9,8 @@ namespace podberth {
 namespace {
 
 void checkClassesHavePools(Context& context) {
-  std::map<const WorkloadClass*, std::vector<Resolved>> users;
-  for (const Resolved& workload : context.evaluation.workloads()) {
+  std::map<const WorkloadClass*, std::vector<EffectiveWorkload>> users;
+  for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
     if (workload->grantedClass() != nullptr && workload.elsewhere == nullptr)
       users[workload->grantedClass()].push_back(workload);
   }
@@ -18,9 +18,10 @@ void checkClassesHavePools(Context& context) {
     if (used->affinity == WorkloadClass::Affinity::None && used->taints.empty()) continue;
     const Classes own = context.policy.ownClasses(*used);
     if (std::ranges::any_of(context.pools->all(), [&](const Pool& pool) { return carries(pool, own); })) continue;
-    std::erase_if(workloads, [&](const Resolved& workload) { return isSwitchedOff(workload, context.policy); });
+    std::erase_if(workloads,
+                  [&](const EffectiveWorkload& workload) { return isSwitchedOff(workload, context.policy); });
     if (workloads.empty()) continue;
-    const Resolved& first = workloads.front();
+    const EffectiveWorkload& first = workloads.front();
     Finding& finding = context.report(
         first, first->classLabelPath(context.policy),
         fmt::format(
@@ -28,7 +29,7 @@ void checkClassesHavePools(Context& context) {
             workloads.size() > 1 ? fmt::format(" (like {})", counted(workloads.size() - 1, "other workload")) : ""));
     finding.advise(fmt::format("add a pool with {}, or move its workloads to another class",
                                used->nodeLabels.empty() ? describe(used->taints) : describe(used->nodeLabels)));
-    for (const Resolved& workload : workloads) finding.involving(workload->object);
+    for (const EffectiveWorkload& workload : workloads) finding.involving(workload->object);
   }
 }
 

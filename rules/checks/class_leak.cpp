@@ -6,15 +6,15 @@
 namespace podberth {
 namespace {
 
-void checkClassLeak(const Resolved& workload, Context& context) {
+void checkClassLeak(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || own->affinity == WorkloadClass::Affinity::None || workload->isDaemon() ||
       workload.pod->isQueued)
     return;
   const Policy& policy = context.policy;
-  Pools& pools = *context.pools;
+  PoolFitCache& pools = *context.pools;
   const Classes allowed = policy.allowedClasses(*own);
-  std::vector<std::size_t> foreign = pools.reach(workload).fitting;
+  std::vector<std::size_t> foreign = pools.feasible(workload).fitting;
   // System pools have a rule of their own, and so has a class with no pool.
   std::erase_if(foreign, [&](std::size_t index) {
     return carries(pools.at(index), allowed) || isSystemPool(pools.at(index), policy);

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
-#include "rules/schedule/selection.h"
+#include "rules/scheduler/snapshot/selection.h"
 
 namespace podberth {
 namespace {
 
 // Whether it asks for nodes by some label, other than by their platform.
-bool isSteered(const Resolved& workload) {
+bool isSteered(const EffectiveWorkload& workload) {
   const auto picks = [](const Requirement& one) {
     return (one.op == Operator::In || one.op == Operator::Exists) && one.key != kArchLabel &&
            !one.key.ends_with("kubernetes.io/os");
@@ -20,14 +20,14 @@ bool isSteered(const Resolved& workload) {
          std::ranges::all_of(alternativesOf(*workload.pod), isHeld);
 }
 
-void checkClassPresent(const Resolved& workload, Context& context) {
+void checkClassPresent(const EffectiveWorkload& workload, Context& context) {
   const Policy& policy = context.policy;
   if (policy.classes.empty() || !workload->canExpress("metadata")) return;
   const Path label = workload->classLabelPath(policy);
   if (workload->classFrom == Workload::ClassFrom::Nowhere && !isSteered(workload)) {
     context.report(workload, label, "has no workload class, so nothing steers it to the nodes meant for it")
         .advise(fmt::format("label the pod {}: one of {}", policy.classLabel, join(policy.classNames())));
-  } else if (context.purpose == Context::Purpose::Mend && workload->classFrom == Workload::ClassFrom::Assignment &&
+  } else if (context.purpose == Context::Purpose::Fix && workload->classFrom == Workload::ClassFrom::Assignment &&
              workload->grantedClass() != nullptr) {
     // Nothing is wrong, but its pods need the label.
     context.report(workload, label, "gets its class from the policy")

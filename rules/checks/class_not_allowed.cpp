@@ -5,7 +5,7 @@
 namespace podberth {
 namespace {
 
-void checkClassAllowed(const Resolved& workload, Context& context) {
+void checkClassAllowed(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* claimed = workload->workloadClass;
   if (claimed == nullptr || !claimed->namespaces || workload->grantedClass() != nullptr) return;
   Strings allowed;

@@ -6,7 +6,7 @@
 namespace podberth {
 namespace {
 
-void checkClassDeclared(const Resolved& workload, Context& context) {
+void checkClassDeclared(const EffectiveWorkload& workload, Context& context) {
   const Policy& policy = context.policy;
   if (policy.classes.empty() || workload->className.empty() || workload->workloadClass != nullptr) return;
   context

@@ -7,14 +7,14 @@
 namespace podberth {
 namespace {
 
-void checkDaemonSetCoverage(const Resolved& workload, Context& context) {
+void checkDaemonSetCoverage(const EffectiveWorkload& workload, Context& context) {
   if (workload->site->lifetime != Lifetime::Daemon || isSwitchedOff(workload, context.policy)) return;
-  Pools& pools = *context.pools;
-  const Reach& reach = pools.reach(workload);
-  const auto fits = pools.fits(reach);
+  PoolFitCache& pools = *context.pools;
+  const FeasiblePools& feasible = pools.feasible(workload);
+  const auto fits = pools.fits(feasible);
   std::vector<std::size_t> missed;
   for (std::size_t pool = 0; pool < fits->size(); ++pool) {
-    const Fit& fit = (*fits)[pool];
+    const FilterResult& fit = (*fits)[pool];
     const auto lasting = [](const Reason& reason) {
       return taintOf(reason) != nullptr && !taintOf(reason)->isTransient();
     };
@@ -24,10 +24,10 @@ void checkDaemonSetCoverage(const Resolved& workload, Context& context) {
     Finding& finding = context.report(
         workload, workload.pod->tolerationsPath,
         fmt::format("will have no pod on {}, which it selects but is kept out of{}", joinSome(pools.namesOf(missed), 5),
-                    reach.fitting.empty() ? "; it runs nowhere" : ""));
-    finding.withDetails(refusalsOf(pools, *pools.fits(reach), missed))
+                    feasible.fitting.empty() ? "; it runs nowhere" : ""));
+    finding.withDetails(refusalsOf(pools, *pools.fits(feasible), missed))
         .advise("tolerate those taints, or narrow its node selection");
-    if (reach.fitting.empty()) finding.causedBy = kTolerationMissing.id;
+    if (feasible.fitting.empty()) finding.causedBy = kTolerationMissing.id;
   }
 }
 

@@ -8,38 +8,38 @@ namespace podberth {
 namespace {
 
 // Going by its name, since "nvidia-device-plugin" offers nvidia.com/gpu.
-bool offers(const Resolved& daemonSet, std::string_view resource) {
+bool offers(const EffectiveWorkload& daemonSet, std::string_view resource) {
   const std::string_view vendor = resource.substr(0, resource.find('.'));
   const auto isNamedSo = [&](const Container& container) { return mentions(container.name, vendor); };
   return daemonSet.pod->registersDevices &&
          (mentions(daemonSet->object->name, vendor) || std::ranges::any_of(daemonSet.pod->containers, isNamedSo));
 }
 
-void checkDevicePlugins(const Resolved& workload, Context& context) {
+void checkDevicePlugins(const EffectiveWorkload& workload, Context& context) {
   // GKE runs a plugin of its own.
   if (workload->isDaemon() || workload->object->isStoredPod() || context.evaluation.provider() == Provider::Gke) return;
-  Pools& pools = *context.pools;
-  const Reach& reach = pools.reach(workload);
+  PoolFitCache& pools = *context.pools;
+  const FeasiblePools& feasible = pools.feasible(workload);
   // A real Node that lists the resource has a plugin already.
-  if (reach.fitting.empty() ||
-      std::ranges::any_of(reach.fitting, [&](std::size_t pool) { return pools.at(pool).isObserved(); }))
+  if (feasible.fitting.empty() ||
+      std::ranges::any_of(feasible.fitting, [&](std::size_t pool) { return pools.at(pool).isObserved(); }))
     return;
-  for (const auto& [resource, amount] : reach.demand->requests) {
+  for (const auto& [resource, amount] : feasible.requirements->requests) {
     if (!isExtendedResource(resource)) continue;
-    std::vector<Resolved> plugins = context.evaluation.daemonSets();
-    std::erase_if(plugins, [&, &name = resource](const Resolved& one) { return !offers(one, name); });
-    const auto reachesIt = [&](const Resolved& plugin) {
-      return std::ranges::find_first_of(reach.fitting, pools.reach(plugin).fitting) != reach.fitting.end();
+    std::vector<EffectiveWorkload> plugins = context.evaluation.daemonSets();
+    std::erase_if(plugins, [&, &name = resource](const EffectiveWorkload& one) { return !offers(one, name); });
+    const auto reachesIt = [&](const EffectiveWorkload& plugin) {
+      return std::ranges::find_first_of(feasible.fitting, pools.feasible(plugin).fitting) != feasible.fitting.end();
     };
     if (plugins.empty() || std::ranges::any_of(plugins, reachesIt)) continue;
-    const Resolved& plugin = plugins.front();
+    const EffectiveWorkload& plugin = plugins.front();
     context
         .report(
             workload,
             workload.pod->containers.empty() ? workload.pod->specPath : workload.pod->containers.back().resourcesPath,
             fmt::format("needs {}, but its device plugin {} runs on none of its pools, so it stays Pending", resource,
                         titleOf(*plugin)))
-        .withDetails(refusalsOf(pools, *pools.fits(pools.reach(plugin)), reach.fitting))
+        .withDetails(refusalsOf(pools, *pools.fits(pools.feasible(plugin)), feasible.fitting))
         .advise("let the device plugin select and tolerate those pools")
         .involving(plugin->object)
         .variant = resource;

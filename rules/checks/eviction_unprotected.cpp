@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
+#include "rules/disruption/interruption.h"
 #include "rules/model/eviction.h"
-#include "rules/schedule/interruption.h"
 
 namespace podberth {
 namespace {
 
-void checkEvictionProtection(const Resolved& workload, Context& context) {
+void checkEvictionProtection(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   const Autoscaler autoscaler = context.policy.autoscaler;
   if (own == nullptr || own->evictable || autoscaler == Autoscaler::None) return;

@@ -2,13 +2,13 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
+#include "rules/disruption/interruption.h"
 #include "rules/model/eviction.h"
-#include "rules/schedule/interruption.h"
 
 namespace podberth {
 namespace {
 
-void checkGracePeriod(const Resolved& workload, Context& context) {
+void checkGracePeriod(const EffectiveWorkload& workload, Context& context) {
   const Autoscaler autoscaler = context.policy.autoscaler;
   const auto job = jobSecondsOf(workload);
   if (!job || workload->isDaemon() || !workload->canExpress("terminationGracePeriodSeconds")) return;

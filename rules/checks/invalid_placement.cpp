@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "rules/admission/autopilot.h"
+#include "rules/admission/resources.h"
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/validator.h"
-#include "rules/schedule/autopilot.h"
-#include "rules/schedule/resources.h"
 
 namespace podberth {
 namespace {
@@ -52,7 +52,7 @@ void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
   const Field root(*tree.root);
   validator.metadata(root["metadata"]);
   validator.metadata(root["spec"]["jobTemplate"]["metadata"]);
-  if (tree.object->kind == "PodDisruptionBudget" && tree.object->neighbour && root["spec"]["minAvailable"] &&
+  if (tree.object->kind == "PodDisruptionBudget" && tree.object->related && root["spec"]["minAvailable"] &&
       root["spec"]["maxUnavailable"])
     validator.faults.push_back(
         {root["spec"]["maxUnavailable"].path(), "it sets both minAvailable and maxUnavailable", "keep one of them"});
@@ -66,7 +66,7 @@ void checkValidTree(const ObjectTree& tree, Reporter& reporter) {
 
 // Faults that show only once defaults are in.
 struct SizeCheck {
-  const Resolved& workload;
+  const EffectiveWorkload& workload;
   Context& context;
   const Object* range = nullptr;
 
@@ -151,7 +151,7 @@ struct SizeCheck {
   }
 };
 
-void checkValidSize(const Resolved& workload, Context& context) {
+void checkValidSize(const EffectiveWorkload& workload, Context& context) {
   const Objects& ranges = context.facts.limitRangesFor(*workload->object);
   if (workload.pod->resizedLater) return;
   if (ranges.empty() && !workload->declared->hasPodLevelResources) return;
@@ -161,7 +161,7 @@ void checkValidSize(const Resolved& workload, Context& context) {
 }
 
 // Admission plugins add to a pod's node selector, and refuse it where the two differ.
-void checkSelectorConflicts(const Resolved& workload, Context& context) {
+void checkSelectorConflicts(const EffectiveWorkload& workload, Context& context) {
   const Pod& pod = *workload->declared;
   const auto check = [&](const Labels& added, const Object& source, Severity ceiling) {
     for (const auto& [key, value] : added) {
@@ -186,7 +186,7 @@ void checkSelectorConflicts(const Resolved& workload, Context& context) {
           home->needsPlugins && context.evaluation.provider() != Provider::Aks ? Severity::Warning : Severity::Error);
 }
 
-void checkAdmission(const Resolved& workload, Context& context) {
+void checkAdmission(const EffectiveWorkload& workload, Context& context) {
   if (workload->object->isStoredPod()) return;
   checkSelectorConflicts(workload, context);
   checkValidSize(workload, context);

@@ -240,7 +240,7 @@ void checkBudgetSelector(const ObjectTree& tree, Reporter& reporter) {
 
 void checkFieldPositions(const ObjectTree& tree, Reporter& reporter) {
   if (tree.validated) return;
-  if (tree.object->kind == "PodDisruptionBudget" && tree.object->neighbour) checkBudgetSelector(tree, reporter);
+  if (tree.object->kind == "PodDisruptionBudget" && tree.object->related) checkBudgetSelector(tree, reporter);
   if (tree.layers.empty()) checkTemplatePosition(tree, reporter);
   for (std::size_t i = 0; i < tree.layers.size(); ++i) {
     const PodLayers& layers = tree.layers[i];

@@ -5,7 +5,7 @@
 namespace podberth {
 namespace {
 
-void checkNodeName(const Resolved& workload, Context& context) {
+void checkNodeName(const EffectiveWorkload& workload, Context& context) {
   const Pod& pod = *workload.pod;
   if (pod.nodeName.empty()) return;
   context

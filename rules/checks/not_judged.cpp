@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "rules/checks/catalog.h"
-#include "rules/schedule/selection.h"
+#include "rules/scheduler/snapshot/selection.h"
 
 namespace podberth {
 

@@ -8,20 +8,20 @@ namespace {
 
 bool runsWindows(const Pool& pool) { return hasLabel(pool.shapes.front().labels, kOsLabel, "windows"); }
 
-void checkOsSelected(const Resolved& workload, Context& context) {
-  Pools& pools = *context.pools;
+void checkOsSelected(const EffectiveWorkload& workload, Context& context) {
+  PoolFitCache& pools = *context.pools;
   if (workload->object->isStoredPod() || !workload.pod->runtimeClass.empty() || !workload->canExpress("affinity"))
     return;
-  const Reach& reach = pools.reach(workload);
-  std::vector<std::size_t> windows = reach.fitting;
+  const FeasiblePools& feasible = pools.feasible(workload);
+  std::vector<std::size_t> windows = feasible.fitting;
   std::erase_if(windows, [&](std::size_t pool) { return !runsWindows(pools.at(pool)); });
-  if (windows.empty() || windows.size() == reach.fitting.size()) return;
+  if (windows.empty() || windows.size() == feasible.fitting.size()) return;
   const auto namesOs = [](const Alternative& alternative) {
     return std::ranges::any_of(alternative.labels, [](const Requirement& one) {
       return one.key.ends_with("kubernetes.io/os") || one.key == "node.kubernetes.io/windows-build";
     });
   };
-  if (std::ranges::all_of(reach.demand->alternatives, namesOs)) return;
+  if (std::ranges::all_of(feasible.requirements->alternatives, namesOs)) return;
   context
       .report(workload, workload.pod->nodeSelectorPath,
               fmt::format("names no OS, and can land on Linux or on Windows in {}, where its image may not run",

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
-#include "rules/schedule/interruption.h"
+#include "rules/disruption/interruption.h"
 
 namespace podberth {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 // if it seems to be there to stop evictions.
 std::optional<PdbCoverage> overServices(const PdbCoverage& whole) {
   PdbCoverage cover{whole.object, whole.budget};
-  for (const Resolved& one : whole.workloads) {
+  for (const EffectiveWorkload& one : whole.workloads) {
     if ((one->lifetime != Lifetime::Service && one->lifetime != Lifetime::Job) || mustFinish(one)) return std::nullopt;
     if (one->lifetime == Lifetime::Service) cover.add(one);
   }
@@ -21,11 +21,11 @@ void checkBudgetAllowsDrain(const Object& object, Context& context) {
   const PdbCoverage* whole = context.evaluation.coverageOf(object);
   const auto cover = whole != nullptr ? overServices(*whole) : std::nullopt;
   if (!cover) return;
-  const Resolved& first = cover->workloads.front();
+  const EffectiveWorkload& first = cover->workloads.front();
   const DisruptionBudget& budget = *cover->budget;
   const auto blame = [&](const char* field, std::string statement, std::string advice) {
     Finding& finding = context.report(object, Path() / "spec" / field, std::move(statement)).advise(std::move(advice));
-    for (const Resolved& workload : cover->workloads)
+    for (const EffectiveWorkload& workload : cover->workloads)
       finding.involving(workload->object).involving(workload.replicas.scaler);
     return &finding;
   };
@@ -45,7 +45,7 @@ void checkBudgetAllowsDrain(const Object& object, Context& context) {
           "set maxUnavailable: 1 in its place, or run more replicas");
     return;
   }
-  for (const Resolved& workload : cover->workloads) {
+  for (const EffectiveWorkload& workload : cover->workloads) {
     const PdbCoverage* other = context.evaluation.budgetsFor(*workload).front();
     if (other == whole) continue;
     blame("selector",

@@ -4,7 +4,7 @@ namespace podberth {
 namespace {
 
 // Operators and launchers add labels to the pods that they make, so a template can match in part.
-bool mayYetMatch(const LabelSelector& selector, const Resolved& workload) {
+bool mayYetMatch(const LabelSelector& selector, const EffectiveWorkload& workload) {
   const auto known = [&](const Requirement& one) { return workload->labels.contains(one.key); };
   const auto agrees = [&](const Requirement& one) { return !known(one) || one.matches(workload->labels); };
   const auto namesIt = [&](const Requirement& one) { return contains(one.values, workload->object->name); };
@@ -15,8 +15,8 @@ bool mayYetMatch(const LabelSelector& selector, const Resolved& workload) {
 void checkBudgetsSelect(Context& context) {
   const Evaluation& evaluation = context.evaluation;
   if (evaluation.workloads().empty() || evaluation.budgets().empty()) return;
-  std::unordered_map<std::string_view, std::vector<Resolved>> labelledLater;
-  for (const Resolved& workload : evaluation.workloads()) {
+  std::unordered_map<std::string_view, std::vector<EffectiveWorkload>> labelledLater;
+  for (const EffectiveWorkload& workload : evaluation.workloads()) {
     if (!workload->site->isBuiltIn() || workload->lifetime == Lifetime::Template ||
         workload->lifetime == Lifetime::Job) {
       labelledLater[workload->object->effectiveNamespace()].push_back(workload);
@@ -27,7 +27,9 @@ void checkBudgetsSelect(Context& context) {
     if (!cover.workloads.empty() || cover.isPartial ||
         (selector && std::ranges::any_of(selector->requirements, isControllerLabel, &Requirement::key)))
       continue;
-    const auto mayMatch = [&](const Resolved& workload) { return selector && mayYetMatch(*selector, workload); };
+    const auto mayMatch = [&](const EffectiveWorkload& workload) {
+      return selector && mayYetMatch(*selector, workload);
+    };
     if (std::ranges::any_of(labelledLater[cover.object->effectiveNamespace()], mayMatch)) continue;
     context
         .report(*cover.object, Path() / "spec" / "selector",

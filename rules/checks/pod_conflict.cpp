@@ -5,7 +5,7 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/capacity.h"
-#include "rules/plan/conflicts.h"
+#include "rules/proofs/conflicts.h"
 
 namespace podberth {
 namespace {
@@ -15,14 +15,13 @@ constexpr const char* kConflictAdvice =
 
 // No packing is needed for these: both are sure to be on every node of some pool.
 void checkDaemonSets(Context& context) {
-  const Pools& pools = *context.pools;
+  const PoolFitCache& pools = *context.pools;
   std::set<const Workload*> reported;
   for (std::size_t pool = 0; pool < pools.all().size(); ++pool) {
-    for (const NodeState& node :
-         pools.at(pool).maxNodes == 0 ? std::span<const NodeState>() : pools.emptyNodesOf(pool)) {
+    for (const NodeInfo& node : pools.at(pool).maxNodes == 0 ? std::span<const NodeInfo>() : pools.emptyNodesOf(pool)) {
       for (auto later = node.pods().begin(); later != node.pods().end(); ++later) {
-        for (const Tenant* earlier : std::span(node.pods().begin(), later)) {
-          const Tenant& own = **later;
+        for (const PodInfo* earlier : std::span(node.pods().begin(), later)) {
+          const PodInfo& own = **later;
           const bool isSameObject = earlier->name == own.name && earlier->inNamespace == own.inNamespace;
           const auto clash = isSameObject ? std::nullopt : clashOf(own, *earlier);
           if (!clash || !reported.insert(own.workload).second) continue;

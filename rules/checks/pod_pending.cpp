@@ -1,19 +1,19 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
-#include "rules/plan/standing.h"
+#include "rules/diagnosis/node_statuses.h"
 
 namespace podberth {
 namespace {
 
-Details detailsOf(const Standing& standing, const Cluster& cluster) {
+Details detailsOf(const NodeStatuses& statuses, const ClusterSnapshot& cluster) {
   constexpr std::size_t kMostShown = 12;
   Details details;
-  for (const Refusal& refusal : standing.refusals) {
+  for (const RefusingNodes& refusal : statuses.refusals) {
     if (details.size() < kMostShown) details.emplace_back(describe(refusal, cluster), namesOf(refusal.nodes, cluster));
   }
-  if (standing.refusals.size() > kMostShown)
-    details.emplace_back(fmt::format("and {} more", standing.refusals.size() - kMostShown));
+  if (statuses.refusals.size() > kMostShown)
+    details.emplace_back(fmt::format("and {} more", statuses.refusals.size() - kMostShown));
   return details;
 }
 
@@ -26,18 +26,18 @@ void reportWait(const Workload& pod, std::string statement, Details details, Con
   Finding& finding = context.report(pod, {}, std::move(statement));
   finding.withDetails(std::move(details)).advise("`podberth why` says what would help");
   finding.causedBy = kUnschedulable.id;
-  finding.causeOn = &context.facts.spokesmanOf(*pod.object);
+  finding.causeOn = &context.facts.topControllerOf(*pod.object);
 }
 
 void checkWaitingPods(Context& context) {
   Evaluation& evaluation = context.evaluation;
-  Queue queue(evaluation);
+  SchedulingQueue queue(evaluation);
   const std::size_t nodes = evaluation.fleet().nodes().size();
-  for (const auto& [tenant, pods] : queue.groups()) {
+  for (const auto& [podInfo, pods] : queue.groups()) {
     const bool judged = nodes > 0 && std::ranges::any_of(pods, [](const Workload* pod) { return isQueued(*pod); });
-    const Standing standing = judged ? queue.standingOf(tenant) : Standing();
-    const bool stuck = judged && standing.fits.empty();
-    const Details details = stuck ? detailsOf(standing, evaluation.cluster()) : Details();
+    const NodeStatuses statuses = judged ? queue.statusesOf(podInfo) : NodeStatuses();
+    const bool stuck = judged && statuses.fits.empty();
+    const Details details = stuck ? detailsOf(statuses, evaluation.cluster()) : Details();
     const std::string nowhere =
         nodes == 1 ? "does not fit the only node" : fmt::format("fits none of the {} nodes", nodes);
     for (const Workload* pod : pods) {

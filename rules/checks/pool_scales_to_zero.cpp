@@ -27,22 +27,23 @@ void checkStandingNodes(Context& context) {
 }
 
 void checkTagsAtZero(Context& context) {
-  Pools& pools = *context.pools;
+  PoolFitCache& pools = *context.pools;
   const auto isBlind = [&](std::size_t pool) {
     return pools.at(pool).minNodes == 0 && !pools.at(pool).untaggedLabels.empty();
   };
   if (std::ranges::all_of(pools.all(), [](const Pool& pool) { return pool.untaggedLabels.empty(); })) return;
   std::set<std::size_t> reported;
-  for (const Resolved& workload : context.evaluation.workloads()) {
-    const Reach& reach = pools.reach(workload);
-    if (workload->isDaemon() || reach.fitting.empty() || !std::ranges::all_of(reach.fitting, isBlind)) continue;
-    const Pool& pool = pools.at(reach.fitting.front());
+  for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
+    const FeasiblePools& feasible = pools.feasible(workload);
+    if (workload->isDaemon() || feasible.fitting.empty() || !std::ranges::all_of(feasible.fitting, isBlind)) continue;
+    const Pool& pool = pools.at(feasible.fitting.front());
     for (const std::string& key : pool.untaggedLabels) {
       const auto needsIt = [&](const Alternative& one) {
         return std::ranges::any_of(
             one.labels, [&](const Requirement& label) { return label.key == key && !label.allows(nullptr); });
       };
-      if (!std::ranges::all_of(reach.demand->alternatives, needsIt) || !reported.insert(reach.fitting.front()).second)
+      if (!std::ranges::all_of(feasible.requirements->alternatives, needsIt) ||
+          !reported.insert(feasible.fitting.front()).second)
         continue;
       context
           .report(pool, pool.minNodesLocation.source ? pool.minNodesLocation : pool.location,

@@ -8,7 +8,7 @@ namespace podberth {
 namespace {
 
 // The pools that a term singles out; none if the pod can enter any of them.
-std::vector<std::size_t> closedFavourites(const Term& term, const Reach& reach, const Pools& pools) {
+std::vector<std::size_t> closedFavourites(const Term& term, const FeasiblePools& feasible, const PoolFitCache& pools) {
   // A term of NotIns pushes the pod away from some pools, and favours none.
   if (std::ranges::none_of(term.labels,
                            [](const Requirement& one) { return one.op == Operator::In || one.op == Operator::Exists; }))
@@ -17,7 +17,7 @@ std::vector<std::size_t> closedFavourites(const Term& term, const Reach& reach, 
     return std::ranges::any_of(pools.at(pool).shapes,
                                [&](const NodeShape& shape) { return select(term.labels, term.fields, shape).isMet(); });
   };
-  if (std::ranges::any_of(reach.fitting, favoured)) return {};
+  if (std::ranges::any_of(feasible.fitting, favoured)) return {};
   std::vector<std::size_t> closed;
   for (std::size_t pool = 0; pool < pools.all().size(); ++pool) {
     if (favoured(pool)) closed.push_back(pool);
@@ -25,20 +25,20 @@ std::vector<std::size_t> closedFavourites(const Term& term, const Reach& reach, 
   return closed;
 }
 
-void checkPreferredPools(const Resolved& workload, Context& context) {
-  Pools& pools = *context.pools;
-  const Reach& reach = pools.reach(workload);
-  if (reach.fitting.empty() || workload->isDaemon()) return;
+void checkPreferredPools(const EffectiveWorkload& workload, Context& context) {
+  PoolFitCache& pools = *context.pools;
+  const FeasiblePools& feasible = pools.feasible(workload);
+  if (feasible.fitting.empty() || workload->isDaemon()) return;
   for (const Preference& preference : workload.pod->preferred) {
-    const std::vector<std::size_t> closed = closedFavourites(preference.term, reach, pools);
+    const std::vector<std::size_t> closed = closedFavourites(preference.term, feasible, pools);
     if (closed.empty()) continue;
     Finding& finding =
         context.report(workload, preference.term.path,
                        fmt::format("prefers pool {}, which it cannot enter, so it will run on {}",
-                                   joinSome(pools.namesOf(closed), 3), joinSome(pools.namesOf(reach.fitting), 3)));
-    finding.withDetails(refusalsOf(pools, *pools.fits(reach), closed))
+                                   joinSome(pools.namesOf(closed), 3), joinSome(pools.namesOf(feasible.fitting), 3)));
+    finding.withDetails(refusalsOf(pools, *pools.fits(feasible), closed))
         .advise("let it into that pool, or drop the preference");
-    const Reach& mended = pools.reach(withClassTolerations(workload, context.policy), false);
+    const FeasiblePools& mended = pools.feasible(withClassTolerations(workload, context.policy), false);
     if (closedFavourites(preference.term, mended, pools).empty()) finding.causedBy = kTolerationMissing.id;
     return;
   }

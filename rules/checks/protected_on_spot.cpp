@@ -1,19 +1,19 @@
 #include <fmt/format.h>
 
 #include "rules/checks/catalog.h"
-#include "rules/schedule/interruption.h"
+#include "rules/disruption/interruption.h"
 
 namespace podberth {
 namespace {
 
-void checkProtectedOnSpot(const Resolved& workload, Context& context) {
+void checkProtectedOnSpot(const EffectiveWorkload& workload, Context& context) {
   const auto why = mustFinish(workload);
   if (!why) return;
   const Pod& pod = *workload.pod;
   const bool asks = asksForSpot(pod);
   std::string where = "asks for spot nodes";
   if (context.pools != nullptr) {
-    const std::vector<std::size_t> spot = context.pools->reach(workload).onSpot();
+    const std::vector<std::size_t> spot = context.pools->feasible(workload).onSpot();
     if (spot.empty()) return;
     where = "can land on spot nodes in " + joinSome(context.pools->namesOf(spot), 3);
   } else if (!asks) {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "rules/admission/resources.h"
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/classes.h"
-#include "rules/schedule/resources.h"
 
 namespace podberth {
 namespace {
@@ -17,7 +17,7 @@ std::vector<Container> sizedParts(const Pod& pod) {
 }
 
 // Raises requests to limits. With any limit missing, there is nothing to go by.
-Edits raisingRequests(const Resolved& workload, const Context& context) {
+Edits raisingRequests(const EffectiveWorkload& workload, const Context& context) {
   if (workload->site->sizing == TemplateSite::Sizing::Spark) return {};
   Edits edits;
   for (const Container& part : sizedParts(*workload.pod)) {
@@ -40,7 +40,7 @@ Edits raisingRequests(const Resolved& workload, const Context& context) {
 }
 
 // The mesh that will add a proxy whose requests are not known to equal its limits, if any.
-std::optional<std::string_view> unpinnedProxy(const Resolved& workload, const ClusterFacts& facts) {
+std::optional<std::string_view> unpinnedProxy(const EffectiveWorkload& workload, const ClusterFacts& facts) {
   const Pod& pod = *workload.pod;
   if (workload->object->isStoredPod() || pod.hasPodLevelResources) return std::nullopt;
   const auto areEqual = [&](const std::string& request, const std::string& limit) {
@@ -76,7 +76,7 @@ std::optional<std::string_view> unpinnedProxy(const Resolved& workload, const Cl
   return std::nullopt;
 }
 
-void checkInjectedProxy(const Resolved& workload, Context& context) {
+void checkInjectedProxy(const EffectiveWorkload& workload, Context& context) {
   const auto mesh = unpinnedProxy(workload, context.facts);
   if (!mesh) return;
   context
@@ -88,7 +88,7 @@ void checkInjectedProxy(const Resolved& workload, Context& context) {
       .atMost(Severity::Warning);
 }
 
-void checkGuaranteed(const Resolved& workload, Context& context) {
+void checkGuaranteed(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || !own->guaranteed || !workload->canExpress("resources") || workload.pod->resizedLater) return;
   const QosClass qos = qosOf(*workload.pod);

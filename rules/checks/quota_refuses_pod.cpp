@@ -25,7 +25,7 @@ std::optional<std::pair<const Container*, std::string>> firstGap(const Quota& qu
   return std::nullopt;
 }
 
-void checkQuota(const Resolved& workload, const Object& object, Context& context) {
+void checkQuota(const EffectiveWorkload& workload, const Object& object, Context& context) {
   const Pod& pod = *workload.pod;
   const Quota& quota = *object.as<Quota>();
   if (!appliesTo(quota, pod, context.facts)) return;
@@ -64,7 +64,7 @@ void checkQuota(const Resolved& workload, const Object& object, Context& context
 }
 
 // Outside its own namespaces, GKE admits these two classes only under a quota of that scope.
-void checkCriticalPriority(const Resolved& workload, Context& context) {
+void checkCriticalPriority(const EffectiveWorkload& workload, Context& context) {
   const Object& object = *workload->object;
   const std::string& name = workload.pod->priorityClass;
   if (name != "system-cluster-critical" && name != "system-node-critical") return;
@@ -88,7 +88,7 @@ void checkCriticalPriority(const Resolved& workload, Context& context) {
       .atMost(isSure ? Severity::Error : Severity::Warning);
 }
 
-void checkQuotasAdmit(const Resolved& workload, Context& context) {
+void checkQuotasAdmit(const EffectiveWorkload& workload, Context& context) {
   if (workload->object->isStoredPod()) return;
   checkCriticalPriority(workload, context);
   if (workload.pod->resizedLater) return;

@@ -6,7 +6,7 @@
 namespace podberth {
 namespace {
 
-void checkReplicasAgainstDomains(const Resolved& workload, Context& context) {
+void checkReplicasAgainstDomains(const EffectiveWorkload& workload, Context& context) {
   const Replicas& replicas = workload.replicas;
   if (workload->isDaemon() || replicas.most < 2) return;
   const auto limit = domainLimitOf(workload, *context.pools);

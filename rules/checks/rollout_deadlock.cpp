@@ -2,13 +2,13 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
-#include "rules/plan/bounds.h"
-#include "rules/plan/rollout.h"
+#include "rules/disruption/rollout.h"
+#include "rules/proofs/bounds.h"
 
 namespace podberth {
 namespace {
 
-void checkRolloutRoom(const Resolved& workload, Context& context) {
+void checkRolloutRoom(const EffectiveWorkload& workload, Context& context) {
   const auto limit = domainLimitOf(workload, *context.pools);
   if (!limit || std::ranges::any_of(limit->rule->matchLabelKeys, isRevisionLabel) || limit->domains == 0) return;
   const std::int64_t full = limit->domains;
@@ -23,16 +23,16 @@ void checkRolloutRoom(const Resolved& workload, Context& context) {
       .involving(workload.replicas.scaler);
 }
 
-void checkRolloutClaims(const Resolved& workload, Context& context) {
+void checkRolloutClaims(const EffectiveWorkload& workload, Context& context) {
   const std::int64_t replicas = std::max<std::int64_t>(workload.replicas.least, 1);
   if (workload.pod->claims.empty() || workload.replicas.most == 0 ||
       RolloutStep(*workload->rollingUpdate, replicas).unavailable > 0)
     return;
-  const Tenant pod = context.evaluation.tenantFor(*workload);
+  const PodInfo pod = context.evaluation.podInfoFor(*workload);
   const Mount* mount = exclusiveClaimOf(pod);
   if (mount == nullptr) return;
   const bool servesOnePod = contains(mount->claim->accessModes, "ReadWriteOncePod");
-  if (!servesOnePod && mostNodes(*context.pools, context.pools->reach(workload).fitting).value_or(2) < 2) return;
+  if (!servesOnePod && mostNodes(*context.pools, context.pools->feasible(workload).fitting).value_or(2) < 2) return;
   context
       .report(
           workload, Path() / "spec" / "strategy",
@@ -44,7 +44,7 @@ void checkRolloutClaims(const Resolved& workload, Context& context) {
       .variant = "claim";
 }
 
-void checkRollout(const Resolved& workload, Context& context) {
+void checkRollout(const EffectiveWorkload& workload, Context& context) {
   if (!workload->rollingUpdate) return;
   checkRolloutRoom(workload, context);
   checkRolloutClaims(workload, context);

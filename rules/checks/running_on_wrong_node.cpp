@@ -5,13 +5,13 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/classes.h"
-#include "rules/schedule/filters/filters.h"
-#include "rules/schedule/wording.h"
+#include "rules/scheduler/framework/wording.h"
+#include "rules/scheduler/plugins/filters.h"
 
 namespace podberth {
 namespace {
 
-std::optional<std::string> classFault(const Resolved& pod, const Labels& node, const Policy& policy) {
+std::optional<std::string> classFault(const EffectiveWorkload& pod, const Labels& node, const Policy& policy) {
   const WorkloadClass* own = pod->grantedClass();
   if (own == nullptr || pod->isDaemon()) return std::nullopt;
   const auto ownsIt = [&](const WorkloadClass* one) { return one->ownsNode(node); };
@@ -26,11 +26,11 @@ std::optional<std::string> classFault(const Resolved& pod, const Labels& node, c
 }
 
 // Why the pod would not be put on that node today. Empty if it would. A cordon or a passing taint is not meant for it.
-std::string faultsOf(const Resolved& pod, const NodeShape& node, Context& context) {
-  const Demand& demand = context.evaluation.demands().ofLasting(*pod.pod);
-  Fit fit;
-  filterNodeAffinity(demand, node, fit);
-  filterTaints(demand, node, fit);
+std::string faultsOf(const EffectiveWorkload& pod, const NodeShape& node, Context& context) {
+  const PodRequirements& requirements = context.evaluation.requirementsTable().ofLasting(*pod.pod);
+  FilterResult fit;
+  filterNodeAffinity(requirements, node, fit);
+  filterTaints(requirements, node, fit);
   std::erase_if(fit.reasons, [](const Reason& reason) {
     return std::holds_alternative<refusal::Cordoned>(reason) ||
            (taintOf(reason) != nullptr && taintOf(reason)->isTransient());

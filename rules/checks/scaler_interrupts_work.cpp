@@ -2,12 +2,12 @@
 
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
-#include "rules/schedule/interruption.h"
+#include "rules/disruption/interruption.h"
 
 namespace podberth {
 namespace {
 
-void checkScalerSparesWork(const Resolved& workload, Context& context) {
+void checkScalerSparesWork(const EffectiveWorkload& workload, Context& context) {
   const Scaler* scaler = scalerOf(workload);
   if (scaler == nullptr || scaler->sparesBusyPods) return;
   const bool jobs = scaler->type == Scaler::Type::KedaJob;

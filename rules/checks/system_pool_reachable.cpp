@@ -9,10 +9,10 @@ namespace {
 // With no system pool to try, a system node is one with the mark, no class's labels, and anything else.
 bool admitsSomeSystemNode(const Alternative& alternative, const Requirement& mark, const Policy& policy) {
   if (!satisfiable(mark.key, alternative.labels, {&mark, 1}) || !alternative.isSatisfiable()) return false;
-  if (alternative.labels.empty() || alternative.demands(mark.key, mark.values)) return true;
+  if (alternative.labels.empty() || alternative.requiresLabel(mark.key, mark.values)) return true;
   // An AKS system pool can be neither spot nor Windows.
-  if (mark.key == kAksModeLabel &&
-      (alternative.demands(kAksPriorityLabel, {"spot"}) || alternative.demands("kubernetes.io/os", {"windows"})))
+  if (mark.key == kAksModeLabel && (alternative.requiresLabel(kAksPriorityLabel, {"spot"}) ||
+                                    alternative.requiresLabel("kubernetes.io/os", {"windows"})))
     return false;
   const Requirement classless{policy.classLabel, Operator::DoesNotExist};
   if (!satisfiable(classless.key, alternative.labels, {&classless, 1})) return false;
@@ -29,7 +29,7 @@ bool admitsSomeSystemNode(const Alternative& alternative, const Requirement& mar
 }
 
 // The marks of the system nodes that the pod can reach through this alternative.
-Requirements marksReached(const Alternative& alternative, const Resolved& workload, const Context& context) {
+Requirements marksReached(const Alternative& alternative, const EffectiveWorkload& workload, const Context& context) {
   const Policy& policy = context.policy;
   const auto isSystem = [&](const Pool& pool) { return isSystemPool(pool, policy); };
   const bool poolsKnown = context.pools != nullptr && std::ranges::any_of(context.pools->all(), isSystem);
@@ -40,7 +40,7 @@ Requirements marksReached(const Alternative& alternative, const Resolved& worklo
     }
     return reached;
   }
-  for (const std::size_t index : context.pools->reach(workload).fitting) {
+  for (const std::size_t index : context.pools->feasible(workload).fitting) {
     for (const NodeShape& shape : context.pools->at(index).shapes) {
       if (!policy.isSystemNode(shape.labels) || (alternative.namesNodes() && !shape.isObserved())) continue;
       if (!select(alternative.labels, alternative.fields, shape).isMet()) continue;
@@ -52,7 +52,7 @@ Requirements marksReached(const Alternative& alternative, const Resolved& worklo
   return reached;
 }
 
-void checkSystemPool(const Resolved& workload, Context& context) {
+void checkSystemPool(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr || workload->isDaemon() || context.policy.systemNodes.empty()) return;
   if (context.policy.isSystemNode(own->nodeLabels) || !workload->canExpress("affinity")) return;

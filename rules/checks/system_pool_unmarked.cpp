@@ -19,7 +19,7 @@ void checkSystemPoolMarked(Context& context) {
   };
   if (std::ranges::any_of(pools, mayBeMarked)) return;
   // The webhook gives the exclusion to each workload that has a class.
-  const auto excludesThem = [&](const Resolved& workload) {
+  const auto excludesThem = [&](const EffectiveWorkload& workload) {
     const auto isExclusion = [&](const Requirement& one) {
       return one.op == Operator::NotIn && std::ranges::count(policy.systemNodes, one.key, &Requirement::key) > 0;
     };

@@ -3,7 +3,7 @@
 namespace podberth {
 namespace {
 
-void checkBlanketToleration(const Resolved& workload, Context& context) {
+void checkBlanketToleration(const EffectiveWorkload& workload, Context& context) {
   if (workload->isDaemon()) return;
   const auto blanket = std::ranges::find_if(workload.pod->tolerations, [&](const Toleration& one) {
     return (one.isWritten() || !workload.pod->isQueued) && one.key.empty() && one.test == Toleration::Test::Exists &&

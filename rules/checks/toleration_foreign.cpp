@@ -7,7 +7,7 @@ namespace podberth {
 namespace {
 
 // With no class of its own, a pod may use any nodes that its namespace could claim.
-Classes classesOpenTo(const Resolved& workload, const Policy& policy) {
+Classes classesOpenTo(const EffectiveWorkload& workload, const Policy& policy) {
   if (workload->workloadClass != nullptr) return policy.allowedClasses(*workload->workloadClass);
   Classes open;
   for (const WorkloadClass& one : policy.classes) {
@@ -16,7 +16,7 @@ Classes classesOpenTo(const Resolved& workload, const Policy& policy) {
   return open;
 }
 
-void checkForeignTolerations(const Resolved& workload, Context& context) {
+void checkForeignTolerations(const EffectiveWorkload& workload, Context& context) {
   if (workload->isDaemon()) return;
   const Classes open = classesOpenTo(workload, context.policy);
   const auto isOpen = [&](const Taint& taint) {

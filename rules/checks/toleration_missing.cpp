@@ -7,7 +7,7 @@ namespace podberth {
 namespace {
 
 // Of the tolerations that match a NoExecute taint, the first decides when the pod is evicted.
-void checkToleratedForGood(const Resolved& workload, Context& context) {
+void checkToleratedForGood(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr) return;
   const std::vector<Toleration>& tolerations = workload.pod->tolerations;
@@ -23,7 +23,7 @@ void checkToleratedForGood(const Resolved& workload, Context& context) {
   }
 }
 
-void checkClassTolerated(const Resolved& workload, Context& context) {
+void checkClassTolerated(const EffectiveWorkload& workload, Context& context) {
   checkToleratedForGood(workload, context);
   const std::vector<Taint> missing = missingClassTaints(workload, context.policy);
   if (missing.empty() || !workload->canExpress("tolerations") || isSwitchedOff(workload, context.policy)) return;

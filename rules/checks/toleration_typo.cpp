@@ -19,7 +19,7 @@ std::optional<std::string> nearMiss(const Toleration& toleration, const Taint& t
   return !deliberate && isNearMiss(toleration.value, taint.value) ? std::optional("its value differs") : std::nullopt;
 }
 
-void checkTolerationTypos(const Resolved& workload, Context& context) {
+void checkTolerationTypos(const EffectiveWorkload& workload, Context& context) {
   const std::vector<Taint>& taints = context.pools->taints();
   std::vector<const Taint*> barring;
   for (const Taint& taint : taints) {

@@ -8,12 +8,13 @@ namespace podberth {
 namespace {
 
 // The one taint that stands between the pod and a pool, from a class that it may share if there is such a pool.
-const Taint* taintWorthTolerating(const Resolved& workload, const Fits& fits, const Context& context) {
+const Taint* taintWorthTolerating(const EffectiveWorkload& workload, const FilterResults& fits,
+                                  const Context& context) {
   const Classes allowed =
       workload->workloadClass != nullptr ? context.policy.allowedClasses(*workload->workloadClass) : Classes();
   const Taint* found = nullptr;
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    const Fit& fit = fits[i];
+    const FilterResult& fit = fits[i];
     const Taint* taint = fit.reasons.size() == 1 ? taintOf(fit.reasons[0]) : nullptr;
     if (taint == nullptr || taint->isTransient()) continue;
     if (carries(context.pools->at(i), allowed)) return taint;
@@ -24,17 +25,17 @@ const Taint* taintWorthTolerating(const Resolved& workload, const Fits& fits, co
 }
 
 // Only by taints that Kubernetes or an autoscaler puts on a node for a while.
-bool isClosedForNow(const Fit& fit) {
+bool isClosedForNow(const FilterResult& fit) {
   return std::ranges::all_of(
       fit.reasons, [](const Reason& reason) { return taintOf(reason) != nullptr && taintOf(reason)->isTransient(); });
 }
 
 // The scheduler makes room by evicting pods of lower priority, those of DaemonSets too.
-bool canPreemptDaemonSets(const Resolved& workload, const Context& context) {
-  const auto ranksLower = [&](const Resolved& daemonSet) {
+bool canPreemptDaemonSets(const EffectiveWorkload& workload, const Context& context) {
+  const auto ranksLower = [&](const EffectiveWorkload& daemonSet) {
     return context.facts.priorityOf(*daemonSet.pod) < context.facts.priorityOf(*workload.pod);
   };
-  return !context.pools->reach(*workload.pod, true).fitting.empty() &&
+  return !context.pools->feasible(*workload.pod, true).fitting.empty() &&
          std::ranges::any_of(context.evaluation.daemonSets(), ranksLower);
 }
 
@@ -51,20 +52,20 @@ struct WayOut {
   std::string advice;
 };
 
-WayOut wayOut(const Resolved& workload, const Fits& fits, const Context& context) {
+WayOut wayOut(const EffectiveWorkload& workload, const FilterResults& fits, const Context& context) {
   const Pod& pod = *workload.pod;
-  if (std::ranges::any_of(fits, &Fit::onlyForRoom))
+  if (std::ranges::any_of(fits, &FilterResult::onlyForRoom))
     return {largestRequestOf(pod), "request less, or add a pool with nodes that have room"};
-  if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::NoNodesAllowed>))
+  if (std::ranges::any_of(fits, &FilterResult::onlyFor<refusal::NoNodesAllowed>))
     return {pod.tolerationsPath, "let its pool have nodes, or let it share another pool"};
   const std::string addPool =
       workload->workloadClass != nullptr ? "add a pool for class " + workload->className : "add a pool that suits it";
   if (const Taint* taint = taintWorthTolerating(workload, fits, context)) {
     return {pod.tolerationsPath, fmt::format("{}, or tolerate {}", addPool, taint->text())};
   }
-  if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::Untolerated>))
+  if (std::ranges::any_of(fits, &FilterResult::onlyFor<refusal::Untolerated>))
     return {pod.tolerationsPath, addPool + ", or let it share another pool and tolerate that one's taints"};
-  if (std::ranges::any_of(fits, &Fit::onlyFor<refusal::Cordoned>))
+  if (std::ranges::any_of(fits, &FilterResult::onlyFor<refusal::Cordoned>))
     return {pod.tolerationsPath, "uncordon a node, or " + addPool};
   return {pod.nodeSelector.empty() ? pod.nodeAffinityPath : pod.nodeSelectorPath,
           addPool + ", or loosen its node selection"};
@@ -78,10 +79,10 @@ std::string doubtOf(const Reason& tight) {
                      room.resource, showAmount(room.resource, std::max(room.size - room.used, Quantity())));
 }
 
-void checkTightFit(const Resolved& workload, const Reach& reach, Context& context) {
-  const auto fits = context.pools->fits(reach);
+void checkTightFit(const EffectiveWorkload& workload, const FeasiblePools& feasible, Context& context) {
+  const auto fits = context.pools->fits(feasible);
   Details details;
-  for (const std::size_t pool : reach.fitting)
+  for (const std::size_t pool : feasible.fitting)
     details.emplace_back(doubtOf(*(*fits)[pool].tight), Strings{context.pools->at(pool).name});
   context
       .report(workload, largestRequestOf(*workload.pod),
@@ -91,67 +92,67 @@ void checkTightFit(const Resolved& workload, const Reach& reach, Context& contex
       .atMost(Severity::Warning);
 }
 
-bool restsOnDefaultPodLimit(const Fit& fit) {
+bool restsOnDefaultPodLimit(const FilterResult& fit) {
   return fit.onlyFor<refusal::TooManyPods>() && std::get<refusal::TooManyPods>(fit.reasons.front()).assumed;
 }
 
 // Its controller picks the nodes before admission narrows its pods' selector.
-void checkNarrowedDaemonSet(const Resolved& workload, const Reach& reach, Context& context) {
+void checkNarrowedDaemonSet(const EffectiveWorkload& workload, const FeasiblePools& feasible, Context& context) {
   if (workload->site->lifetime != Lifetime::Daemon || workload.pod->nodeSelector == workload->declared->nodeSelector ||
       context.evaluation.placingNamespace(*workload->object) == nullptr)
     return;
   Pod written = *workload.pod;
   written.nodeSelector = workload->declared->nodeSelector;
-  std::vector<std::size_t> missed = context.pools->reach(written, true).fitting;
-  std::erase_if(missed, [&](std::size_t pool) { return contains(reach.fitting, pool); });
+  std::vector<std::size_t> missed = context.pools->feasible(written, true).fitting;
+  std::erase_if(missed, [&](std::size_t pool) { return contains(feasible.fitting, pool); });
   if (missed.empty()) return;
   context
       .report(workload, workload.pod->nodeSelectorPath,
               fmt::format("selects {}, but the node selector of Namespace {} keeps its pods off, so they stay Pending",
                           joinSome(context.pools->namesOf(missed), 4), workload->object->inNamespace))
-      .withDetails(refusalsOf(*context.pools, *context.pools->fits(reach), missed))
+      .withDetails(refusalsOf(*context.pools, *context.pools->fits(feasible), missed))
       .advise("give the Namespace an empty node selector, or give the DaemonSet the same one")
       .involving(context.facts.namespaceOf(*workload->object))
       .atMost(Severity::Warning);
 }
 
 // Whether it would fit without its Namespace's node selector, which only an optional plugin adds.
-bool restsOnOptionalPlugin(const Resolved& workload, Context& context) {
+bool restsOnOptionalPlugin(const EffectiveWorkload& workload, Context& context) {
   const Namespace* home = context.evaluation.placingNamespace(*workload->object);
   if (home == nullptr || !home->needsPlugins || context.evaluation.provider() == Provider::Aks) return false;
   Pod written = *workload.pod;
   written.nodeSelector = workload->declared->nodeSelector;
-  return !context.pools->reach(written, workload->isDaemon()).fitting.empty();
+  return !context.pools->feasible(written, workload->isDaemon()).fitting.empty();
 }
 
-void checkSchedulable(const Resolved& workload, Context& context) {
-  Pools& pools = *context.pools;
+void checkSchedulable(const EffectiveWorkload& workload, Context& context) {
+  PoolFitCache& pools = *context.pools;
   if (!workload->boundNode.empty() && (workload->isDaemon() || pools.hasNode(workload->boundNode))) return;
-  const Reach& reach = pools.reach(workload);
-  checkNarrowedDaemonSet(workload, reach, context);
-  if (reach.isTight && workload->boundNode.empty() && workload.elsewhere == nullptr)
-    checkTightFit(workload, reach, context);
-  if (!reach.fitting.empty() || isSwitchedOff(workload, context.policy)) return;
-  const auto kept = pools.fits(reach);
-  const Fits& fits = *kept;
+  const FeasiblePools& feasible = pools.feasible(workload);
+  checkNarrowedDaemonSet(workload, feasible, context);
+  if (feasible.isTight && workload->boundNode.empty() && workload.elsewhere == nullptr)
+    checkTightFit(workload, feasible, context);
+  if (!feasible.fitting.empty() || isSwitchedOff(workload, context.policy)) return;
+  const auto kept = pools.fits(feasible);
+  const FilterResults& fits = *kept;
   // A DaemonSet makes no pod for a node that it does not select or tolerate, so nothing is left Pending.
-  const auto tooSmall = [](const Fit& fit) { return fit.onlyForRoom(); };
+  const auto tooSmall = [](const FilterResult& fit) { return fit.onlyForRoom(); };
   if (workload->isDaemon() && std::ranges::none_of(fits, tooSmall)) return;
 
   WayOut way = wayOut(workload, fits, context);
   Finding& finding = context.report(workload, std::move(way.path),
                                     fits.size() == 1 ? "does not fit the only node pool"
                                                      : fmt::format("fits none of the {} node pools", fits.size()));
-  finding.withDetails(refusalsOf(pools, reach)).advise(std::move(way.advice));
-  const auto unselected = [](const Fit& fit) { return fit.has<refusal::Unselected>(); };
+  finding.withDetails(refusalsOf(pools, feasible)).advise(std::move(way.advice));
+  const auto unselected = [](const FilterResult& fit) { return fit.has<refusal::Unselected>(); };
   if (std::ranges::all_of(pools.all(), &Pool::isObserved) && std::ranges::all_of(fits, unselected))
     finding.help += "; a list of Nodes lacks any pool that is scaled to zero";
   if (std::ranges::any_of(fits, tooSmall)) {
-    for (const Resolved& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
+    for (const EffectiveWorkload& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
     for (const Object* range : context.facts.limitRangesFor(*workload->object)) finding.involving(range);
   }
 
-  const auto onlyTainted = [](const Fit& fit) { return fit.onlyFor<refusal::Untolerated>(); };
+  const auto onlyTainted = [](const FilterResult& fit) { return fit.onlyFor<refusal::Untolerated>(); };
   if (context.evaluation.placingNamespace(*workload->object) != nullptr)
     finding.involving(context.facts.namespaceOf(*workload->object));
   if (workload.elsewhere != nullptr) {
@@ -171,7 +172,7 @@ void checkSchedulable(const Resolved& workload, Context& context) {
     finding.atMost(Severity::Warning).statement +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
   }
-  if (!pools.reach(withClassTolerations(workload, context.policy), workload->isDaemon()).fitting.empty())
+  if (!pools.feasible(withClassTolerations(workload, context.policy), workload->isDaemon()).fitting.empty())
     finding.causedBy = kTolerationMissing.id;
 }
 

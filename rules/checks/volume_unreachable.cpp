@@ -5,19 +5,19 @@
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
 #include "rules/checks/support/volumes.h"
-#include "rules/plan/roster.h"
+#include "rules/evaluation/pods_to_schedule.h"
 
 namespace podberth {
 namespace {
 
 // Returns whether it has reported.
-bool checkPod(const Resolved& workload, const Tenant& pod, Context& context) {
+bool checkPod(const EffectiveWorkload& workload, const PodInfo& pod, Context& context) {
   if (!hasConfinedVolume(pod)) return false;
   Strings unchecked;
   const VolumeBindingFilter volumes(pod, context.facts, unchecked);
   const Mount* blamed = nullptr;
   Details details;
-  for (const std::size_t index : context.pools->reach(workload).fitting) {
+  for (const std::size_t index : context.pools->feasible(workload).fitting) {
     const Pool& pool = context.pools->at(index);
     Strings texts;
     const std::vector<Reason> reasons = volumeRefusals(pod, volumes, pool, texts);
@@ -41,12 +41,12 @@ bool checkPod(const Resolved& workload, const Tenant& pod, Context& context) {
   return true;
 }
 
-void checkVolumes(const Resolved& workload, Context& context) {
+void checkVolumes(const EffectiveWorkload& workload, Context& context) {
   if (workload.pod->claims.empty() || workload->isDaemon() || !workload->boundNode.empty()) return;
   // Each replica of a StatefulSet whose claim exists has a volume of its own.
   for (std::int64_t ordinal = 0; ordinal < std::max<std::int64_t>(workload.replicas.least, 1); ++ordinal) {
-    const Tenant pod = workload->object->kind == "Pod" ? context.evaluation.tenantFor(*workload)
-                                                       : newPodOf(workload, ordinal, "", context.evaluation);
+    const PodInfo pod = workload->object->kind == "Pod" ? context.evaluation.podInfoFor(*workload)
+                                                        : newPodOf(workload, ordinal, "", context.evaluation);
     if (checkPod(workload, pod, context) || !hasClaimOfItsOwn(pod)) return;
   }
 }

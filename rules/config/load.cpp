@@ -7,13 +7,13 @@
 
 #include "rules/config/sections.h"
 #include "rules/document/limits.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/write.h"
-#include "rules/importers/hcl.h"
 #include "rules/importers/import.h"
 #include "rules/importers/terraform_source.h"
 #include "rules/profiles/embedded.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include "rules/config/sections.h"
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
-#include "rules/importers/hcl.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 

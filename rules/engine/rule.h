@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "rules/engine/finding.h"
-#include "rules/model/read_object.h"
-#include "rules/schedule/evaluation.h"
+#include "rules/evaluation/evaluation.h"
+#include "rules/model/reader/read_object.h"
 
 namespace podberth {
 
@@ -20,7 +20,7 @@ class Reporter {
 
   // `statement` continues the subject's name: "has no class".
   Finding& report(const Workload& workload, Path path, std::string statement);
-  Finding& report(const Resolved& workload, Path path, std::string statement) {
+  Finding& report(const EffectiveWorkload& workload, Path path, std::string statement) {
     return report(*workload, std::move(path), std::move(statement));
   }
   Finding& report(const Object& object, Path path, std::string statement);
@@ -37,13 +37,13 @@ class Reporter {
 // A reporter that also sees the rest of one environment.
 struct Context : Reporter {
   // Whether the findings will be shown, or only their fixes applied.
-  enum class Purpose : std::uint8_t { Report, Mend };
+  enum class Purpose : std::uint8_t { Report, Fix };
 
   Context(Evaluation& of, const Rule& rule, Findings& findings, Purpose why);
 
   Evaluation& evaluation;
   const ClusterFacts& facts;
-  Pools* pools;  // null where none are known
+  PoolFitCache* pools;  // null where none are known
   Purpose purpose;
 };
 
@@ -77,7 +77,7 @@ struct Rule {
 
   // A rule sets whichever hooks it needs. docs/architecture.md says when each runs.
   void (*onTree)(const ObjectTree&, Reporter&) = nullptr;
-  void (*onWorkload)(const Resolved&, Context&) = nullptr;
+  void (*onWorkload)(const EffectiveWorkload&, Context&) = nullptr;
   void (*onObject)(const Object&, Context&) = nullptr;
   void (*onEnvironment)(Context&) = nullptr;
   void (*onPool)(const Pool&, Context&) = nullptr;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rules/importers/hcl.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 namespace {

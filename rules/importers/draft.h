@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/importers/allocatable.h"
+#include "rules/machines/allocatable.h"
 #include "rules/model/pool.h"
 
 namespace podberth {

@@ -1,8 +1,8 @@
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/importers/formats.h"
-#include "rules/importers/hcl.h"
-#include "rules/model/pattern.h"
+#include "rules/model/primitives/pattern.h"
 #include "rules/profiles/embedded.h"
+#include "rules/terraform/hcl.h"
 
 // The variables of the viya4-iac Terraform projects.
 namespace podberth {

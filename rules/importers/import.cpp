@@ -1,10 +1,10 @@
 #include "rules/importers/import.h"
 
-#include "rules/document/parse.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/importers/formats.h"
-#include "rules/importers/hcl.h"
 #include "rules/importers/other_capacity.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "rules/importers/formats.h"
-#include "rules/importers/launchable.h"
+#include "rules/machines/launchable.h"
 
 namespace podberth {
 namespace {

@@ -1,6 +1,6 @@
 #include "rules/importers/start_up.h"
 
-#include "rules/importers/hcl.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 

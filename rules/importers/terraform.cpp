@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/importers/formats.h"
-#include "rules/importers/hcl.h"
 #include "rules/importers/other_capacity.h"
 #include "rules/importers/terraform.h"
 #include "rules/importers/terraform_unknowns.h"
+#include "rules/terraform/hcl.h"
 
 // `terraform show -json`, of a plan or of state.
 namespace podberth {

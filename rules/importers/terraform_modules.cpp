@@ -1,7 +1,7 @@
 #include <algorithm>
-#include "rules/importers/hcl.h"
 #include "rules/importers/terraform.h"
 #include "rules/importers/terraform_unknowns.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <filesystem>
-#include "rules/document/parse.h"
-#include "rules/importers/hcl_scope.h"
+#include "rules/document/parser/parse.h"
 #include "rules/importers/other_capacity.h"
 #include "rules/importers/terraform.h"
 #include "rules/importers/terraform_unknowns.h"
+#include "rules/terraform/hcl_scope.h"
 
 namespace podberth {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include "rules/importers/hcl.h"
+#include "rules/terraform/hcl.h"
 
 namespace podberth {
 

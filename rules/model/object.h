@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "rules/model/neighbours.h"
 #include "rules/model/pod.h"
 #include "rules/model/policy.h"
+#include "rules/model/related_objects.h"
 
 namespace podberth {
 
@@ -100,13 +100,13 @@ struct Object {
   std::vector<Target> calledTemplates;  // template objects whose pods it starts, and sends where it likes
   bool stored = false;                  // it was read back from a cluster
   std::vector<Workload> workloads;
-  std::unique_ptr<const Neighbour> neighbour;
+  std::unique_ptr<const RelatedObject> related;
   std::vector<Ignore> ignores;
   std::size_t origin = 0;  // for the front end, to find the object's text again
 
   template <class Kind>
   const Kind* as() const {
-    return std::get_if<Kind>(neighbour.get());
+    return std::get_if<Kind>(related.get());
   }
   std::string_view effectiveNamespace() const {
     return inNamespace.empty() ? "default" : std::string_view(inNamespace);

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "rules/document/path.h"
-#include "rules/model/quantity.h"
-#include "rules/model/selector.h"
+#include "rules/model/primitives/quantity.h"
+#include "rules/model/primitives/selector.h"
+#include "rules/model/primitives/taint.h"
 #include "rules/model/storage.h"
-#include "rules/model/taint.h"
 
 namespace podberth {
 

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "rules/document/source.h"
-#include "rules/model/pattern.h"
+#include "rules/model/primitives/pattern.h"
+#include "rules/model/primitives/quantity.h"
+#include "rules/model/primitives/selector.h"
+#include "rules/model/primitives/taint.h"
 #include "rules/model/provider.h"
-#include "rules/model/quantity.h"
-#include "rules/model/selector.h"
-#include "rules/model/taint.h"
 #include "rules/model/template_site.h"
 
 namespace podberth {

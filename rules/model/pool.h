@@ -8,10 +8,10 @@
 
 #include "rules/document/source.h"
 #include "rules/model/policy.h"
+#include "rules/model/primitives/quantity.h"
+#include "rules/model/primitives/selector.h"
+#include "rules/model/primitives/taint.h"
 #include "rules/model/provider.h"
-#include "rules/model/quantity.h"
-#include "rules/model/selector.h"
-#include "rules/model/taint.h"
 
 namespace podberth {
 

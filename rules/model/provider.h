@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "rules/document/text.h"
-#include "rules/model/labels.h"
+#include "rules/model/primitives/labels.h"
 
 // What managed Kubernetes services and node autoscalers put on nodes.
 namespace podberth {

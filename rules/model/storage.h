@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "rules/model/quantity.h"
-#include "rules/model/selector.h"
+#include "rules/model/primitives/quantity.h"
+#include "rules/model/primitives/selector.h"
 
 // What the scheduler reads of claims, volumes and their drivers.
 namespace podberth {

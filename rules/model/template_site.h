@@ -6,7 +6,7 @@
 #include <string>
 
 #include "rules/document/text.h"
-#include "rules/model/labels.h"
+#include "rules/model/primitives/labels.h"
 
 namespace podberth {
 

@@ -1,5 +1,5 @@
 #include "rules/plan/caveats.h"
-#include "rules/plan/rollout.h"
+#include "rules/disruption/rollout.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ class Caveats {
   std::vector<Caveat> all;
 };
 
-void addForWorkload(const Resolved& workload, const Scale& scale, Caveats& caveats) {
+void addForWorkload(const EffectiveWorkload& workload, const ReplicaCounts& scale, Caveats& caveats) {
   const Object& object = *workload->object;
   const std::int64_t count = scale.countOf(workload);
   if (scale.counts.contains(workload.workload)) return;
@@ -38,63 +38,66 @@ void addForWorkload(const Resolved& workload, const Scale& scale, Caveats& cavea
   }
 }
 
-void addForBatch(const Batch& batch, std::int64_t tight, Layout& layout, Caveats& caveats) {
-  const Demand& demand = *batch.model.demand;
-  const Object& object = *batch.workload->object;
-  if (demand.amounts.cpu == 0 && demand.amounts.memory == 0 && !demand.takesNode)
+void addForGroup(const PodEquivalenceGroup& podGroup, std::int64_t tight, ScalableSnapshot& snapshot,
+                 Caveats& caveats) {
+  const PodRequirements& requirements = *podGroup.model.requirements;
+  const Object& object = *podGroup.workload->object;
+  if (requirements.amounts.cpu == 0 && requirements.amounts.memory == 0 && !requirements.takesNode)
     caveats.add("no-requests", "they request no CPU and no memory, so they take only a pod's place", object.title());
   if (tight > 0)
     caveats.add("tight", "they fit only if the nodes are near the top of their estimated size", object.title());
-  const Pod& pod = *batch.model.pod;
-  if (batch.pods.empty() || batch.pods.front()->node == kNoNode) return;
-  const NodeIndex node = batch.pods.front()->node;
-  Strings open = layout.verdictsFor(demand).of(node).unchecked;
+  const Pod& pod = *podGroup.model.pod;
+  if (podGroup.pods.empty() || podGroup.pods.front()->node == kNoNode) return;
+  const NodeIndex node = podGroup.pods.front()->node;
+  Strings open = snapshot.verdictsFor(requirements).of(node).unchecked;
   open.insert(open.end(), pod.unchecked.begin(), pod.unchecked.end());
   const auto addTopologies = [&](const auto& rules) {
     for (const auto& rule : rules) {
-      if (layout.cluster.topology(rule.topologyKey).domainOf(node) == Topology::kUnknown)
+      if (snapshot.cluster.topology(rule.topologyKey).domainOf(node) == Topology::kUnknown)
         addUnique(open, "label " + rule.topologyKey);
     }
   };
   addTopologies(pod.spreads);
   addTopologies(pod.podAffinity);
   addTopologies(pod.antiAffinity);
-  if (std::ranges::any_of(batch.model.mounts, [](const Mount& mount) { return mount.claim == nullptr; }))
+  if (std::ranges::any_of(podGroup.model.mounts, [](const Mount& mount) { return mount.claim == nullptr; }))
     open.emplace_back("a claim that is not in the input");
   const auto isMadeByHand = [](const Mount& mount) {
     return mount.volume == nullptr && mount.storageClass != nullptr && mount.storageClass->provisioner.empty();
   };
-  if (std::ranges::any_of(batch.model.mounts, isMadeByHand) && !layout.cluster.facts().lists("PersistentVolume"))
+  if (std::ranges::any_of(podGroup.model.mounts, isMadeByHand) && !snapshot.cluster.facts().lists("PersistentVolume"))
     open.emplace_back("which volumes are free");
-  const auto isApart = [&](const Tenant* other) { return other->node != node && other->node != kNoNode; };
-  if (exclusiveClaimOf(batch.model) != nullptr && std::ranges::any_of(batch.pods, isApart))
+  const auto isApart = [&](const PodInfo* other) { return other->node != node && other->node != kNoNode; };
+  if (exclusiveClaimOf(podGroup.model) != nullptr && std::ranges::any_of(podGroup.pods, isApart))
     caveats.add("shared-claim", "their pods share a ReadWriteOnce claim, so those on a second node never start",
                 object.title());
-  if (!open.empty() && !demand.takesNode)
+  if (!open.empty() && !requirements.takesNode)
     caveats.add("unchecked", "placed without knowing what is in brackets, so they may not fit there",
                 fmt::format("{} ({})", object.title(), join(open)));
 }
 
 }  // namespace
 
-std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale) {
+std::vector<Caveat> caveatsOf(Plan& plan, const ReplicaCounts& scale) {
   Caveats caveats;
-  Layout& layout = plan.packing.layout();
+  ScalableSnapshot& snapshot = plan.packing.snapshot();
   for (const PoolUsage& pool : plan.pools) {
-    const std::string& name = pool.supply->pool->name;
+    const std::string& name = pool.nodeGroup->pool->name;
     if (!pool.isSizeKnown)
       caveats.add("unknown-size", "their size is unknown, so CPU and memory were not counted there", "pool " + name);
     if (pool.isEstimated && !pool.nodes.empty())
       caveats.add("estimated-size", "their size is estimated, and the plan takes the low end", "pool " + name);
-    if (pool.supply->pool->isObserved())
+    if (pool.nodeGroup->pool->isObserved())
       caveats.add("fixed-size", "they keep the Nodes that they have, since no file gives their maximum",
                   "pool " + name);
-    if (pool.supply->nodes < pool.supply->pool->minNodes || std::cmp_greater_equal(plan.nodes, Layout::kMostNewNodes))
-      caveats.add("cut-short", fmt::format("a plan adds no more than {} nodes", Layout::kMostNewNodes), "pool " + name);
+    if (pool.nodeGroup->nodes < pool.nodeGroup->pool->minNodes ||
+        std::cmp_greater_equal(plan.nodes, ScalableSnapshot::kMostNewNodes))
+      caveats.add("cut-short", fmt::format("a plan adds no more than {} nodes", ScalableSnapshot::kMostNewNodes),
+                  "pool " + name);
   }
-  for (const Resolved& workload : layout.evaluation.workloads()) {
+  for (const EffectiveWorkload& workload : snapshot.evaluation.workloads()) {
     addForWorkload(workload, scale, caveats);
-    if (runsElsewhere(workload, layout.evaluation))
+    if (runsElsewhere(workload, snapshot.evaluation))
       caveats.add("elsewhere", "not counted, since they may run outside the pools",
                   fmt::format("{} ({})", workload->object->title(), *workload.elsewhere));
   }
@@ -103,8 +106,8 @@ std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale) {
       caveats.add("more-room", "their Pending pods may yet run outside the pools",
                   fmt::format("{} ({})", pending.workload->object->title(), *other));
   }
-  for (std::size_t i = 0; i < plan.packing.batches().size(); ++i)
-    addForBatch(plan.packing.batches()[i], plan.packing.tight()[i], layout, caveats);
+  for (std::size_t i = 0; i < plan.packing.podGroups().size(); ++i)
+    addForGroup(plan.packing.podGroups()[i], plan.packing.tight()[i], snapshot, caveats);
   return std::move(caveats.all);
 }
 

@@ -4,6 +4,6 @@
 
 namespace podberth {
 
-std::vector<Caveat> caveatsOf(Plan& plan, const Scale& scale);
+std::vector<Caveat> caveatsOf(Plan& plan, const ReplicaCounts& scale);
 
 }  // namespace podberth

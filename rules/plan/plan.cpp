@@ -6,23 +6,23 @@ namespace podberth {
 
 Plan::Plan(Evaluation& evaluation, const PlanRequest& request)
     : packing(evaluation, request.scale, Packing::Aim::FewestNodes) {
-  Layout& layout = packing.layout();
-  nodes = static_cast<std::int64_t>(layout.nodeCount());
+  ScalableSnapshot& snapshot = packing.snapshot();
+  nodes = static_cast<std::int64_t>(snapshot.nodeCount());
   lowerBound = packing.lowerBound();
   const std::vector<std::int64_t> wanted = packing.nodesWanted();
-  for (std::size_t supply = 0; supply < wanted.size(); ++supply) {
-    pools.emplace_back(usageOf(layout, supply)).nodesWanted = wanted[supply];
+  for (std::size_t nodeGroup = 0; nodeGroup < wanted.size(); ++nodeGroup) {
+    pools.emplace_back(usageOf(snapshot, nodeGroup)).nodesWanted = wanted[nodeGroup];
     pods += pools.back().pods;
   }
   pending = pendingOf(packing);
   caveats = caveatsOf(*this, request.scale);
-  if (request.howMany) headroom = headroomFor(*request.howMany, request.scale.countOf(*request.howMany), layout);
+  if (request.howMany) headroom = headroomFor(*request.howMany, request.scale.countOf(*request.howMany), snapshot);
   if (!request.withDrills) return;
   const auto add = [this](std::vector<Drill> more) { std::ranges::move(more, std::back_inserter(drills)); };
-  add(nodeDrills(layout, request.inFull.contains(Drill::Kind::Node)));
-  add(zoneDrills(layout));
-  add(upgradeDrills(layout, pending, request.inFull.contains(Drill::Kind::Upgrade)));
-  add(rolloutDrills(layout));
+  add(nodeDrills(snapshot, request.inFull.contains(Drill::Kind::Node)));
+  add(zoneDrills(snapshot));
+  add(upgradeDrills(snapshot, pending, request.inFull.contains(Drill::Kind::Upgrade)));
+  add(rolloutDrills(snapshot));
 }
 
 std::int64_t Plan::pendingPods() const {

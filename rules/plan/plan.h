@@ -4,15 +4,15 @@
 #include <set>
 #include <vector>
 
-#include "rules/plan/drills.h"
-#include "rules/plan/headroom.h"
-#include "rules/plan/usage.h"
+#include "rules/disruption/drills.h"
+#include "rules/packing/headroom.h"
+#include "rules/packing/usage.h"
 
 namespace podberth {
 
 struct PlanRequest {
-  Scale scale;
-  std::optional<Resolved> howMany;
+  ReplicaCounts scale;
+  std::optional<EffectiveWorkload> howMany;
   bool withDrills = true;
   std::set<Drill::Kind> inFull;  // drills that must try every node
 };

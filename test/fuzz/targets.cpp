@@ -8,11 +8,11 @@
 #include "lint/render/substitute.h"
 #include "rules/checks/catalog.h"
 #include "rules/config/load.h"
-#include "rules/document/split.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/write.h"
+#include "rules/engine/apply_fixes.h"
 #include "rules/engine/consequences.h"
-#include "rules/engine/mend.h"
-#include "rules/engine/survey.h"
+#include "rules/engine/rule_runner.h"
 #include "rules/importers/import.h"
 #include "rules/importers/terraform_source.h"
 #include "webhook/admission/decision.h"
@@ -69,10 +69,10 @@ void judgeAll(const Value& document, const Chunk& chunk, const Grounds& grounds)
   }
   const auto facts = std::make_shared<const ClusterFacts>(objects);
   Evaluation evaluation(facts, policy, std::make_shared<const Fleet>(grounds.fleet->withNodes(facts->nodes())));
-  Survey survey(policy, catalog(), std::move(findings));
-  survey.checkObjects(evaluation);
-  survey.checkFleet(evaluation);
-  findings = survey.takeFindings();
+  RuleRunner ruleRunner(policy, catalog(), std::move(findings));
+  ruleRunner.checkObjects(evaluation);
+  ruleRunner.checkFleet(evaluation);
+  findings = ruleRunner.takeFindings();
   dropConsequences(findings);
 }
 
@@ -133,9 +133,9 @@ void fuzzEditor(std::string_view input) {
   if (!document.isMap()) return;
   Waivers waivers(busyGrounds().policy, kToday);
   Evaluation alone(std::make_shared<const ClusterFacts>(), busyGrounds().policy, busyGrounds().fleet);
-  const auto mended = mend(document, alone, catalog(), waivers, {.unsafe = true});
+  const auto mended = applyFixes(document, alone, catalog(), waivers, {.unsafe = true});
   if (!mended) return;
-  promise(!mend(mended->object, alone, catalog(), waivers, {.unsafe = true}), "a second pass finds more to fix");
+  promise(!applyFixes(mended->object, alone, catalog(), waivers, {.unsafe = true}), "a second pass finds more to fix");
   if (const auto splices = spliceInto(chunk.text(), document, mended->object))
     unifiedDiff("input", chunk.text(), *splices, {});
 }

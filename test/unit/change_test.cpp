@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <algorithm>
 
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 
 namespace podberth {

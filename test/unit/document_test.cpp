@@ -3,9 +3,9 @@
 #include "rules/document/base64.h"
 #include "rules/document/comments.h"
 #include "rules/document/limits.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
 #include "rules/document/path.h"
-#include "rules/document/split.h"
 #include "rules/document/text.h"
 #include "rules/document/write.h"
 

@@ -2,10 +2,10 @@
 #include <gtest/gtest.h>
 
 #include "rules/config/load.h"
-#include "rules/document/parse.h"
-#include "rules/model/read_object.h"
-#include "rules/schedule/evaluation.h"
-#include "rules/schedule/trial.h"
+#include "rules/document/parser/parse.h"
+#include "rules/evaluation/evaluation.h"
+#include "rules/model/reader/read_object.h"
+#include "rules/scheduler/filter_state.h"
 
 namespace podberth {
 namespace {
@@ -66,13 +66,13 @@ class Filters : public testing::Test {
     for (const auto& object : objects_) all.push_back(object.get());
     const auto facts = std::make_shared<const ClusterFacts>(all);
     Evaluation evaluation(facts, policy_, std::make_shared<const Fleet>(Fleet().withNodes(facts->nodes())));
-    const Tenant pod = evaluation.tenantFor(pending->workloads.front());
-    Cluster& cluster = evaluation.cluster();
-    Trial trial(pod, cluster);
+    const PodInfo pod = evaluation.podInfoFor(pending->workloads.front());
+    ClusterSnapshot& cluster = evaluation.cluster();
+    FilterState filterState(pod, cluster);
     Strings names;
     for (NodeIndex index = 0; index < cluster.size(); ++index) {
-      const bool admitted = trial.admits(index);
-      EXPECT_EQ(admitted, trial.on(index).fits());
+      const bool admitted = filterState.admits(index);
+      EXPECT_EQ(admitted, filterState.on(index).fits());
       if (admitted) names.push_back(cluster[index].name);
     }
     return join(names, " ");

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "rules/importers/machine_types.h"
-#include "rules/model/pattern.h"
-#include "rules/model/quantity.h"
-#include "rules/model/selector.h"
+#include "rules/machines/machine_types.h"
+#include "rules/model/primitives/pattern.h"
+#include "rules/model/primitives/quantity.h"
+#include "rules/model/primitives/selector.h"
 
 namespace podberth {
 namespace {

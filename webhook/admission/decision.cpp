@@ -136,7 +136,7 @@ Decision mutate(const Hearing& hearing) {
   if (review.kind != "Pod" || review.operation != "CREATE" || !review.subResource.empty() || isMirror(review))
     return decision;
   Waivers waivers(hearing.grounds.policy, hearing.today);
-  const std::optional<Mended> mended = mutated(review.object, hearing, waivers);
+  const std::optional<FixedObject> mended = mutated(review.object, hearing, waivers);
   hearing.checkTime();
   if (!mended) return decision;
   for (const std::string_view rule : mended->rules) addUnique(decision.fixes, rule);

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include "rules/checks/catalog.h"
+#include "rules/checks/overturn.h"
 #include "rules/checks/support/classes.h"
-#include "rules/checks/support/overturn.h"
 #include "rules/engine/consequences.h"
-#include "rules/engine/survey.h"
+#include "rules/engine/rule_runner.h"
 
 namespace podberth {
 namespace {
@@ -23,7 +23,7 @@ ReadContext readContextOf(const Review& review) {
           .mayBeDaemon = review.fromControlPlane};
 }
 
-bool isOpenOrWillBe(const Fit& fit) {
+bool isOpenOrWillBe(const FilterResult& fit) {
   return std::ranges::all_of(fit.reasons, [](const Reason& reason) {
     const Taint* taint = taintOf(reason);
     return std::holds_alternative<refusal::Cordoned>(reason) || (taint != nullptr && taint->isTransient());
@@ -31,8 +31,8 @@ bool isOpenOrWillBe(const Fit& fit) {
 }
 
 // The pools that it fits, less any that has outgrown its declared maximum, if its pods need a node each.
-Strings poolsThatCount(const Resolved& workload, const NodeGroups& groups, Pools& pools) {
-  const std::vector<std::size_t>& fitting = pools.reach(workload).fitting;
+Strings poolsThatCount(const EffectiveWorkload& workload, const NodeGroups& groups, PoolFitCache& pools) {
+  const std::vector<std::size_t>& fitting = pools.feasible(workload).fitting;
   if (workload.pod->antiAffinity.empty()) return pools.namesOf(fitting);
   Strings names;
   for (const std::size_t index : fitting) {
@@ -46,17 +46,18 @@ Strings poolsThatCount(const Resolved& workload, const NodeGroups& groups, Pools
 
 // Adds up to `most` of the groups that would take the pod, other than those of a pool that is known to. False if none
 // would.
-bool addTakers(const Resolved& workload, const NodeGroups& groups, std::size_t most, Evaluation& evaluation,
+bool addTakers(const EffectiveWorkload& workload, const NodeGroups& groups, std::size_t most, Evaluation& evaluation,
                std::vector<Pool>& takers) {
   // A toleration that its class dictates has a finding and a fix of its own.
   const bool lacksOne = !missingClassTaints(workload, evaluation.policy()).empty();
-  const Demand& demand = lacksOne ? evaluation.demands().of(withClassTolerations(workload, evaluation.policy()))
-                                  : evaluation.demands().ofLasting(*workload.pod);
-  Pools* pools = evaluation.pools();
+  const PodRequirements& requirements =
+      lacksOne ? evaluation.requirementsTable().of(withClassTolerations(workload, evaluation.policy()))
+               : evaluation.requirementsTable().ofLasting(*workload.pod);
+  PoolFitCache* pools = evaluation.pools();
   const Strings counted = pools != nullptr ? poolsThatCount(workload, groups, *pools) : Strings();
   std::size_t found = 0;
   for (const auto& group : groups) {
-    if (contains(counted, group->name) || !isOpenOrWillBe(fit(demand, NodeState(group->shapes.front())))) continue;
+    if (contains(counted, group->name) || !isOpenOrWillBe(fit(requirements, NodeInfo(group->shapes.front())))) continue;
     if (most == 0) return true;
     const auto isIt = [&](const Pool& one) {
       return one.shapes.front().nodes.front() == group->shapes.front().nodes.front();
@@ -76,26 +77,26 @@ FleetPtr joinedFleet(std::vector<Pool> live, const Evaluation& evaluation) {
 
 }  // namespace
 
-std::optional<Mended> mutated(const Value& object, const Hearing& hearing, Waivers& waivers) {
+std::optional<FixedObject> mutated(const Value& object, const Hearing& hearing, Waivers& waivers) {
   const Policy& policy = hearing.grounds.policy;
   const FactsPtr facts = factsAround(nullptr, hearing.review.kind == "Pod", hearing.surroundings);
-  const MendOptions options{.asAdmission = true, .reading = readContextOf(hearing.review)};
+  const ApplyOptions options{.asAdmission = true, .reading = readContextOf(hearing.review)};
   Evaluation alone(facts, policy, hearing.grounds.fleet);
-  std::optional<Mended> mended = mend(object, alone, catalog(), waivers, options);
+  std::optional<FixedObject> mended = applyFixes(object, alone, catalog(), waivers, options);
   if (!hearing.surroundings.nodes || alone.pools() == nullptr) return mended;
 
   // A fix is held back from a pod that would then fit no pool, but a live Node may take it.
   const ObjectTree tree = readObject(mended ? mended->object : object, policy, options.reading);
   std::vector<Pool> takers;
   for (const Workload& workload : tree.object->workloads) {
-    const Resolved resolved = alone.resolve(workload);
+    const EffectiveWorkload resolved = alone.resolve(workload);
     const auto isSystem = [&](std::size_t pool) { return isSystemPool(alone.pools()->at(pool), policy); };
-    if (std::ranges::all_of(alone.pools()->reach(resolved).fitting, isSystem))
+    if (std::ranges::all_of(alone.pools()->feasible(resolved).fitting, isSystem))
       addTakers(resolved, *hearing.surroundings.nodes, kMostLiveGroups, alone, takers);
   }
   if (takers.empty()) return mended;
   Evaluation joined(facts, policy, joinedFleet(std::move(takers), alone));
-  return mend(object, joined, catalog(), waivers, options);
+  return applyFixes(object, joined, catalog(), waivers, options);
 }
 
 std::string textOf(const Finding& finding) {
@@ -128,9 +129,9 @@ Judged::Judged(const Value& object, const Hearing& hearing) : hearing_(hearing) 
 }
 
 Findings Judged::surveyed(Evaluation& evaluation, Findings treeFindings) const {
-  Survey survey(evaluation.policy(), catalog(), std::move(treeFindings));
-  survey.checkObjects(evaluation);
-  Findings found = survey.takeFindings();
+  RuleRunner ruleRunner(evaluation.policy(), catalog(), std::move(treeFindings));
+  ruleRunner.checkObjects(evaluation);
+  Findings found = ruleRunner.takeFindings();
   std::erase_if(found, [this](const Finding& one) { return one.object != tree_.object.get(); });
   return found;
 }
@@ -147,7 +148,7 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
 
   std::vector<Pool> pools;
   std::vector<const Workload*> stranded;
-  for (const Resolved& workload : evaluation.workloads()) {
+  for (const EffectiveWorkload& workload : evaluation.workloads()) {
     hearing_.checkTime();
     if (!workload.undecided &&
         !addTakers(workload, groups, declared.isKnown() ? kMostLiveGroups : 0, evaluation, pools) &&

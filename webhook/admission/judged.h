@@ -2,14 +2,14 @@
 
 #include <optional>
 #include <set>
+#include "rules/engine/apply_fixes.h"
 #include "rules/engine/identity.h"
-#include "rules/engine/mend.h"
 #include "webhook/admission/decision.h"
 
 namespace podberth {
 
 // The object as /mutate would leave its pods. Empty if that changes nothing.
-std::optional<Mended> mutated(const Value& object, const Hearing& hearing, Waivers& waivers);
+std::optional<FixedObject> mutated(const Value& object, const Hearing& hearing, Waivers& waivers);
 
 // The findings on one version of the reviewed object, with what they point into.
 class Judged {
@@ -28,7 +28,7 @@ class Judged {
   void weighWhatIsUnseen(Evaluation& evaluation);
 
   const Hearing& hearing_;
-  std::optional<Mended> mended_;
+  std::optional<FixedObject> mended_;
   ObjectTree tree_;
   Findings findings_;
   mutable std::set<Violation> violations_;  // filled on first use

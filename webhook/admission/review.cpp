@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 #include "rules/document/limits.h"
-#include "rules/document/quick_json.h"
+#include "rules/document/parser/quick_json.h"
 #include "rules/document/text.h"
 #include "rules/model/pod.h"
 

@@ -10,16 +10,16 @@ bool neverAllowsEviction(const DisruptionBudget& budget) {
 FactsPtr factsAround(const Object* object, bool isPod, const Surroundings& surroundings) {
   Objects objects;
   if (object != nullptr) objects.push_back(object);
-  for (const auto& neighbour : surroundings.objects) {
+  for (const auto& related : surroundings.objects) {
     // A Pod has had what its Namespace adds, and the API server weighs it against the quotas itself.
-    if (isPod && (neighbour->as<Namespace>() != nullptr || neighbour->as<Quota>() != nullptr)) continue;
+    if (isPod && (related->as<Namespace>() != nullptr || related->as<Quota>() != nullptr)) continue;
     // A budget can be deleted, so it must not keep a fix from a pod.
-    if (object == nullptr && neighbour->as<DisruptionBudget>() != nullptr) continue;
-    objects.push_back(neighbour.get());
+    if (object == nullptr && related->as<DisruptionBudget>() != nullptr) continue;
+    objects.push_back(related.get());
   }
-  Census census{.withheld = surroundings.unknown};
-  if (isPod || !surroundings.watched) census.withheld.insert("ResourceQuota");
-  return std::make_shared<const ClusterFacts>(std::move(objects), std::move(census));
+  ListedKinds listedKinds{.withheld = surroundings.unknown};
+  if (isPod || !surroundings.watched) listedKinds.withheld.insert("ResourceQuota");
+  return std::make_shared<const ClusterFacts>(std::move(objects), std::move(listedKinds));
 }
 
 }  // namespace podberth

@@ -3,7 +3,7 @@
 #include <memory>
 #include <set>
 #include <vector>
-#include "rules/schedule/facts.h"
+#include "rules/scheduler/snapshot/facts.h"
 
 namespace podberth {
 

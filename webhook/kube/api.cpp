@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "rules/document/base64.h"
-#include "rules/document/parse.h"
+#include "rules/document/parser/parse.h"
 #include "rules/document/text.h"
 #include "rules/document/write.h"
 #include "webhook/files.h"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <array>
 #include <map>
-#include "rules/model/read_object.h"
+#include "rules/model/reader/read_object.h"
 #include "webhook/watch/node_table.h"
 
 namespace podberth {

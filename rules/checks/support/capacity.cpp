@@ -17,7 +17,7 @@ Path countPathOf(const Workload& workload) {
 }  // namespace
 
 Finding& reportPending(const Pending& pending, std::string_view because, Context& context) {
-  const Resolved& workload = pending.workload;
+  const EffectiveWorkload& workload = pending.workload;
   const std::string pods = pending.of == 1 ? "its pod" : fmt::format("{} of its {} pods", pending.pods, pending.of);
   const auto isOwn = [&](const auto& other) { return other.first->object == workload->object; };
   const bool isAlone = pending.proof && std::ranges::all_of(pending.proof->workloads, isOwn);
@@ -29,7 +29,7 @@ Finding& reportPending(const Pending& pending, std::string_view because, Context
   Finding& finding = context.report(workload, pending.path.value_or(countPathOf(*workload)), std::move(statement));
   for (const std::string& reason : pending.reasons) finding.details.emplace_back(reason);
   finding.involving(workload.replicas.scaler);
-  for (const Resolved& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
+  for (const EffectiveWorkload& daemonSet : context.evaluation.daemonSets()) finding.involving(daemonSet->object);
   for (const auto& [other, count] : pending.proof ? pending.proof->workloads : decltype(Proof::workloads)())
     finding.involving(other->object);
   return pending.isProven() ? finding : finding.atMost(Severity::Warning);

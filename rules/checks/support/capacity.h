@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/engine/rule.h"
-#include "rules/plan/capacity.h"
+#include "rules/packing/capacity.h"
 
 namespace podberth {
 

@@ -2,16 +2,16 @@
 
 #include "rules/checks/support/landing.h"
 #include "rules/checks/support/volumes.h"
-#include "rules/plan/roster.h"
+#include "rules/evaluation/pods_to_schedule.h"
 
 namespace podberth {
 
-std::vector<Taint> missingClassTaints(const Resolved& workload, const Policy& policy) {
+std::vector<Taint> missingClassTaints(const EffectiveWorkload& workload, const Policy& policy) {
   const WorkloadClass* own = workload->grantedClass();
   if (own == nullptr) return {};
   const auto admitted = [&](const Taint& taint) {
     return !taint.repels() || tolerated(taint, workload.pod->tolerations) ||
-           (policy.provider != Provider::None && Demand(*workload.pod).tolerates(taint, policy.provider));
+           (policy.provider != Provider::None && PodRequirements(*workload.pod).tolerates(taint, policy.provider));
   };
   std::vector<Taint> missing = own->taints;
   std::erase_if(missing, admitted);
@@ -22,7 +22,7 @@ std::vector<Taint> missingClassTaints(const Resolved& workload, const Policy& po
   return missing;
 }
 
-Pod withClassTolerations(const Resolved& workload, const Policy& policy) {
+Pod withClassTolerations(const EffectiveWorkload& workload, const Policy& policy) {
   Pod pod = *workload.pod;
   for (const Taint& taint : missingClassTaints(workload, policy)) pod.tolerations.push_back(Toleration::of(taint));
   return pod;
@@ -34,7 +34,7 @@ bool confines(const Alternative& alternative, const Classes& classes) {
     for (const WorkloadClass* one : classes) {
       if (const std::string* value = valueOf(one->nodeLabels, label.first)) values.push_back(*value);
     }
-    return alternative.demands(label.first, values);
+    return alternative.requiresLabel(label.first, values);
   };
   return std::ranges::any_of(classes, [&](const WorkloadClass* one) {
     return !one->nodeLabels.empty() && std::ranges::all_of(one->nodeLabels, demandsOneOf);
@@ -56,7 +56,7 @@ bool isSystemPool(const Pool& pool, const Policy& policy) {
   return std::ranges::any_of(pool.shapes, [&](const NodeShape& shape) { return policy.isSystemNode(shape.labels); });
 }
 
-bool isSwitchedOff(const Resolved& workload, const Policy& policy) {
+bool isSwitchedOff(const EffectiveWorkload& workload, const Policy& policy) {
   if (policy.offValue.empty()) return false;
   const std::vector<Alternative> alternatives = alternativesOf(*workload.pod);
   return !alternatives.empty() && std::ranges::all_of(alternatives, [&](const Alternative& alternative) {
@@ -84,39 +84,39 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
   }
 }
 
-bool leavesSomewhereToRun(const Resolved& workload, const Pod& mended, const Context& context) {
+bool leavesSomewhereToRun(const EffectiveWorkload& workload, const Pod& mended, const Context& context) {
   if (context.pools == nullptr) return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
-  const Reach& reach = context.pools->reach(mended, false);
-  if (reach.fitting.empty() || mended.claims.empty()) return !reach.fitting.empty();
+  const FeasiblePools& feasible = context.pools->feasible(mended, false);
+  if (feasible.fitting.empty() || mended.claims.empty()) return !feasible.fitting.empty();
   // Each replica of a StatefulSet whose claim exists has a volume of its own.
   for (std::int64_t ordinal = 0; ordinal < std::max<std::int64_t>(workload.replicas.least, 1); ++ordinal) {
-    Tenant pod = newPodOf(workload, ordinal, "", context.evaluation);
-    pod.demand = reach.demand;
+    PodInfo pod = newPodOf(workload, ordinal, "", context.evaluation);
+    pod.requirements = feasible.requirements;
     Strings unused;
     const VolumeBindingFilter volumes(pod, context.facts, unused);
     const auto suits = [&](std::size_t pool) {
       return volumeRefusals(pod, volumes, context.pools->at(pool), unused).empty();
     };
-    if (hasConfinedVolume(pod) && std::ranges::none_of(reach.fitting, suits)) return false;
+    if (hasConfinedVolume(pod) && std::ranges::none_of(feasible.fitting, suits)) return false;
     if (!hasClaimOfItsOwn(pod)) break;
   }
   return true;
 }
 
-void Tightening::offer(const Resolved& workload, Finding& finding, const Context& context) {
+void Tightening::offer(const EffectiveWorkload& workload, Finding& finding, const Context& context) {
   if (leavesSomewhereToRun(workload, pod, context)) {
     finding.withFix(Safety::Safe, std::move(edits));
   } else if (context.pools == nullptr) {
     finding.help += "; but loosen its node selection first, since no node would then match";
-  } else if (const Reach& reach = context.pools->reach(pod, false); !reach.fitting.empty()) {
+  } else if (const FeasiblePools& feasible = context.pools->feasible(pod, false); !feasible.fitting.empty()) {
     finding.statement += "; with that mended it could not reach its volume";
   } else {
-    finding.withDetails(refusalsOf(*context.pools, reach)).statement += "; with that mended it would fit no pool";
+    finding.withDetails(refusalsOf(*context.pools, feasible)).statement += "; with that mended it would fit no pool";
   }
 }
 
-Pod podForFix(const Resolved& workload, const Context& context) {
-  return context.purpose == Context::Purpose::Mend ? *workload.pod : withClassTolerations(workload, context.policy);
+Pod podForFix(const EffectiveWorkload& workload, const Context& context) {
+  return context.purpose == Context::Purpose::Fix ? *workload.pod : withClassTolerations(workload, context.policy);
 }
 
 }  // namespace podberth

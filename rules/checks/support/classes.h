@@ -10,16 +10,16 @@ namespace podberth {
 using Classes = std::vector<const WorkloadClass*>;
 
 // The taints of its class that keep it off that class's nodes.
-std::vector<Taint> missingClassTaints(const Resolved& workload, const Policy& policy);
+std::vector<Taint> missingClassTaints(const EffectiveWorkload& workload, const Policy& policy);
 // Its pod as it would be with those tolerated.
-Pod withClassTolerations(const Resolved& workload, const Policy& policy);
+Pod withClassTolerations(const EffectiveWorkload& workload, const Policy& policy);
 // Whether only nodes of these classes can meet the alternative.
 bool confines(const Alternative& alternative, const Classes& classes);
 // Whether the pool has the labels of one of the classes or, for a class with no labels, its taints.
 bool carries(const Pool& pool, const Classes& classes);
 bool isSystemPool(const Pool& pool, const Policy& policy);
 // By the policy's off switch: a required affinity for a class that no node has.
-bool isSwitchedOff(const Resolved& workload, const Policy& policy);
+bool isSwitchedOff(const EffectiveWorkload& workload, const Policy& policy);
 
 // A required node affinity being tightened, as edits and as the pod that results.
 struct Tightening {
@@ -29,11 +29,11 @@ struct Tightening {
   // Adds the conditions to the alternative's term, or makes the first term.
   void require(const Alternative& alternative, const Requirements& conditions);
   // As the finding's fix, or else says why the pod would then have nowhere to run.
-  void offer(const Resolved& workload, Finding& finding, const Context& context);
+  void offer(const EffectiveWorkload& workload, Finding& finding, const Context& context);
 };
 // A fix that would leave the pod nowhere to run is no fix.
-bool leavesSomewhereToRun(const Resolved& workload, const Pod& mended, const Context& context);
+bool leavesSomewhereToRun(const EffectiveWorkload& workload, const Pod& mended, const Context& context);
 // The pod on which to try a fix: the class's tolerations count, since their own fix always comes along.
-Pod podForFix(const Resolved& workload, const Context& context);
+Pod podForFix(const EffectiveWorkload& workload, const Context& context);
 
 }  // namespace podberth

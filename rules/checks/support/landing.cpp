@@ -6,20 +6,20 @@
 #include <set>
 #include <unordered_map>
 
-#include "rules/plan/conflicts.h"
-#include "rules/schedule/wording.h"
+#include "rules/proofs/conflicts.h"
+#include "rules/scheduler/framework/wording.h"
 
 namespace podberth {
 namespace {
 
-struct Refusal {
-  const Fit* first;
+struct RefusingPools {
+  const FilterResult* first;
   Strings pools;
   bool sameTaints = true;
 };
 
 // Pools closed by the same taint key, each with its own value, share a line.
-std::string reasonsText(const Fit& fit, bool byTaintKey) {
+std::string reasonsText(const FilterResult& fit, bool byTaintKey) {
   Strings texts;
   for (const Reason& reason : fit.reasons) {
     const bool general = byTaintKey && taintOf(reason) != nullptr;
@@ -29,9 +29,9 @@ std::string reasonsText(const Fit& fit, bool byTaintKey) {
 }
 
 // How many nodes it names, if it is held to named nodes.
-std::optional<std::int64_t> namedHosts(const Demand& demand) {
+std::optional<std::int64_t> namedHosts(const PodRequirements& requirements) {
   std::set<std::string> names;
-  for (const Alternative& alternative : demand.alternatives) {
+  for (const Alternative& alternative : requirements.alternatives) {
     const auto naming = std::ranges::find_if(
         alternative.labels, [](const Requirement& one) { return one.key == kHostnameLabel && one.op == Operator::In; });
     if (naming == alternative.labels.end()) return std::nullopt;
@@ -40,11 +40,11 @@ std::optional<std::int64_t> namedHosts(const Demand& demand) {
   return std::ssize(names);
 }
 
-std::optional<DomainLimit> countDomains(const PodTerm& rule, const Resolved& workload, Pools& pools) {
+std::optional<DomainLimit> countDomains(const PodTerm& rule, const EffectiveWorkload& workload, PoolFitCache& pools) {
   DomainLimit limit{&rule};
   std::set<std::string> values;
-  const Demand demand(*workload.pod);
-  for (const std::size_t index : pools.reach(workload).fitting) {
+  const PodRequirements requirements(*workload.pod);
+  for (const std::size_t index : pools.feasible(workload).fitting) {
     const Pool& pool = pools.at(index);
     limit.observed = limit.observed || pool.isObserved();
     if (rule.topologyKey == kHostnameLabel) {
@@ -53,13 +53,13 @@ std::optional<DomainLimit> countDomains(const PodTerm& rule, const Resolved& wor
       continue;
     }
     for (const NodeShape& shape : pool.shapes) {
-      if (!fit(demand, NodeState(shape)).fits()) continue;
+      if (!fit(requirements, NodeInfo(shape)).fits()) continue;
       const auto domains = domainsOf(shape, rule.topologyKey);
       if (!domains) return std::nullopt;
       for (const std::string& value : *domains) {
         const Requirement here{rule.topologyKey, Operator::In, {value}};
         const auto allows = [&](const Alternative& one) { return satisfiable(here.key, one.labels, {&here, 1}); };
-        if (std::ranges::any_of(demand.alternatives, allows)) values.insert(value);
+        if (std::ranges::any_of(requirements.alternatives, allows)) values.insert(value);
       }
     }
   }
@@ -69,23 +69,24 @@ std::optional<DomainLimit> countDomains(const PodTerm& rule, const Resolved& wor
 
 }  // namespace
 
-Details refusalsOf(const Pools& pools, const Fits& fits, const std::vector<std::size_t>& refusing, std::size_t most) {
-  std::vector<Refusal> refusals;
+Details refusalsOf(const PoolFitCache& pools, const FilterResults& fits, const std::vector<std::size_t>& refusing,
+                   std::size_t most) {
+  std::vector<RefusingPools> refusals;
   std::unordered_map<std::string, std::size_t> byText;
   std::size_t leftOut = 0;
   for (const std::size_t index : refusing) {
-    const Fit& fit = fits[index];
+    const FilterResult& fit = fits[index];
     const std::size_t at = byText.try_emplace(reasonsText(fit, true), byText.size()).first->second;
     if (at >= most) {
       ++leftOut;
       continue;
     }
-    Refusal& refusal = at == refusals.size() ? refusals.emplace_back(Refusal{&fit}) : refusals[at];
+    RefusingPools& refusal = at == refusals.size() ? refusals.emplace_back(RefusingPools{&fit}) : refusals[at];
     refusal.pools.push_back(pools.at(index).name);
     refusal.sameTaints = refusal.sameTaints && fit.reasons == refusal.first->reasons;
   }
   Details details;
-  for (Refusal& refusal : refusals) {
+  for (RefusingPools& refusal : refusals) {
     std::ranges::sort(refusal.pools);
     details.emplace_back(reasonsText(*refusal.first, !refusal.sameTaints), refusal.pools);
   }
@@ -93,10 +94,10 @@ Details refusalsOf(const Pools& pools, const Fits& fits, const std::vector<std::
   return details;
 }
 
-Details refusalsOf(Pools& pools, const Reach& reach) {
+Details refusalsOf(PoolFitCache& pools, const FeasiblePools& feasible) {
   std::vector<std::size_t> all(pools.all().size());
   std::iota(all.begin(), all.end(), 0);
-  return refusalsOf(pools, *pools.fits(reach), all);
+  return refusalsOf(pools, *pools.fits(feasible), all);
 }
 
 std::string DomainLimit::text() const {
@@ -105,16 +106,16 @@ std::string DomainLimit::text() const {
   return rule->topologyKey == kZoneLabel ? counted(count, "zone") : counted(count, rule->topologyKey + " value");
 }
 
-std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools) {
+std::optional<DomainLimit> domainLimitOf(const EffectiveWorkload& workload, PoolFitCache& pools) {
   if (workload.elsewhere != nullptr) return std::nullopt;
   std::optional<DomainLimit> tightest;
-  const Tenant own{
+  const PodInfo own{
       {.pod = workload.pod, .inNamespace = workload->object->effectiveNamespace(), .labels = {&workload->labels}},
       workload.workload};
   for (const PodTerm& rule : workload.pod->antiAffinity) {
-    if (!surelySelects(rule, own, own) || pools.reach(workload).fitting.empty()) continue;
+    if (!surelySelects(rule, own, own) || pools.feasible(workload).fitting.empty()) continue;
     auto limit = countDomains(rule, workload, pools);
-    const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(Demand(*workload.pod)) : std::nullopt;
+    const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(PodRequirements(*workload.pod)) : std::nullopt;
     if (hosts && (!limit || *hosts < limit->domains)) limit = DomainLimit{.rule = &rule, .domains = *hosts};
     if (limit && (!tightest || limit->domains < tightest->domains)) tightest = limit;
   }
@@ -126,7 +127,7 @@ std::string showSeconds(std::int64_t seconds) {
   return seconds >= 120 && seconds % 60 == 0 ? fmt::format("{} min", seconds / 60) : fmt::format("{} s", seconds);
 }
 
-void allowForOtherNodes(const Resolved& workload, Finding& finding) {
+void allowForOtherNodes(const EffectiveWorkload& workload, Finding& finding) {
   if (workload.elsewhere != nullptr) {
     finding.atMost(Severity::Note).statement += fmt::format(", unless it runs on {}", *workload.elsewhere);
   } else if (!workload.pod->runtimeClass.empty()) {

@@ -9,9 +9,9 @@
 namespace podberth {
 
 // One detail for each set of pools that refuse the pod for the same reasons.
-Details refusalsOf(const Pools& pools, const Fits& fits, const std::vector<std::size_t>& refusing,
+Details refusalsOf(const PoolFitCache& pools, const FilterResults& fits, const std::vector<std::size_t>& refusing,
                    std::size_t most = 12);
-Details refusalsOf(Pools& pools, const Reach& reach);
+Details refusalsOf(PoolFitCache& pools, const FeasiblePools& feasible);
 
 // How many pods a required anti-affinity to itself lets a workload have.
 struct DomainLimit {
@@ -23,11 +23,11 @@ struct DomainLimit {
   std::string text() const;
 };
 // The tightest one, if the pools settle any.
-std::optional<DomainLimit> domainLimitOf(const Resolved& workload, Pools& pools);
+std::optional<DomainLimit> domainLimitOf(const EffectiveWorkload& workload, PoolFitCache& pools);
 
 // "2 h", "90 s".
 std::string showSeconds(std::int64_t seconds);
 // For a finding that rests on the pod having only the pools that it fits. Lowers it if there may be more nodes for it.
-void allowForOtherNodes(const Resolved& workload, Finding& finding);
+void allowForOtherNodes(const EffectiveWorkload& workload, Finding& finding);
 
 }  // namespace podberth

@@ -1,7 +1,7 @@
 #include "rules/checks/support/quotas.h"
 
 #include <algorithm>
-#include "rules/schedule/resources.h"
+#include "rules/admission/resources.h"
 
 namespace podberth {
 

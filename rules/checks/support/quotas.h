@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/schedule/evaluation.h"
+#include "rules/evaluation/evaluation.h"
 
 namespace podberth {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "rules/document/write.h"
-#include "rules/model/labels.h"
-#include "rules/model/taint.h"
+#include "rules/model/primitives/labels.h"
+#include "rules/model/primitives/taint.h"
 
 namespace podberth {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "rules/document/path.h"
 #include "rules/document/text.h"
-#include "rules/model/labels.h"
 #include "rules/model/policy.h"
+#include "rules/model/primitives/labels.h"
 
 namespace podberth {
 

@@ -2,8 +2,8 @@
 
 #include "rules/checks/support/validator.h"
 #include "rules/document/write.h"
-#include "rules/model/labels.h"
-#include "rules/model/quantity.h"
+#include "rules/model/primitives/labels.h"
+#include "rules/model/primitives/quantity.h"
 
 namespace podberth {
 namespace {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "rules/model/pod.h"
+#include "rules/model/related_objects.h"
+
+namespace podberth {
+
+// Everything that decides what a written pod has become when the scheduler sees it. That makes it its own cache key.
+struct Admission {
+  PodPtr declared;
+  bool daemon = false;
+  bool done = false;  // a stored Pod has been through the admission plugins already
+  std::vector<const LimitRange*> ranges;
+  const RuntimeClass* runtime = nullptr;
+  const Namespace* inNamespace = nullptr;      // only if it adds to its pods
+  std::vector<const ResourceFlavor*> flavors;  // any of which Kueue may give it
+  Strings claimedResources;
+  std::int64_t minorVersion = 0;
+
+  auto operator<=>(const Admission&) const = default;
+};
+
+Pod admitted(const Admission& admission);
+
+}  // namespace podberth

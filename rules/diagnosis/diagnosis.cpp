@@ -1,0 +1,139 @@
+#include "rules/diagnosis/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include "rules/diagnosis/remedies.h"
+#include "rules/scheduler/filter_state.h"
+#include "rules/scheduler/framework/wording.h"
+
+namespace podberth {
+namespace {
+
+ScaleUp scaleUpOf(const NodeGroup& nodeGroup, const PodInfo& pod, ClusterSnapshot& cluster) {
+  std::optional<ScaleUp> best;
+  for (const NodeTemplate& node : nodeGroup.templates) {
+    // No other pod's whereabouts can make up for the wrong labels, taints or size.
+    FilterResult outcome = fit(*pod.requirements, NodeInfo(node.shape));
+    if (outcome.fits()) {
+      const ClusterSnapshot::WhatIf undo(cluster);
+      const NodeIndex added = node.addTo(cluster, "(new)");
+      outcome = FilterState(pod, cluster).on(added);
+    }
+    if (!best || outcome.reasons.size() < best->fit.reasons.size()) best = {&nodeGroup, &node, std::move(outcome)};
+    if (best->fit.fits()) break;
+  }
+  return std::move(*best);
+}
+
+// As the scheduler does: take every pod of lower priority away, then put back as many as can stay.
+std::optional<Preemption> preemptionOn(NodeIndex node, const PodInfo& pod, ClusterSnapshot& cluster) {
+  std::vector<const PodInfo*> lower = cluster[node].state.pods();
+  std::erase_if(lower, [&](const PodInfo* other) { return other->priority >= pod.priority; });
+  if (lower.empty()) return std::nullopt;
+  std::ranges::sort(lower, {}, [](const PodInfo* other) { return std::pair(-other->priority, other->name); });
+  const ClusterSnapshot::WhatIf undo(cluster);
+  for (const PodInfo* other : lower) cluster.move(*other, kNoNode);
+  if (!FilterState(pod, cluster).admits(node)) return std::nullopt;
+  Preemption preemption{node};
+  for (const PodInfo* other : lower) {
+    cluster.move(*other, node);
+    if (FilterState(pod, cluster).admits(node)) continue;
+    cluster.move(*other, kNoNode);
+    preemption.victims.push_back(other);
+  }
+  return preemption;
+}
+
+// Evicting pods can only make room: it changes no label, and brings no companion or volume.
+bool onlyPodsAreInTheWay(const FilterResult& fit) {
+  using namespace refusal;
+  const auto tooSmall = [](const Reason& reason) {
+    return std::holds_alternative<Shortfall>(reason) && !std::get<Shortfall>(reason).used.isPositive();
+  };
+  return fit.onlyFor<Shortfall, TooManyPods, PortTaken, Skewed, Repelled, ClaimInUse, TooManyVolumes>() &&
+         std::ranges::none_of(fit.reasons, tooSmall);
+}
+
+std::optional<Preemption> preemptionFor(const PodInfo& pod, ClusterSnapshot& cluster) {
+  if (!pod.pod->preempts || pod.priority <= cluster.podIndex().lowestPriority()) return std::nullopt;
+  // The scheduler too looks at a sample of the nodes.
+  constexpr std::size_t kMostTried = 100;
+  FilterState filterState(pod, cluster);
+  std::size_t tried = 0;
+  const auto ranksLower = [&](const PodInfo* other) { return other->priority < pod.priority; };
+  for (NodeIndex node = 0; node < cluster.size() && tried < kMostTried; ++node) {
+    if (!onlyPodsAreInTheWay(filterState.on(node)) || std::ranges::none_of(cluster[node].state.pods(), ranksLower))
+      continue;
+    ++tried;
+    if (auto found = preemptionOn(node, pod, cluster)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const std::vector<NodeGroup>& Diagnoser::nodeGroups() {
+  if (nodeGroups_) return *nodeGroups_;
+  nodeGroups_ = nodeGroupsOf(evaluation_);
+  // Nodes of no pool serve only as models for a remedy, and a few different ones will do.
+  constexpr std::size_t kMostLoneNodes = 12;
+  std::vector<const NodeShape*> models;
+  std::vector<NodeGroup> kept;
+  for (NodeGroup& nodeGroup : *nodeGroups_) {
+    if (nodeGroup.isLoneNode()) {
+      const NodeShape& shape = nodeGroup.templates.front().shape;
+      if (models.size() == kMostLoneNodes ||
+          std::ranges::any_of(models, [&](const NodeShape* model) { return *model == shape; }))
+        continue;
+      models.push_back(&shape);
+    }
+    kept.push_back(std::move(nodeGroup));
+  }
+  return *(nodeGroups_ = std::move(kept));
+}
+
+Diagnosis Diagnoser::diagnose(const PodInfo& pod, bool inFull) {
+  Diagnosis diagnosis{queue_.statusesOf(pod, inFull)};
+  if (!diagnosis.statuses.fits.empty()) return diagnosis;
+  ClusterSnapshot& cluster = evaluation_.cluster();
+  std::vector<ScaleUp> newNodes;
+  for (const NodeGroup& nodeGroup : nodeGroups()) {
+    newNodes.push_back(scaleUpOf(nodeGroup, pod, cluster));
+    if (!nodeGroup.isLoneNode()) diagnosis.scaleUps.push_back(newNodes.back());
+  }
+  std::ranges::stable_sort(
+      newNodes, {}, [](const ScaleUp& one) { return std::pair(one.fit.reasons.size(), one.nodeGroup->isFull()); });
+  diagnosis.preemption = preemptionFor(pod, cluster);
+  diagnosis.remedies = remediesFor(pod, diagnosis.statuses.nearMisses, newNodes, evaluation_);
+  return diagnosis;
+}
+
+std::string describe(const ScaleUp& scaleUp) {
+  const NodeGroup& nodeGroup = *scaleUp.nodeGroup;
+  const Strings zones = scaleUp.node->shape.zones();
+  const std::string node = zones.size() == 1 ? "a new node in zone " + zones.front() : "a new node";
+  if (!scaleUp.fit.fits()) {
+    const char* others =
+        nodeGroup.namesZones() ? ", nor would one in its other zones" : ", nor would one like its other nodes";
+    return fmt::format("{} would not take it{}: {}", node, nodeGroup.templates.size() > 1 ? others : "",
+                       join(reasonTexts(scaleUp.fit), "; "));
+  }
+  const std::string caveat =
+      scaleUp.fit.unchecked.empty() ? "" : fmt::format(" (unchecked: {})", join(scaleUp.fit.unchecked));
+  if (nodeGroup.isFull())
+    return fmt::format("{} would take it{}, but the pool is at its maximum of {}", node, caveat,
+                       counted(static_cast<std::size_t>(*nodeGroup.most()), "node"));
+  if (nodeGroup.pool->isObserved())
+    return fmt::format("{} would take it, if the pool may grow beyond its {}", node,
+                       counted(static_cast<std::size_t>(nodeGroup.nodes), "node"));
+  return fmt::format("{} would take it{}, and the pool has {}{}", node, caveat, nodeGroup.nodes,
+                     nodeGroup.most() ? fmt::format(" of at most {}", *nodeGroup.most()) : " and no maximum");
+}
+
+std::string describe(const Remedy& remedy) {
+  Strings steps;
+  for (const Step& step : remedy.steps) steps.push_back(describe(step, remedy.node));
+  return join(steps, ", and ");
+}
+
+}  // namespace podberth

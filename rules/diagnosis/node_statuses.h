@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "rules/evaluation/evaluation.h"
+#include "rules/scheduler/framework/filter_result.h"
+
+namespace podberth {
+
+// Nodes that refuse a pod for one reason.
+struct RefusingNodes {
+  Reason reason;
+  std::vector<NodeIndex> nodes;
+  // Set if there were too many to tell apart: the reason is then this node's, and the others have one like it.
+  NodeIndex example = kNoNode;
+};
+
+// How one pod stands with every node.
+struct NodeStatuses {
+  std::vector<NodeIndex> fits;
+  std::vector<RefusingNodes> refusals;
+  Strings unchecked;
+  // The nodes with the fewest reasons, one for each mix of reasons and the nearest first.
+  std::vector<NodeIndex> nearMisses;
+};
+
+// Pods that the filters cannot tell apart.
+struct WaitingPods {
+  PodInfo podInfo;
+  std::vector<const Workload*> pods;
+};
+
+// The Pods that have no node, and those whose Node a what-if has taken away.
+class SchedulingQueue {
+ public:
+  explicit SchedulingQueue(Evaluation& evaluation);
+
+  const std::vector<WaitingPods>& groups() const { return groups_; }
+  // Judges the pod alone against the cluster as it stands. With `inFull`, refusals are never merged.
+  NodeStatuses statusesOf(const PodInfo& pod, bool inFull = false);
+
+ private:
+  std::optional<FilterResult> withNominees(const PodInfo& pod, NodeIndex node);
+
+  Evaluation& evaluation_;
+  std::vector<WaitingPods> groups_;
+  std::map<NodeIndex, std::vector<const PodInfo*>> nominees_;
+};
+
+// "needs 2 cpu; 1250m is free (the largest there: shop/web, 1500m)".
+std::string describe(const RefusingNodes& refusal, const ClusterSnapshot& cluster);
+Strings namesOf(const std::vector<NodeIndex>& nodes, const ClusterSnapshot& cluster);
+
+}  // namespace podberth

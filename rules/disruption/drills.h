@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rules/disruption/relocation.h"
+
+namespace podberth {
+
+// What happens to a packing when something is taken from it.
+struct Drill {
+  enum class Kind : std::uint8_t { Node, Zone, Upgrade, Rollout };
+
+  Kind kind = Kind::Node;
+  std::string target;  // a pool, a zone or a Deployment
+  bool survives = true;
+  bool needsScaleUp = false;
+  bool waits = false;                                                // as a Relocation does
+  bool isPartial = false;                                            // the detail ends in what was left out or assumed
+  std::vector<std::pair<EffectiveWorkload, std::int64_t>> stranded;  // with how many of their pods
+  std::string detail;
+  std::string why;  // the first stranded pod has no node
+
+  // Sets the outcome, and ends the detail with it. The layout must still be as the relocation left it.
+  void conclude(const Relocation& relocation, ScalableSnapshot& snapshot, std::string_view lostZone = {});
+  void qualify(const std::string& note);
+  void strand(const std::vector<const PodInfo*>& pods, Evaluation& evaluation);
+};
+
+// As --survive spells it.
+std::string_view nameOf(Drill::Kind kind);
+
+// The nodes of a pool on which to try a drill. Of a large pool it is a sample, unless `inFull`.
+std::vector<NodeIndex> nodesToTry(const ScalableSnapshot& snapshot, std::size_t nodeGroup, bool inFull);
+// Says so if it is.
+std::string sampleNote(const ScalableSnapshot& snapshot, std::size_t nodeGroup, bool inFull);
+
+// Each leaves the layout as it found it.
+std::vector<Drill> nodeDrills(ScalableSnapshot& snapshot, bool inFull);
+std::vector<Drill> zoneDrills(ScalableSnapshot& snapshot);
+std::vector<Drill> upgradeDrills(ScalableSnapshot& snapshot, const std::vector<Pending>& pending, bool inFull);
+std::vector<Drill> rolloutDrills(ScalableSnapshot& snapshot);
+
+}  // namespace podberth

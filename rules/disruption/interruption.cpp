@@ -1,0 +1,206 @@
+#include "rules/disruption/interruption.h"
+
+#include <fmt/format.h>
+
+#include "rules/admission/resources.h"
+#include "rules/model/eviction.h"
+
+namespace podberth {
+namespace {
+
+std::string hintText(const EffectiveWorkload& workload, std::string_view key) {
+  return Annotation{key, *valueOf(workload->evictionHints, key)}.text();
+}
+
+std::string shieldText(const PdbCoverage& cover) {
+  return fmt::format("PodDisruptionBudget {} allows no eviction", cover.object->name);
+}
+
+Interruption byScaleDown(const EffectiveWorkload& workload, const Evaluation& evaluation, const PdbCoverage* shield) {
+  const Policy& policy = evaluation.policy();
+  constexpr std::string_view kCause = "node-scale-down";
+  if (policy.autoscaler == Autoscaler::Karpenter || policy.autoscaler == Autoscaler::None) {
+    return {kCause, true, "this cluster runs no Cluster Autoscaler"};
+  }
+  if (workload->isDaemon()) return {kCause, false, "a DaemonSet pod goes with its node"};
+  if (holdsAgainstClusterAutoscaler(workload->evictionHints)) return {kCause, true, hintText(workload, kSafeToEvict)};
+  if (shield != nullptr) return {kCause, true, shieldText(*shield)};
+  if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {kCause, false, hintText(workload, kSafeToEvict)};
+  if (workload->lifetime == Lifetime::Pod && workload->object->owner.kind.empty()) {
+    return {kCause, true, "the Cluster Autoscaler keeps a node that has a pod with no controller"};
+  }
+  if (pinsNodeAsSystemPod(workload, evaluation))
+    return {kCause, true, "the Cluster Autoscaler keeps a node that has a kube-system pod with no PodDisruptionBudget"};
+  if (!pinningVolumes(workload, evaluation.provider()).empty()) {
+    return {kCause, true, "its local storage, unless the Cluster Autoscaler is set to ignore that"};
+  }
+  return {kCause, false,
+          fmt::format("the Cluster Autoscaler may evict it, with {} s to stop",
+                      std::min(workload.pod->graceSeconds, kAutoscalerGraceCap))};
+}
+
+Interruption byConsolidation(const EffectiveWorkload& workload, const Policy& policy, const PdbCoverage* shield,
+                             PoolFitCache* pools) {
+  constexpr std::string_view kCause = "consolidation";
+  if (policy.autoscaler == Autoscaler::ClusterAutoscaler || policy.autoscaler == Autoscaler::None) {
+    return {kCause, true, "this cluster runs no Karpenter"};
+  }
+  for (const std::size_t i :
+       pools != nullptr ? std::span(pools->feasible(workload).fitting) : std::span<const std::size_t>()) {
+    if (pools->at(i).forcesDrains && (shield != nullptr || holdsAgainstKarpenter(workload->evictionHints)))
+      return {kCause, false,
+              fmt::format("NodePool {} has a terminationGracePeriod, so drift overrides its protection",
+                          pools->at(i).name)};
+  }
+  if (holdsAgainstKarpenter(workload->evictionHints)) {
+    return {kCause, true, hintText(workload, kDoNotDisrupt) + ", though not once its node expires"};
+  }
+  if (shield != nullptr) return {kCause, true, shieldText(*shield)};
+  return {
+      kCause, false,
+      policy.autoscaler == Autoscaler::Karpenter ? "Karpenter may move it" : "Karpenter, if it runs here, may move it"};
+}
+
+Interruption bySpot(const EffectiveWorkload& workload, PoolFitCache* pools) {
+  constexpr std::string_view kCause = "spot-reclaim";
+  if (pools == nullptr) {
+    if (asksForSpot(*workload.pod)) return {kCause, false, "it asks for spot nodes"};
+    return {kCause, std::nullopt, "no node pools were given"};
+  }
+  const std::vector<std::size_t> spot = pools->feasible(workload).onSpot();
+  if (!spot.empty()) return {kCause, false, "it can land on spot nodes in " + joinSome(pools->namesOf(spot))};
+  for (const std::size_t i : pools->feasible(workload).fitting) {
+    const Pool& pool = pools->at(i);
+    if (std::ranges::any_of(pool.shapes, &NodeShape::spotUnknown))
+      return {kCause, std::nullopt, fmt::format("pool {} does not say whether its nodes are spot", pool.name)};
+  }
+  return {kCause, true, "it fits no spot pool"};
+}
+
+Interruption byDrain(const EffectiveWorkload& workload, const Evaluation& evaluation) {
+  constexpr std::string_view kCause = "drain";
+  if (workload->isDaemon()) return {kCause, true, "a drain leaves DaemonSet pods in place"};
+  const std::vector<const PdbCoverage*> covers = evaluation.budgetsFor(*workload);
+  if (covers.empty()) return {kCause, false, "no PodDisruptionBudget in the input selects it"};
+  if (covers.size() > 1) return {kCause, true, "a pod under several PodDisruptionBudgets cannot be evicted"};
+  const PdbCoverage& cover = *covers.front();
+  return {kCause, cover.disruptionsAllowed() == 0,
+          fmt::format("PodDisruptionBudget {} allows {} of {} to be evicted at a time", cover.object->name,
+                      cover.disruptionsAllowed(), counted(static_cast<std::size_t>(cover.leastPods), "pod"))};
+}
+
+Interruption byScaler(const EffectiveWorkload& workload, const Evaluation& evaluation) {
+  constexpr std::string_view kCause = "scaler";
+  const Scaler* scaler = scalerOf(workload);
+  const bool shrinks = scaler != nullptr && workload.replicas.least < workload.replicas.most;
+  if (scaler != nullptr && !scaler->sparesBusyPods) {
+    const std::string owner = workload.replicas.scaler->title();
+    if (scaler->type == Scaler::Type::KedaJob)
+      return {kCause, false, "any change to " + owner + " deletes its running Jobs"};
+    if (shrinks) return {kCause, false, owner + " may stop a busy pod when it scales down"};
+  }
+  const Object* vertical = evaluation.facts().verticalScalerOf(*workload->object);
+  if (vertical != nullptr && vertical->as<VerticalScaler>()->evicts()) {
+    return {kCause, false, vertical->title() + " may evict it to change its size"};
+  }
+  if (scaler == nullptr || !scaler->sparesBusyPods) return {kCause, true, "no scaler in the input scales it down"};
+  return {kCause, true,
+          scaler->type == Scaler::Type::Wpa ? "maxDisruption 0%: it is scaled down only when all workers are idle"
+                                            : "the gradual rollout strategy lets running Jobs finish"};
+}
+
+// The kubelet ranks by use over requests, then by priority, so no pod is wholly safe.
+Interruption byMemoryPressure(const EffectiveWorkload& workload) {
+  constexpr std::string_view kCause = "memory-pressure";
+  const Pod& pod = *workload.pod;
+  if (pod.priorityClass == "system-node-critical" || pod.priorityClass == "system-cluster-critical") {
+    return {kCause, true, "the kubelet does not evict " + pod.priorityClass + " pods"};
+  }
+  switch (qosOf(pod)) {
+    case QosClass::Guaranteed: return {kCause, false, "Guaranteed: among the last to be evicted, but not exempt"};
+    case QosClass::Burstable:
+      return {kCause, false, "Burstable: evicted early once it uses more memory than it requests"};
+    case QosClass::BestEffort: break;
+  }
+  return {kCause, false, "BestEffort: among the first to be evicted"};
+}
+
+}  // namespace
+
+const Scaler* scalerOf(const EffectiveWorkload& workload) {
+  return workload.replicas.scaler != nullptr ? workload.replicas.scaler->as<Scaler>() : nullptr;
+}
+
+std::optional<std::string> mustFinish(const EffectiveWorkload& workload) {
+  if (workload->isDaemon()) return std::nullopt;
+  if (workload->workloadClass != nullptr && !workload->workloadClass->evictable) {
+    return fmt::format("class {} is not evictable", workload->className);
+  }
+  const Scaler* scaler = scalerOf(workload);
+  if (scaler != nullptr && scaler->type == Scaler::Type::Wpa && scaler->sparesBusyPods) {
+    return "its WorkerPodAutoScaler has maxDisruption 0%";
+  }
+  if (holdsAgainstClusterAutoscaler(workload->evictionHints)) return "it has " + hintText(workload, kSafeToEvict);
+  if (holdsAgainstKarpenter(workload->evictionHints)) return "it has " + hintText(workload, kDoNotDisrupt);
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> jobSecondsOf(const EffectiveWorkload& workload) {
+  const Scaler* scaler = scalerOf(workload);
+  if (scaler != nullptr && scaler->jobSeconds) return scaler->jobSeconds;
+  return workload->workloadClass != nullptr ? workload->workloadClass->jobSeconds : std::nullopt;
+}
+
+const PdbCoverage* shieldingBudget(const EffectiveWorkload& workload, const Evaluation& evaluation) {
+  // Nothing bounds the pods made from a bare template.
+  constexpr std::int64_t kManyPods = 1'000'000;
+  const std::int64_t growth = workload->lifetime == Lifetime::Template || workload.replicas.unbounded
+                                  ? kManyPods
+                                  : workload.replicas.most - std::max<std::int64_t>(workload.replicas.least, 1);
+  for (const PdbCoverage* cover : evaluation.budgetsFor(*workload)) {
+    const std::int64_t mostPods = asCount(cover->leastPods + std::max<std::int64_t>(growth, 0));
+    if (cover->budget->disruptionsAllowed(std::max<std::int64_t>(mostPods, 1)) == 0) return cover;
+  }
+  return nullptr;
+}
+
+bool pinsNodeAsSystemPod(const EffectiveWorkload& workload, const Evaluation& evaluation) {
+  // From 1.33 it waits only for an hour.
+  if (workload->object->inNamespace != "kube-system" || workload->isDaemon() || evaluation.policy().minorVersion >= 33)
+    return false;
+  return !hasLabel(workload->evictionHints, kSafeToEvict, "true") && evaluation.budgetsFor(*workload).empty();
+}
+
+Strings pinningVolumes(const EffectiveWorkload& workload, Provider provider) {
+  // AKS and GKE run the autoscaler with --skip-nodes-with-local-storage=false.
+  if (provider == Provider::Aks || provider == Provider::Gke) return {};
+  if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {};
+  Strings volumes = workload.pod->localVolumes;
+  if (const std::string* listed = valueOf(workload->evictionHints, kSafeLocalVolumes)) {
+    std::erase_if(volumes, [&](const std::string& volume) { return contains(split(*listed, ','), volume); });
+  }
+  return volumes;
+}
+
+bool asksForSpot(const Pod& pod) {
+  return std::ranges::any_of(alternativesOf(pod), [](const Alternative& alternative) {
+    return std::ranges::any_of(alternative.labels, [](const Requirement& one) {
+      const std::string* spot = valueOf(spotLabels(), one.key);
+      return spot != nullptr && one.op == Operator::In && one.allows(spot);
+    });
+  });
+}
+
+std::vector<Interruption> interruptionsOf(const EffectiveWorkload& workload, const Evaluation& evaluation,
+                                          PoolFitCache* pools) {
+  const Policy& policy = evaluation.policy();
+  const PdbCoverage* shield = shieldingBudget(workload, evaluation);
+  return {byScaleDown(workload, evaluation, shield),
+          byConsolidation(workload, policy, shield, pools),
+          bySpot(workload, pools),
+          byDrain(workload, evaluation),
+          byScaler(workload, evaluation),
+          byMemoryPressure(workload)};
+}
+
+}  // namespace podberth

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "rules/document/parser/parse.h"
+
+namespace podberth {
+
+struct QuickJsonOptions {
+  std::size_t values;
+  int depth;
+  bool measuresSkipped = true;               // whether what `skip` leaves out counts towards jsonSize
+  std::span<const std::string_view> unread;  // keys whose collections are left out too, at any depth
+};
+
+// Reads JSON many times as fast as parseJson, but gives no positions. It also leaves out environment variables and
+// mounts, in which no rule can find fault, and keeps their size. Throws SyntaxError, whose offset means nothing.
+// Empty in a build without simdjson, and where only parseJson can read a number.
+std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonOptions& options);
+
+}  // namespace podberth

@@ -1,0 +1,110 @@
+#include "rules/model/reader/read_pod.h"
+
+namespace podberth {
+namespace {
+
+void readPodTerms(const Field& terms, std::vector<PodTerm>& into) {
+  for (const Field& field : terms.items()) {
+    const Value& term = *field;
+    into.push_back({term["topologyKey"].text, LabelSelector::read(term["labelSelector"]), term["namespaces"].strings(),
+                    LabelSelector::read(term["namespaceSelector"]), term["matchLabelKeys"].strings(),
+                    term["mismatchLabelKeys"].strings(), field.path()});
+  }
+}
+
+void readSpreads(const Field& constraints, Pod& pod) {
+  for (const Field& field : constraints.items()) {
+    const Value& one = *field;
+    if (one["whenUnsatisfiable"].text != "DoNotSchedule") continue;
+    pod.spreads.push_back({one["topologyKey"].text, readCount(one["maxSkew"]).value_or(1),
+                           readCount(one["minDomains"]).value_or(1), LabelSelector::read(one["labelSelector"]),
+                           one["matchLabelKeys"].strings(), one["nodeAffinityPolicy"].text != "Ignore",
+                           one["nodeTaintsPolicy"].text == "Honor", field.path()});
+  }
+}
+
+void readAffinity(const Field& affinity, Pod& pod) {
+  if (!affinity) return;
+  const Field nodeAffinity = affinity["nodeAffinity"];
+  if (const Field required = nodeAffinity[kRequired]) {
+    pod.nodeAffinityPath = nodeAffinity.path();
+    auto& terms = pod.required.emplace();
+    for (const Field& term : required["nodeSelectorTerms"].items()) terms.push_back(Term::read(term));
+  }
+  for (const Field& entry : nodeAffinity[kPreferred].items()) {
+    pod.preferred.push_back({readCount((*entry)["weight"]).value_or(0), Term::read(entry["preference"])});
+  }
+  pod.avoidsOthers = pod.avoidsOthers || std::ranges::any_of((*affinity)["podAntiAffinity"].members(),
+                                                             [](const Value& terms) { return !terms.isEmpty(); });
+  if (affinity->has("podAffinity")) readPodTerms(affinity["podAffinity"][kRequired], pod.podAffinity);
+  if (affinity->has("podAntiAffinity")) readPodTerms(affinity["podAntiAffinity"][kRequired], pod.antiAffinity);
+}
+
+void readTolerations(const Field& tolerations, Pod& pod) {
+  for (const Field& toleration : tolerations.items()) pod.tolerations.push_back(Toleration::read(toleration));
+}
+
+void readVolumes(const Field& volumes, Pod& pod) {
+  for (const Value& volume : volumes->items()) {
+    const auto path = [&] { return volumes.path() / static_cast<std::size_t>(&volume - volumes->children.data()); };
+    const bool diskBacked = volume.has("emptyDir") && volume["emptyDir"]["medium"].text != "Memory";
+    if (diskBacked || volume.has("hostPath")) pod.localVolumes.push_back(volume["name"].text);
+    if (mentions(volume["hostPath"]["path"].text, "kubelet/device-plugins")) pod.registersDevices = true;
+    if (const Value& claim = volume["persistentVolumeClaim"]; claim.isMap())
+      pod.claims.push_back({ClaimUse::Source::Named, claim["claimName"].text, {}, path()});
+    if (const Value& made = volume["ephemeral"]; made.isMap())
+      pod.claims.push_back(
+          {ClaimUse::Source::Ephemeral, volume["name"].text, Claim::read(made["volumeClaimTemplate"]), path()});
+    if (std::ranges::any_of(volume.members(), isInlineDisk, &Value::key))
+      addUnique<std::string>(pod.unchecked, "where the disks that it names can attach");
+  }
+}
+
+void readQueueing(const PodLayers& layers, Pod& pod) {
+  pod.priorityClass = layers.value("priorityClassName").text;
+  pod.priority = layers.value("priority").integer();
+  pod.preempts = layers.value("preemptionPolicy").text != "Never";
+  if (const std::string& name = layers.value("schedulerName").text; name != "default-scheduler") pod.scheduler = name;
+  for (const Value& gate : layers.value("schedulingGates").items()) pod.gates.push_back(gate["name"].text);
+  if (!layers.value("resourceClaims").isEmpty()) pod.unchecked.emplace_back("resource claims");
+}
+
+}  // namespace
+
+Pod readPod(const PodLayers& layers) {
+  Pod pod;
+  pod.specPath = layers.specOf(layers.bases.front()).path();
+  const Field tolerations = layers.field("tolerations");
+  pod.tolerationsPath = tolerations.path();
+  readTolerations(tolerations, pod);
+  const Field nodeSelector = layers.field("nodeSelector");
+  pod.nodeSelectorPath = nodeSelector.path();
+  pod.nodeSelector = readLabels(*nodeSelector);
+  const Field affinity = layers.field("affinity");
+  pod.nodeAffinityPath = affinity.path() / "nodeAffinity";
+  readAffinity(affinity, pod);
+  for (const Field& base : std::span(layers.bases).subspan(1, std::min(layers.merged, layers.bases.size() - 1))) {
+    if (const Field more = layers.fieldIn(base, "tolerations"); more.path() != tolerations.path())
+      readTolerations(more, pod);
+    pod.nodeSelector.merge(readLabels(*layers.fieldIn(base, "nodeSelector")));
+  }
+
+  for (const Field& overlay : layers.overlays) {
+    const Field spec = layers.specOf(overlay);
+    readTolerations(spec["tolerations"], pod);
+    for (const Value& label : (*spec)["nodeSelector"].members()) pod.nodeSelector[label.key] = label.text;
+    readAffinity(spec["affinity"], pod);
+  }
+
+  pod.nodeName = layers.value("nodeName").text;
+  pod.runtimeClass = layers.value("runtimeClassName").text;
+  pod.graceSeconds = readCount(layers.value("terminationGracePeriodSeconds")).value_or(kDefaultGraceSeconds);
+  pod.hasDeadline = !layers.value("activeDeadlineSeconds").isNull();
+  readVolumes(layers.field("volumes"), pod);
+  readSpreads(layers.field("topologySpreadConstraints"), pod);
+  readQueueing(layers, pod);
+  readContainers(layers, pod);
+  return pod;
+}
+
+}  // namespace podberth

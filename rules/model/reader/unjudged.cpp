@@ -1,0 +1,97 @@
+#include "rules/model/reader/unjudged.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include "rules/document/write.h"
+#include "rules/model/reader/pod_layers.h"
+
+namespace podberth {
+
+namespace {
+
+bool isLabelMap(const Value& value) {
+  return value.isMap() && !value.isEmpty() && std::ranges::all_of(value.children, [](const Value& label) {
+           return label.isString() && !labelValueFault(label.text);
+         });
+}
+
+bool isPodSpec(const Value& value) {
+  return value["containers"].first().has("image") || value["containers"].first().has("resources");
+}
+
+bool holdsPlacementFields(const Value& value) {
+  const Value& affinity = value["affinity"];
+  return value["tolerations"].first().isMap() || isLabelMap(value["nodeSelector"]) || affinity.has("nodeAffinity") ||
+         affinity.has("podAntiAffinity") || affinity.has("podAffinity");
+}
+
+struct PodPlaces {
+  Strings templates;
+  Strings bare;
+  std::optional<Path> first;
+
+  void search(const Field& field, const std::string& pattern) {
+    const bool isTemplate = !pattern.empty() && isPodSpec((*field)["spec"]);
+    if (isTemplate || isPodSpec(*field) || holdsPlacementFields(*field)) {
+      addUnique(isTemplate ? templates : bare, pattern);
+      if (!first) first = field.path();
+      if (isTemplate || isPodSpec(*field)) return;
+    }
+    for (const Field& item : field.items()) search(item, pattern + "[]");
+    for (const Field& member : field.members()) {
+      if (member->isCollection() && member->key != "status" && member->key != "metadata" && member->key != "affinity")
+        search(member, pattern + (pattern.empty() ? "" : ".") + member->key);
+    }
+  }
+};
+
+}  // namespace
+
+bool isCustomGroup(std::string_view apiVersion) {
+  const std::string_view group = apiVersion.substr(0, apiVersion.find('/'));
+  return mentions(group, ".") && !group.ends_with(".k8s.io");
+}
+
+std::optional<Unjudged> unknownKind(const Object& object, const Value& root, const Policy& policy) {
+  if (!isCustomGroup(object.apiVersion) || object.related ||
+      !sitesFor(policy.sites, object.apiVersion, object.kind).empty())
+    return std::nullopt;
+  const std::string group = object.apiVersion.substr(0, object.apiVersion.find('/'));
+  if (std::ranges::any_of(policy.makesNoPods,
+                          [&](const Pattern& kind) { return kind.matches(group + "/" + object.kind); }))
+    return std::nullopt;
+  PodPlaces places;
+  places.search(Field(root), "");
+  if (!places.first) return std::nullopt;
+  Strings rows;
+  for (const auto& [paths, shape] : {std::pair(&places.templates, ""), {&places.bare, ", shape: fields"}}) {
+    if (paths->empty()) continue;
+    const bool counts = !nearestSetting(root, *places.first, "replicas").isNull();
+    rows.push_back(fmt::format("{{apiGroup: {}, kind: {}, paths: {}{}{}}}", group, object.kind,
+                               toJson(Value::listOf(*paths)), shape, counts ? ", replicas: [replicas]" : ""));
+  }
+  return Unjudged{.reason = fmt::format("is of a kind that podberth does not know, and holds {}",
+                                        places.templates.empty() ? "placement fields" : "a pod template"),
+                  .remedy = fmt::format("add to the policy: podTemplates: [{}]", join(rows)),
+                  .object = &object,
+                  .path = *places.first};
+}
+
+std::vector<Unjudged::Selection> selectionsIn(const Field& values) {
+  std::vector<Unjudged::Selection> found;
+  if ((*values)["enabled"].text == "false") return found;
+  if (const Field selector = values["nodeSelector"]; isLabelMap(*selector))
+    found.push_back({{.nodeSelector = readLabels(*selector)}, selector.path()});
+  if (const Field terms = values["nodeAffinity"][kRequired]["nodeSelectorTerms"]; !terms->items().empty()) {
+    auto& required = found.emplace_back(Unjudged::Selection{{}, values["nodeAffinity"].path()}).pod.required.emplace();
+    for (const Field& term : terms.items()) required.push_back(Term::read(term));
+  }
+  std::erase_if(found,
+                [&](const Unjudged::Selection& one) { return holdsPlaceholder((*values)[one.path.steps().back()]); });
+  for (const Field& child : values->isList() ? values.items() : values.members()) {
+    if (child->isCollection()) std::ranges::move(selectionsIn(child), std::back_inserter(found));
+  }
+  return found;
+}
+
+}  // namespace podberth

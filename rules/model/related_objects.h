@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "rules/model/pool.h"
+#include "rules/model/storage.h"
+
+// The objects that hold no pod, yet decide what happens to one.
+namespace podberth {
+
+struct Target {
+  std::string kind;
+  std::string name;
+};
+
+struct DisruptionBudget {
+  std::optional<LabelSelector> selector;
+  std::optional<IntOrPercent> minAvailable;
+  std::optional<IntOrPercent> maxUnavailable;
+
+  // With that many pods, all healthy, as the disruption controller counts.
+  std::int64_t disruptionsAllowed(std::int64_t pods) const;
+};
+
+struct Scaler {
+  enum class Type : std::uint8_t { Hpa, KedaObject, KedaJob, Wpa };
+
+  Type type = Type::Hpa;
+  Target target;
+  std::int64_t least = 0;
+  std::optional<std::int64_t> most;
+  Path mostPath;
+  bool sparesBusyPods = false;  // WPA's maxDisruption of 0, or KEDA's gradual rollout
+  Path sparingPath;
+  std::optional<std::int64_t> jobSeconds;
+};
+
+struct VerticalScaler {
+  struct ContainerPolicy {
+    std::string container;      // or "*"
+    bool guardsMemory = false;  // a floor, or memory left alone
+  };
+
+  Target target;
+  std::string updateMode;
+  std::vector<ContainerPolicy> policies;
+
+  bool evicts() const { return updateMode != "Off" && updateMode != "Initial" && updateMode != "InPlace"; }
+  bool mayShrinkMemory(std::string_view container) const;
+};
+
+struct LimitRange {
+  struct Bounds {
+    Resources least;
+    Resources most;
+    Resources mostRatio;
+  };
+
+  Resources defaultLimits;
+  Resources defaultRequests;
+  Bounds container;
+  Bounds pod;
+};
+
+struct Quota {
+  Resources hard;
+  Requirements scopes;  // keyed by scope name
+};
+
+struct RuntimeClass {
+  Resources overhead;
+  Labels nodeSelector;
+  std::vector<Toleration> tolerations;
+};
+
+struct PriorityClass {
+  std::int64_t value = 0;
+  bool isDefault = false;
+};
+
+// Its labels are the object's.
+struct Namespace {
+  Labels nodeSelector;
+  std::vector<Toleration> tolerations;
+  bool needsPlugins = false;  // its node selector counts only where an optional admission plugin is on
+  bool injectsLinkerd = false;
+};
+
+// An Argo Rollout, which may take its pod template from a Deployment.
+struct Rollout {
+  Target workload;
+  std::int64_t replicas = 1;
+  bool scalesItDown = false;
+};
+
+struct DeviceClass {
+  std::string resource;  // the extended resource as which its devices can be requested
+};
+
+struct ResourceFlavor {
+  std::vector<Toleration> tolerations;
+};
+
+struct ComputeClass {
+  bool makesNodes = false;
+};
+
+using RelatedObject = std::variant<DisruptionBudget, Scaler, VerticalScaler, LimitRange, Quota, RuntimeClass,
+                                   PriorityClass, Pool, Namespace, Claim, PersistentVolume, StorageClass, CsiNode,
+                                   CsiDriver, VolumeAttachment, Rollout, DeviceClass, ResourceFlavor, ComputeClass>;
+
+struct RelatedKind {
+  std::string_view apiGroup;
+  std::string_view kind;
+  bool namespaced = true;
+  RelatedObject (*read)(const Value& object, const Chunk& chunk) = nullptr;
+};
+
+std::span<const RelatedKind> relatedKinds();
+bool isRelatedKind(std::string_view kind);
+// A kind that is no neighbour is taken to be.
+bool isNamespaced(std::string_view kind);
+std::optional<RelatedObject> readRelatedObject(const Value& object, std::string_view apiVersion, std::string_view kind,
+                                               const Chunk& chunk);
+
+}  // namespace podberth

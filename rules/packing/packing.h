@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "rules/packing/placer.h"
+#include "rules/proofs/proof.h"
+
+namespace podberth {
+
+// The best packing that a few strategies find. While it lives, the evaluation's cluster holds it.
+class Packing {
+ public:
+  // Whether it goes on looking once every pod has a node.
+  enum class Aim : std::uint8_t { AnyThatFits, FewestNodes };
+
+  // The evaluation must have pools.
+  Packing(Evaluation& evaluation, const ReplicaCounts& scale, Aim aim);
+
+  const std::deque<PodEquivalenceGroup>& podGroups() const { return toSchedule_.podGroups; }
+  // These two run beside batches().
+  const std::vector<std::int64_t>& pending() const { return outcome_.pending; }
+  const std::vector<std::int64_t>& tight() const { return outcome_.tight; }
+  ScalableSnapshot& snapshot() { return snapshot_; }
+  // No packing of the pods that have a node can do with fewer.
+  std::int64_t lowerBound();
+  // For each pool, how many nodes it would have if no maximum held it back.
+  std::vector<std::int64_t> nodesWanted();
+
+ private:
+  struct Outcome {
+    std::vector<std::int64_t> pending;
+    std::vector<std::int64_t> tight;
+    std::set<std::size_t> fullPools;  // that a Pending pod could have used
+    // Less is better: lasting pods that are Pending, all that are, those that may not fit, and nodes.
+    std::array<std::int64_t, 4> score{};
+    std::vector<std::pair<SnapshotChange, NodeOrigin>> changes;
+  };
+
+  Outcome attempt(const Strategy& strategy);
+  void replay();
+  std::int64_t moreThanRealNodes() const;
+
+  PodsToSchedule toSchedule_;
+  ScalableSnapshot snapshot_;
+  std::vector<NodeSummary> start_;
+  std::int64_t nodesAtStart_;
+  Outcome outcome_;
+  std::set<std::size_t> fullPools_;  // whose pods get desperate in the last attempts
+  std::optional<std::pair<std::vector<std::int64_t>, std::int64_t>> bound_;  // with the Pending pods that it left out
+};
+
+}  // namespace podberth

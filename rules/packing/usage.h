@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "rules/packing/scalable_snapshot.h"
+
+namespace podberth {
+
+// What one pool of a layout has, and what is asked of it.
+struct PoolUsage {
+  const NodeGroup* nodeGroup = nullptr;
+  std::vector<NodeIndex> nodes;
+  std::int64_t nodesWanted = 0;  // with no maximum
+  std::int64_t pods = 0;
+  Resources requested;
+  Resources allocatable;
+  bool isSizeKnown = true;
+  bool isEstimated = false;
+  std::string limitedBy;  // a resource or a filter; empty if it holds nothing, or its size is unknown
+  std::int64_t addresses = 0;
+  std::optional<Quantity> monthlyCost;
+
+  // Empty if the pool does not list the resource.
+  std::optional<double> shareOf(std::string_view resource) const;
+};
+
+PoolUsage usageOf(const ScalableSnapshot& snapshot, std::size_t nodeGroup);
+// Of an estimate it is the low end, or as much more as the node's pods count on.
+Resources allocatableOf(const NodeInfo& node);
+Resources requestedOf(const NodeInfo& node);
+
+}  // namespace podberth

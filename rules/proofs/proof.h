@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rules/evaluation/pods_to_schedule.h"
+
+namespace podberth {
+
+// What keeps pods Pending.
+enum class Cause : std::uint8_t { NoPool, Capacity, Spread, Conflict, Volume };
+
+// So many pods of one batch, which can use only these pools.
+struct Load {
+  const PodEquivalenceGroup* podGroup = nullptr;
+  std::int64_t pods = 0;
+  const std::vector<std::size_t>* pools = nullptr;  // as the evaluation numbers them
+};
+using Loads = std::vector<Load>;
+
+// Why no packing can run all of some pods, with every pool at its maximum.
+struct Proof {
+  Cause cause = Cause::Capacity;
+  std::string text;                                                   // "8 pods need 8 cpu, and 2 nodes have 6"
+  std::string wayOut;                                                 // if it has a particular one
+  std::vector<std::pair<EffectiveWorkload, std::int64_t>> workloads;  // with the pods that count
+  std::vector<const Pool*> pools;
+  std::optional<Path> path;  // of the constraint, in the first workload
+  bool isAssumed = false;    // it rests on a default that can be raised, or on today's Nodes
+
+  void involve(const Load& load, std::int64_t pods) {
+    if (workloads.empty() || workloads.back().first.workload != load.podGroup->workload.workload)
+      workloads.emplace_back(load.podGroup->workload, 0);
+    workloads.back().second += pods;
+  }
+};
+
+}  // namespace podberth

@@ -1,0 +1,31 @@
+#include <fmt/format.h>
+
+#include "rules/scheduler/plugins/filters.h"
+
+namespace podberth {
+
+void filterResources(const PodRequirements& requirements, const NodeInfo& node, FilterResult& fit) {
+  using Size = NodeShape::Size;
+  const Size kind = node.shape().sizeKind;
+  for (const auto& [resource, wanted] : requirements.requests) {
+    const Room room = node.room(resource);
+    const bool hasNone = kind == Size::Complete || (kind == Size::Declared && isExtendedResource(resource));
+    if (!room.size && !hasNone) {
+      fit.unchecked.push_back("allocatable " + resource);
+      continue;
+    }
+    const Quantity size = room.size.value_or(Quantity());
+    if (wanted > size) {
+      fit.reasons.emplace_back(refusal::Shortfall{resource, wanted, size, Quantity(), kind});
+    } else if (wanted + room.used > size) {
+      fit.reasons.emplace_back(
+          refusal::Shortfall{resource, wanted, size, room.used, kind, node.holdsOnlyDaemons() ? nullptr : &node});
+    } else if (room.least && wanted + room.used > *room.sure()) {
+      fit.tight = refusal::Shortfall{resource, wanted, *room.sure(), room.used, kind};
+      fit.unchecked.push_back(fmt::format("allocatable {}, which lies between {} and {}", resource,
+                                          showAmount(resource, *room.sure()), showAmount(resource, size)));
+    }
+  }
+}
+
+}  // namespace podberth

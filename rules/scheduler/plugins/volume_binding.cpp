@@ -1,0 +1,166 @@
+#include "rules/scheduler/plugins/volume_binding.h"
+
+#include <fmt/format.h>
+
+namespace podberth {
+namespace {
+
+using Why = refusal::ClaimUnusable::Why;
+
+bool suits(const PersistentVolume& volume, const Claim& claim) {
+  const auto offered = [&](const std::string& mode) { return contains(volume.accessModes, mode); };
+  return volume.claimedBy.empty() && volume.available && volume.size >= claim.size && volume.block == claim.block &&
+         (!claim.selector || claim.selector->matches(volume.labels)) && std::ranges::all_of(claim.accessModes, offered);
+}
+
+std::optional<std::string_view> labelOf(const NodeShape& shape, const std::string& key) {
+  const std::string* value = valueOf(shape.labels, key);
+  return value != nullptr ? std::optional<std::string_view>(*value) : std::nullopt;
+}
+
+void requireTerms(const std::vector<Term>& terms, const Mount& mount, const NodeShape& shape, FilterResult& fit) {
+  Selection selection = select(terms, shape);
+  // A storage driver labels the nodes itself, so a pool file need not list those labels.
+  const bool isDrivers = mount.volume == nullptr || !mount.volume->driver.empty();
+  const auto isUnlisted = [&](const Requirement* one) { return one != nullptr && !shape.labels.contains(one->key); };
+  if (isDrivers && !shape.isObserved() && std::ranges::any_of(selection.unmet, isUnlisted)) {
+    NodeShape open = shape;
+    open.labelsUnknown = true;
+    selection = select(terms, open);
+  }
+  for (const Requirement* unmet : selection.unmet)
+    fit.reasons.emplace_back(
+        refusal::VolumeElsewhere{&mount, unmet, unmet != nullptr ? labelOf(shape, unmet->key) : std::nullopt});
+  for (std::string& unknown : selection.unchecked) addUnique(fit.unchecked, std::move(unknown));
+}
+
+// The claims of planned pods on the node, each of which will take one of its class's volumes.
+std::int64_t rivalsOf(const Mount& mount, const NodeInfo& node) {
+  StringViews claims;
+  for (const PodInfo* holder : node.holders()) {
+    for (const Mount& other : holder->mounts) {
+      if (!holder->pod->isAdmitted && other.volume == nullptr && other.storageClass == mount.storageClass &&
+          other.claimName != mount.claimName)
+        addUnique<std::string_view>(claims, other.claimName);
+    }
+  }
+  return std::ssize(claims);
+}
+
+// A node with no zone or region label at all passes. An old label of the volume's also matches the node's new one.
+void requireZones(const Mount& mount, const NodeShape& shape, FilterResult& fit) {
+  const auto isZoned = [](const auto& label) { return isZoneOrRegionLabel(label.first); };
+  if (mount.volume->zones.empty() || (shape.isObserved() && std::ranges::none_of(shape.labels, isZoned))) return;
+  for (const Requirement& zone : mount.volume->zones) {
+    Requirement asked = zone;
+    if (!shape.labels.contains(zone.key)) asked.key = "topology.kubernetes.io" + zone.key.substr(zone.key.find('/'));
+    const Requirements conditions{asked};
+    Selection selection = select(conditions, {}, shape);
+    if (!selection.isMet())
+      fit.reasons.emplace_back(refusal::VolumeElsewhere{&mount, &zone, labelOf(shape, asked.key)});
+    for (std::string& unknown : selection.unchecked) addUnique(fit.unchecked, std::move(unknown));
+  }
+}
+
+}  // namespace
+
+VolumeBindingFilter::VolumeBindingFilter(const PodTraits& pod, const ClusterFacts& facts, Strings& unchecked) {
+  for (const Mount& mount : pod.mounts) prepare(mount, pod, facts, unchecked);
+  std::ranges::stable_sort(unbound_, {}, [](const Unbound& one) { return one.mount->claim->size; });
+}
+
+void VolumeBindingFilter::prepare(const Mount& mount, const PodTraits& pod, const ClusterFacts& facts,
+                                  Strings& unchecked) {
+  if (mount.claim == nullptr) {
+    // A pod in a manifest may be applied together with its claim.
+    if (pod.pod->isAdmitted && facts.lists("PersistentVolumeClaim", pod.inNamespace)) {
+      unusable_.push_back({&mount, Why::Missing});
+    } else {
+      addUnique(unchecked, fmt::format("its claim {}, which is not in the input", mount.claimName));
+    }
+    return;
+  }
+  const Claim& claim = *mount.claim;
+  if (claim.state == Claim::State::Lost || claim.state == Claim::State::Deleting) {
+    unusable_.push_back({&mount, claim.state == Claim::State::Lost ? Why::Lost : Why::Deleting});
+  } else if (claim.volume.empty()) {
+    prepareUnbound(mount, pod, facts, unchecked);
+  } else if (claim.state == Claim::State::Unbound) {
+    unusable_.push_back({&mount, Why::Unbound});
+  } else if (mount.volume != nullptr) {
+    bound_.push_back(&mount);
+  } else if (claim.state == Claim::State::Bound && facts.lists("PersistentVolume")) {
+    unusable_.push_back({&mount, Why::VolumeMissing});
+  } else {
+    addUnique(unchecked, fmt::format("its volume {}, which is not in the input", claim.volume));
+  }
+}
+
+void VolumeBindingFilter::prepareUnbound(const Mount& mount, const PodTraits& pod, const ClusterFacts& facts,
+                                         Strings& unchecked) {
+  const Claim& claim = *mount.claim;
+  const StorageClass* storageClass = mount.storageClass;
+  const bool exists = claim.state == Claim::State::Unbound;
+  const bool hasNoClass =
+      storageClass == nullptr && (claim.storageClass.value_or("").empty() || facts.lists("StorageClass"));
+  if (exists && (hasNoClass || (storageClass != nullptr && !storageClass->waitsForPod))) {
+    unusable_.push_back({&mount, Why::Unbound});
+    return;
+  }
+  if (storageClass == nullptr) {
+    addUnique(unchecked, fmt::format("the storage class of its claim {}, which is not in the input", mount.claimName));
+    return;
+  }
+  if (!storageClass->waitsForPod)
+    addUnique(unchecked, fmt::format("where the volume for its claim {} will be made", mount.claimName));
+  const auto* driver = facts.find<CsiDriver>({}, {"CSIDriver", storageClass->provisioner});
+  if (driver != nullptr && driver->tracksCapacity)
+    addUnique(unchecked, "how much storage " + storageClass->provisioner + " has left");
+
+  const std::vector<const PersistentVolume*>& volumes = facts.volumesOfClass(storageClass->name);
+  if (storageClass->provisioner.empty() && !facts.lists("PersistentVolume") && (volumes.empty() || !exists)) {
+    addUnique(unchecked, fmt::format("which volumes of storage class {} are free", storageClass->name));
+    return;
+  }
+  Unbound& unbound = unbound_.emplace_back(Unbound{&mount});
+  const std::string title = fmt::format("{}/{}", pod.inNamespace, mount.claimName);
+  for (const PersistentVolume* volume : volumes) {
+    if (volume->claimedBy == title && volume->size >= claim.size && volume->block == claim.block) {
+      unbound.candidates = {volume};
+      return;
+    }
+    if (suits(*volume, claim)) unbound.candidates.push_back(volume);
+  }
+  std::ranges::stable_sort(unbound.candidates, {}, &PersistentVolume::size);
+}
+
+void VolumeBindingFilter::check(const NodeInfo& node, FilterResult& fit) const {
+  const NodeShape& shape = node.shape();
+  fit.reasons.insert(fit.reasons.end(), unusable_.begin(), unusable_.end());
+  for (const Mount* mount : bound_) {
+    if (mount->volume->nodeAffinity) requireTerms(*mount->volume->nodeAffinity, *mount, shape, fit);
+    requireZones(*mount, shape, fit);
+  }
+  std::vector<const PersistentVolume*> taken;
+  for (const auto& [mount, candidates] : unbound_) {
+    const std::string& selected = mount->claim->selectedNode;
+    if (!selected.empty() && std::ranges::find(shape.nodes, selected, &NodeName::name) == shape.nodes.end()) {
+      fit.reasons.emplace_back(refusal::ClaimUnusable{mount, Why::MeantForAnotherNode});
+      continue;
+    }
+    std::int64_t reserved = candidates.empty() ? 0 : rivalsOf(*mount, node);
+    const auto free = std::ranges::find_if(candidates, [&](const PersistentVolume* volume) {
+      return !contains(taken, volume) && (!volume->nodeAffinity || select(*volume->nodeAffinity, shape).isMet()) &&
+             reserved-- <= 0;
+    });
+    if (selected.empty() && free != candidates.end()) {
+      taken.push_back(*free);
+    } else if (mount->storageClass->provisioner.empty()) {
+      fit.reasons.emplace_back(refusal::NoFreeVolume{mount});
+    } else if (mount->storageClass->allowedTopologies) {
+      requireTerms(*mount->storageClass->allowedTopologies, *mount, shape, fit);
+    }
+  }
+}
+
+}  // namespace podberth
