@@ -1,10 +1,27 @@
-podberth_layer(lint WITH_SUBFOLDERS USES rules/config)
-file(GLOB pages CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
-podberth_embed(podberth_lint embedded_pages.inc ${pages})
+podberth_layer(lint/io USES rules/model)
+podberth_layer(lint/source USES lint/io rules/config BUILT_WITH lint/io)
+podberth_layer(lint/render USES lint/source)
+podberth_layer(lint/render/kustomize USES lint/render BUILT_WITH lint/render)
+podberth_layer(lint/render/helm USES lint/render/kustomize BUILT_WITH lint/render)
+podberth_layer(lint/gitops USES lint/render/helm)
+podberth_layer(lint/load USES lint/gitops BUILT_WITH lint/gitops)
+
+podberth_layer(lint/run USES lint/load)
+podberth_layer(lint/report USES lint/run BUILT_WITH lint/run)
+podberth_layer(lint/fix USES lint/run BUILT_WITH lint/run)
+podberth_layer(lint/explain USES lint/report)
+podberth_layer(lint/why USES lint/report BUILT_WITH lint/explain)
+podberth_layer(lint/plan USES lint/report BUILT_WITH lint/explain)
+podberth_layer(lint/diff USES lint/explain)
+podberth_layer(lint/init USES lint/run BUILT_WITH lint/diff)
+podberth_layer(lint/commands USES lint/fix lint/why lint/plan lint/diff lint/init)
+
+file(GLOB pages CONFIGURE_DEPENDS report/pages/*)
+podberth_embed(podberth_lint_run embedded_pages.inc ${pages})
 
 add_executable(podberth main.cpp)
 set_target_properties(podberth PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(podberth PRIVATE podberth::allocator podberth_lint CLI11::CLI11)
+target_link_libraries(podberth PRIVATE podberth::allocator podberth_lint_commands CLI11::CLI11)
 target_link_options(podberth PRIVATE ${PODBERTH_LINTER_LINK_OPTIONS})
 
 # kubectl finds its plugins by name.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/options.h"
+#include "lint/source/options.h"
 
 // Each throws InputError for wrong usage or a bad policy.
 namespace podberth {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
-#include "lint/baseline.h"
 #include "lint/commands/commands.h"
 #include "lint/diff/difference.h"
 #include "lint/diff/git_export.h"
 #include "lint/io/files.h"
 #include "lint/io/terminal.h"
+#include "lint/run/baseline.h"
 
 namespace podberth {
 namespace {

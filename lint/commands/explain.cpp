@@ -13,33 +13,33 @@ Exit runExplain(const Options& options, const ExplainOptions& own) {
   Strings poolsOff;
   // The map can switch a pool off, and on again.
   if (options.output.format == "html" && own.against.empty()) poolsOff = std::exchange(chosen.removals.pools, {});
-  const std::vector<Reading> readings = readEnvironments(chosen);
+  const std::vector<LoadedEnvironment> environments = loadEnvironments(chosen);
   std::optional<LoadedPolicy> old;
   if (!own.against.empty()) {
-    PolicyRequest request = readings.front().setup->options.policy;
+    PolicyRequest request = environments.front().setup->options.policy;
     request.poolFiles = own.against;
     old = loadPolicyFiles(request);
     tellNotices(*old);
   }
   Explanation explanation;
-  for (const auto& [setup, corpus] : readings) {
-    explain(corpus, *setup, old ? old->fleet.get() : nullptr, name, explanation);
-    explanation.notJudged += countUnjudged(corpus);
+  for (const auto& [setup, loaded] : environments) {
+    explain(loaded, *setup, old ? old->fleet.get() : nullptr, name, explanation);
+    explanation.notJudged += countUnjudged(loaded);
   }
   for (const auto& evaluation : explanation.evaluations) std::ignore = evaluation->fleet().without({poolsOff});
   explanation.poolsOff = poolsOff;
-  const auto isWhole = [](const Reading& one) { return one.corpus.faults.empty(); };
-  if (name.isSet() && !explanation.anyPicked && std::ranges::all_of(readings, isWhole))
+  const auto isWhole = [](const LoadedEnvironment& one) { return one.loaded.faults.empty(); };
+  if (name.isSet() && !explanation.anyPicked && std::ranges::all_of(environments, isWhole))
     throw name.noMatch("workload's name", explanation.environments);
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writeAnswersText(explanation, options.output.verbose, out);
   if (options.output.format == "json") writeAnswersJson(explanation, out);
   if (options.output.format == "html") writeAnswersHtml(explanation, out);
   bool trouble = false;
-  for (const auto& [setup, corpus] : readings) {
+  for (const auto& [setup, loaded] : environments) {
     const bool isRest =
-        setup->isOneOfSeveral && corpus.objects.empty() && corpus.faults.empty() && !explanation.answers.empty();
-    trouble = (!isRest && reportUnseen(corpus, options)) || trouble;
+        setup->isOneOfSeveral && loaded.objects.empty() && loaded.faults.empty() && !explanation.answers.empty();
+    trouble = (!isRest && reportUnseen(loaded, options)) || trouble;
   }
   return trouble ? Exit::Trouble : Exit::Clean;
 }

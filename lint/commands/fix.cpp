@@ -1,16 +1,17 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "lint/baseline.h"
 #include "lint/commands/commands.h"
-#include "lint/edit/component.h"
-#include "lint/edit/tracing.h"
-#include "lint/edit/unified_diff.h"
-#include "lint/input/kustomization.h"
-#include "lint/input/recognise.h"
+#include "lint/fix/component.h"
+#include "lint/fix/tracing.h"
+#include "lint/fix/unified_diff.h"
 #include "lint/io/files.h"
 #include "lint/io/replace_file.h"
+#include "lint/render/kustomize/kustomize.h"
 #include "lint/report/reports.h"
+#include "lint/run/baseline.h"
+#include "lint/source/kustomization.h"
+#include "lint/source/recognise.h"
 #include "rules/document/parser/split.h"
 
 namespace podberth {
@@ -48,8 +49,8 @@ class Fixer {
     tellNotices(setup_.loaded);
     if (!own_.gate.baseline.empty()) baseline_ = Baseline::read(readFile(own_.gate.baseline));
     discovery_ = discover(setup_);
-    corpus_ = readCorpus(discovery_, setup_);
-    for (const Input& input : corpus_.inputs) {
+    loaded_ = loadObjects(discovery_, setup_);
+    for (const Input& input : loaded_.inputs) {
       if (input.source && input.gaps.empty()) discovery_.texts.emplace(input.key(), input.source);
     }
   }
@@ -57,14 +58,14 @@ class Fixer {
   Exit writeComponent() {
     const Options& options = setup_.options;
     std::vector<InputError> declined;
-    const std::vector<Repair> repairs = planRepairs(corpus_, setup_, {named_, baseline_, own_.unsafe}, declined);
+    const std::vector<Repair> repairs = planRepairs(loaded_, setup_, {named_, baseline_, own_.unsafe}, declined);
     for (const InputError& note : declined) writeError(note, "note", errors_);
-    Corpus mended = readCorpus(discovery_, setup_, asRepaired(repairs));
+    LoadedObjects mended = loadObjects(discovery_, setup_, asRepaired(repairs));
     const Verdict verdict = judge(mended, setup_, &baseline_);
     if (verdict.summary.objects > 0) {
       const auto existing = kustomizationFileIn(own_.kustomize);
       const Component component =
-          componentFor(repairs, corpus_, setup_, existing ? readFile(existing->string()) : nullptr);
+          componentFor(repairs, loaded_, setup_, existing ? readFile(existing->string()) : nullptr);
       const fs::path file = existing.value_or(fs::path(own_.kustomize) / "kustomization.yaml");
       std::error_code error;
       fs::create_directories(own_.kustomize, error);
@@ -87,7 +88,7 @@ class Fixer {
     const Options& options = setup_.options;
     std::vector<InputError> declined;
     const std::vector<FileEdit> edits =
-        editsFor(traceToSources(planRepairs(corpus_, setup_, {named_, baseline_, own_.unsafe}, declined), corpus_,
+        editsFor(traceToSources(planRepairs(loaded_, setup_, {named_, baseline_, own_.unsafe}, declined), loaded_,
                                 setup_, named_, declined),
                  declined);
     std::size_t fixes = 0;
@@ -103,10 +104,10 @@ class Fixer {
     if (filters && piped != discovery_.texts.end())
       Terminal(stdout).write(encode(piped->second->text, piped->second->encoding));
     for (const InputError& note : declined) writeError(note, "note", errors_);
-    for (const Input& input : corpus_.inputs) {
-      if (input.kind == Input::Kind::Kustomization && files > 0 && !own_.diff) discovery_.texts.erase(input.key());
+    for (const Input& input : loaded_.inputs) {
+      if (input.as<KustomizeRenderer>() != nullptr && files > 0 && !own_.diff) discovery_.texts.erase(input.key());
     }
-    Corpus after = readCorpus(discovery_, setup_);
+    LoadedObjects after = loadObjects(discovery_, setup_);
     Verdict verdict = judge(after, setup_, &baseline_);
     // A safe fix that is still on offer for a named file has just been declined.
     for (Finding& finding : verdict.findings) {
@@ -161,7 +162,7 @@ class Fixer {
   Terminal errors_;
   Baseline baseline_;
   Discovery discovery_;
-  Corpus corpus_;
+  LoadedObjects loaded_;
   bool failed_ = false;
 };
 

@@ -4,12 +4,12 @@
 #include <set>
 
 #include "lint/commands/commands.h"
-#include "lint/input/corpus.h"
-#include "lint/input/evidence.h"
+#include "lint/init/evidence.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/io/replace_file.h"
 #include "lint/io/terminal.h"
+#include "lint/load/loaded_objects.h"
 #include "rules/document/write.h"
 #include "rules/importers/import.h"
 #include "rules/model/eviction.h"

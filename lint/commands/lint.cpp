@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "lint/baseline.h"
 #include "lint/commands/commands.h"
-#include "lint/edit/repairs.h"
+#include "lint/fix/repairs.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/io/replace_file.h"
 #include "lint/report/reports.h"
+#include "lint/run/baseline.h"
 
 namespace podberth {
 
@@ -22,9 +22,9 @@ Exit runLint(const Options& options, const LintOptions& own) {
     baseline = Baseline::read(readFile(own.writeBaseline));
     baseline.forget(options.policy.environment);
   }
-  std::vector<Reading> readings = readEnvironments(
+  std::vector<LoadedEnvironment> environments = loadEnvironments(
       options, [&](const Setup& setup) { return own.assumeWebhook ? webhookMutation(setup) : Rewrite(); });
-  const Verdict verdict = judge(readings, &baseline, recording ? &baseline : nullptr);
+  const Verdict verdict = judge(environments, &baseline, recording ? &baseline : nullptr);
 
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writeText(verdict, out, options.output.verbose);

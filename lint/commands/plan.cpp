@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "lint/commands/commands.h"
-#include "lint/input/environments.h"
+#include "lint/load/environments.h"
 #include "lint/plan/reports.h"
-#include "lint/verdict.h"
+#include "lint/report/reports.h"
 #include "rules/document/write.h"
 
 namespace podberth {
@@ -78,17 +78,17 @@ std::size_t countNotJudged(const Evaluation& evaluation, const PlanRequest& requ
 Exit runPlan(const Options& options, const PlanOptions& own) {
   const Setup setup = Setup::ofOneCluster(options);
   tellNotices(setup.loaded);
-  const Corpus corpus = readCorpus(setup);
-  const bool trouble = reportUnseen(corpus, options);
-  if (trouble && corpus.objects.empty()) return Exit::Trouble;
-  Environments environments(corpus, setup);
+  const LoadedObjects loaded = loadObjects(setup);
+  const bool trouble = reportUnseen(loaded, options);
+  if (trouble && loaded.objects.empty()) return Exit::Trouble;
+  Environments environments(loaded, setup);
   const auto evaluation = environments.evaluate(environments.together());
   if (!evaluation->fleet().isKnown())
     throw InputError({}, "a plan needs node pools",
                      "give a file with --pools, list them under `pools` in the policy, or use --cluster");
   const PlanRequest request = requestFor(own, options, *evaluation);
   Plan plan(*evaluation, request);
-  const PlanReport report{plan, setup.policy(), countUnjudged(corpus) + countNotJudged(*evaluation, request)};
+  const PlanReport report{plan, setup.policy(), countUnjudged(loaded) + countNotJudged(*evaluation, request)};
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writePlanText(report, options.output.verbose, out);
   if (options.output.format == "json") out.line(toPrettyJson(planValue(report)));

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "lint/commands/commands.h"
-#include "lint/input/corpus.h"
-#include "lint/input/environments.h"
 #include "lint/io/terminal.h"
-#include "lint/verdict.h"
+#include "lint/load/environments.h"
+#include "lint/load/loaded_objects.h"
+#include "lint/report/reports.h"
 #include "rules/document/write.h"
 
 namespace podberth {
@@ -149,8 +149,8 @@ Exit runPools(const Options& given) {
   options.input.paths.clear();
   const Setup setup = Setup::ofOneCluster(options);
   tellNotices(setup.loaded);
-  Corpus live;
-  if (options.input.cluster) live = readCorpus(setup);
+  LoadedObjects live;
+  if (options.input.cluster) live = loadObjects(setup);
   if (options.input.cluster && reportUnseen(live, options)) return Exit::Trouble;
   Environments environments(live, setup);
   const auto evaluation = environments.evaluate(environments.all().front());

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "lint/commands/commands.h"
-#include "lint/input/corpus.h"
 #include "lint/io/terminal.h"
+#include "lint/load/loaded_objects.h"
 #include "rules/checks/catalog.h"
 #include "rules/document/write.h"
 

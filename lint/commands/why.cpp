@@ -1,8 +1,8 @@
 #include "lint/commands/commands.h"
-#include "lint/input/environments.h"
-#include "lint/input/name_filter.h"
 #include "lint/io/terminal.h"
-#include "lint/verdict.h"
+#include "lint/load/environments.h"
+#include "lint/load/name_filter.h"
+#include "lint/report/reports.h"
 #include "lint/why/reports.h"
 
 namespace podberth {
@@ -19,14 +19,14 @@ class Inquiry {
   Inquiry(const Options& options, const WhyOptions& own)
       : setup_(withDefaultInput(options)),
         name_(own.name),
-        corpus_(readCorpus(setup_)),
-        environments_(corpus_, setup_) {}
+        loaded_(loadObjects(setup_)),
+        environments_(loaded_, setup_) {}
 
   Exit run() {
     const Options& options = setup_.options;
     tellNotices(setup_.loaded);
-    const bool trouble = reportUnseen(corpus_, options);
-    if (trouble && corpus_.objects.empty()) return Exit::Trouble;
+    const bool trouble = reportUnseen(loaded_, options);
+    if (trouble && loaded_.objects.empty()) return Exit::Trouble;
     std::vector<std::unique_ptr<Evaluation>> evaluations;
     for (const FactsPtr& facts : environments_.all()) {
       if (std::ranges::any_of(facts->pods(), [&](const Workload* pod) { return isAskedAbout(*pod, *facts); }))
@@ -38,8 +38,8 @@ class Inquiry {
     const auto writer = options.output.format == "json" ? jsonWriter(out) : textWriter(out, options.output.verbose);
     bool stuck = tellOfRejectedPods();
     for (const auto& evaluation : evaluations) stuck = writeCases(*evaluation, *writer) || stuck;
-    const auto withheld = corpus_.skipped.find(SkipReason::Withheld);
-    writer->finish(withheld != corpus_.skipped.end() ? withheld->second : Strings());
+    const auto withheld = loaded_.skipped.find(SkipReason::Withheld);
+    writer->finish(withheld != loaded_.skipped.end() ? withheld->second : Strings());
     if (trouble) return Exit::Trouble;
     return stuck ? Exit::Faults : Exit::Clean;
   }
@@ -47,13 +47,13 @@ class Inquiry {
  private:
   bool isAskedAbout(const Workload& pod, const ClusterFacts& facts) const {
     const std::string& only = setup_.options.input.inNamespace;
-    return corpus_.isReported(*pod.object) && (only.empty() || pod.object->inNamespace == only) &&
+    return loaded_.isReported(*pod.object) && (only.empty() || pod.object->inNamespace == only) &&
            name_.picks(pod, facts);
   }
 
   // "No Pod is waiting" must mean that we looked.
   void requireSomethingToJudge(const std::vector<std::unique_ptr<Evaluation>>& evaluations) const {
-    const ListedKinds& listedKinds = corpus_.listedKinds;
+    const ListedKinds& listedKinds = loaded_.listedKinds;
     if (evaluations.empty()) {
       if (name_.isSet()) throw name_.noMatch("Pod, and no controller of one,", environments_.all());
       if (setup_.options.input.allowEmpty ||
@@ -79,7 +79,7 @@ class Inquiry {
   // One that the API server refuses never gets as far as the scheduler. Returns whether there is any.
   bool tellOfRejectedPods() const {
     bool found = false;
-    for (const Finding& finding : corpus_.findings) {
+    for (const Finding& finding : loaded_.findings) {
       const Object* object = finding.object;
       if (finding.severity != Severity::Error || finding.workload == nullptr || object->kind != "Pod" ||
           object->stored || !isAskedAbout(*finding.workload, *environments_.all().front()))
@@ -91,7 +91,7 @@ class Inquiry {
   }
 
   // Returns whether some pod fits no node.
-  bool writeCases(Evaluation& evaluation, CaseWriter& writer) const {
+  bool writeCases(Evaluation& evaluation, DiagnosisWriter& writer) const {
     Diagnoser diagnoser(evaluation);
     bool stuck = false;
     for (const WaitingPods& group : diagnoser.queue().groups()) {
@@ -107,7 +107,7 @@ class Inquiry {
 
   Setup setup_;
   NameFilter name_;
-  Corpus corpus_;
+  LoadedObjects loaded_;
   Environments environments_;
 };
 

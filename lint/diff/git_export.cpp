@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include "lint/gitops/checkout.h"
-#include "lint/input/changes.h"
 #include "lint/io/process.h"
 #include "lint/io/terminal.h"
+#include "lint/source/changes.h"
 #include "rules/document/source.h"
 #include "rules/document/write.h"
 

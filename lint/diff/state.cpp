@@ -4,8 +4,9 @@
 #include <array>
 #include <unordered_map>
 #include "lint/explain/answers.h"
-#include "lint/input/chart_folder.h"
-#include "lint/input/environments.h"
+#include "lint/load/environments.h"
+#include "lint/render/kustomize/kustomize.h"
+#include "lint/source/chart_folder.h"
 #include "rules/plan/plan.h"
 
 namespace podberth {
@@ -28,7 +29,7 @@ std::string withoutIndexes(const Path& path) {
 }
 
 // With no pools, only what it asks for can be compared.
-void addWishes(const Pod& pod, State::Item& item) {
+void addNodeSelection(const Pod& pod, State::Item& item) {
   Strings alternatives;
   for (const Alternative& alternative : alternativesOf(pod)) {
     Strings conditions;
@@ -53,13 +54,13 @@ State::Item workloadItem(const Answer& answer) {
   const std::string title = object.title() + (object.workloads.size() > 1 ? " (" + workload->path.dotted() + ")" : "") +
                             within(answer.environment);
   State::Item item{keyOf(*workload, answer.environment), answer.file, title};
-  if (answer.landing.pools != nullptr) {
+  if (answer.poolFit.pools != nullptr) {
     item.aspects.emplace_back(
         "pools", workload.undecided ? "unknown"
-                                    : sortedList(answer.landing.fitting(), answer.isStranded() ? kStranded : "none"));
-    item.aspects.emplace_back("prefers", sortedList(answer.landing.preferred(), "none"));
+                                    : sortedList(answer.poolFit.fitting(), answer.isStranded() ? kStranded : "none"));
+    item.aspects.emplace_back("prefers", sortedList(answer.poolFit.preferred(), "none"));
   } else {
-    addWishes(*workload.pod, item);
+    addNodeSelection(*workload.pod, item);
   }
   Strings protections;
   for (const Interruption& one : answer.interruptions) {
@@ -109,9 +110,9 @@ void addPlan(Evaluation& evaluation, const std::string& environment, const std::
   }
 }
 
-void addPlans(const Reading& reading, State& state) {
+void addPlans(const LoadedEnvironment& reading, State& state) {
   if (reading.setup->isOneOfSeveral && reading.setup->environment() == nullptr) return;
-  Environments environments(reading.corpus, *reading.setup);
+  Environments environments(reading.loaded, *reading.setup);
   if (environments.isOneCluster()) {
     addPlan(*environments.evaluate(environments.together()), reading.setup->options.policy.environment, "", state);
     return;
@@ -121,17 +122,14 @@ void addPlans(const Reading& reading, State& state) {
     const auto evaluation = environments.evaluate(facts);
     if (!evaluation->workloads().empty())
       addPlan(*evaluation, reading.setup->options.policy.environment,
-              reading.corpus.inputOf(*evaluation->workloads().back()->object).path, state);
+              reading.loaded.inputOf(*evaluation->workloads().back()->object).path, state);
   }
 }
 
 void addSourcesOf(const Input& input, Strings& files) {
-  for (const Strings* parts : {&input.resourceFiles, &input.otherFiles, &input.values})
+  for (const Strings* parts : {&input.files.manifests, &input.files.settings, &input.files.trees})
     files.insert(files.end(), parts->begin(), parts->end());
-  if (input.kind != Input::Kind::Chart || input.helm.remote) return;
-  files.push_back(input.path);  // which may be an archive
-  std::ranges::move(filesOfChart(input.path, input.boundary), std::back_inserter(files));
-  for (const std::string& folder : input.folders)
+  for (const std::string& folder : input.files.trees)
     std::ranges::move(filesOfChart(folder, input.boundary), std::back_inserter(files));
 }
 
@@ -150,12 +148,12 @@ State::Item findingItem(const Finding& finding) {
 }
 
 // Once for each overlay, so that one which a change breaks is not hidden by another that was broken before.
-void addFindings(const Findings& findings, const std::vector<Reading>& readings, State& state) {
+void addFindings(const Findings& findings, const std::vector<LoadedEnvironment>& environments, State& state) {
   std::unordered_map<const Object*, std::string> overlays;
-  for (const Reading& reading : readings) {
-    for (const auto& object : reading.corpus.objects) {
-      const Input& input = reading.corpus.inputOf(*object);
-      if (input.kind == Input::Kind::Kustomization) state.overlays.insert(overlays[object.get()] = input.path);
+  for (const LoadedEnvironment& reading : environments) {
+    for (const auto& object : reading.loaded.objects) {
+      const Input& input = reading.loaded.inputOf(*object);
+      if (input.as<KustomizeRenderer>() != nullptr) state.overlays.insert(overlays[object.get()] = input.path);
     }
   }
   for (const Finding& finding : findings) {
@@ -169,17 +167,17 @@ void addFindings(const Findings& findings, const std::vector<Reading>& readings,
 }  // namespace
 
 State readState(const Options& options, const Baseline& baseline) {
-  std::vector<Reading> readings = readEnvironments(options);
-  const Verdict verdict = judge(readings, &baseline, nullptr);
+  std::vector<LoadedEnvironment> environments = loadEnvironments(options);
+  const Verdict verdict = judge(environments, &baseline, nullptr);
   State state{.summary = verdict.summary};
-  addFindings(verdict.findings, readings, state);
-  for (const Reading& reading : readings) {
+  addFindings(verdict.findings, environments, state);
+  for (const LoadedEnvironment& reading : environments) {
     Explanation explanation;
-    explain(reading.corpus, *reading.setup, nullptr, NameFilter(""), explanation);
+    explain(reading.loaded, *reading.setup, nullptr, NameFilter(""), explanation);
     for (const Answer& answer : explanation.answers) state.workloads.push_back(workloadItem(answer));
     addPlans(reading, state);
     for (const std::string& file : reading.setup->loaded.files) addUnique(state.ownFiles, file);
-    for (const Input& input : reading.corpus.inputs) addSourcesOf(input, state.ownFiles);
+    for (const Input& input : reading.loaded.inputs) addSourcesOf(input, state.ownFiles);
   }
   return state;
 }

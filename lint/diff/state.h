@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 #include <vector>
-#include "lint/options.h"
-#include "lint/verdict.h"
+#include "lint/run/verdict.h"
+#include "lint/source/options.h"
 
 namespace podberth {
 

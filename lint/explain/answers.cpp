@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "lint/input/environments.h"
+#include "lint/load/environments.h"
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
 #include "rules/packing/capacity.h"
@@ -17,14 +17,14 @@ bool sameNames(const Strings& left, const Strings& right) {
   return std::set(left.begin(), left.end()) == std::set(right.begin(), right.end());
 }
 
-bool sameLanding(const Landing& left, const Landing& right) {
+bool samePoolFit(const PoolFit& left, const PoolFit& right) {
   return sameNames(left.fitting(), right.fitting()) && sameNames(left.preferred(), right.preferred());
 }
 
 // For a workload that environments share.
 bool sameAnswer(const Answer& left, const Answer& right) {
   return *left.workload.pod == *right.workload.pod && left.workload.replicas == right.workload.replicas &&
-         left.interruptions == right.interruptions && sameLanding(left.landing, right.landing);
+         left.interruptions == right.interruptions && samePoolFit(left.poolFit, right.poolFit);
 }
 
 // Unlike an evaluation's own, these keep every pool apart, however alike.
@@ -36,15 +36,15 @@ PoolFitCache* poolsOf(const Fleet* fleet, Evaluation& evaluation, Explanation& o
       .get();
 }
 
-Landing landingOf(const EffectiveWorkload& workload, PoolFitCache* pools) {
+PoolFit poolFitOf(const EffectiveWorkload& workload, PoolFitCache* pools) {
   return {pools, pools != nullptr ? &pools->feasible(workload) : nullptr};
 }
 
 // A pool of real Nodes takes a Pending Pod only if one of them does, with the Pods that are on it.
-Landing amongRunningPods(const EffectiveWorkload& pod, const Landing& onEmptyNodes, Evaluation& evaluation,
+PoolFit amongRunningPods(const EffectiveWorkload& pod, const PoolFit& onEmptyNodes, Evaluation& evaluation,
                          Explanation& owner) {
-  const auto asItStands = [onEmptyNodes, &evaluation,
-                           podInfo = std::make_shared<const PodInfo>(evaluation.podInfoFor(*pod))] {
+  const auto onLiveNodes = [onEmptyNodes, &evaluation,
+                            podInfo = std::make_shared<const PodInfo>(evaluation.podInfoFor(*pod))] {
     FilterResults fits = *onEmptyNodes.fits();
     FilterState filterState(*podInfo, evaluation.cluster());
     for (std::size_t pool = 0; pool < fits.size(); ++pool) {
@@ -62,11 +62,11 @@ Landing amongRunningPods(const EffectiveWorkload& pod, const Landing& onEmptyNod
     }
     return fits;
   };
-  const FilterResults fits = asItStands();
-  return {
-      onEmptyNodes.pools,
-      &owner.reaches.emplace_back(onEmptyNodes.feasible->keeping([&](std::size_t pool) { return fits[pool].fits(); })),
-      asItStands};
+  const FilterResults fits = onLiveNodes();
+  return {onEmptyNodes.pools, &owner.feasiblePools.emplace_back(onEmptyNodes.feasible->keeping([&](std::size_t pool) {
+            return fits[pool].fits();
+          })),
+          onLiveNodes};
 }
 
 std::map<const Workload*, std::int64_t> pendingIn(Evaluation& evaluation) {
@@ -93,10 +93,11 @@ std::vector<CapacityChange> capacityChanges(const Fleet& before, const Fleet& no
 }
 
 // A Pod's name picks the controller that speaks for it.
-std::unordered_set<const Object*> pickedBy(const NameFilter& name, const Corpus& corpus, const ClusterFacts& facts) {
+std::unordered_set<const Object*> pickedBy(const NameFilter& name, const LoadedObjects& loaded,
+                                           const ClusterFacts& facts) {
   std::unordered_set<const Object*> picked;
   for (const Object* object : facts.objects()) {
-    if (!object->workloads.empty() && corpus.isReported(*object) && name.picks(object->workloads.front(), facts))
+    if (!object->workloads.empty() && loaded.isReported(*object) && name.picks(object->workloads.front(), facts))
       picked.insert(&facts.topControllerOf(*object));
   }
   return picked;
@@ -104,14 +105,14 @@ std::unordered_set<const Object*> pickedBy(const NameFilter& name, const Corpus&
 
 }  // namespace
 
-Strings Landing::unchecked(const Pod& pod) const { return asItStands ? Strings() : uncheckedOnEmptyNode(pod); }
+Strings PoolFit::unchecked(const Pod& pod) const { return onLiveNodes ? Strings() : uncheckedOnEmptyNode(pod); }
 
-std::shared_ptr<const FilterResults> Landing::fits() const {
-  if (asItStands) return std::make_shared<const FilterResults>(asItStands());
+std::shared_ptr<const FilterResults> PoolFit::fits() const {
+  if (onLiveNodes) return std::make_shared<const FilterResults>(onLiveNodes());
   return pools != nullptr ? pools->fits(*feasible) : std::make_shared<const FilterResults>();
 }
 
-Details Landing::refusals() const {
+Details PoolFit::refusals() const {
   if (pools == nullptr) return {};
   const auto all = fits();
   std::vector<std::size_t> refusing;
@@ -121,12 +122,12 @@ Details Landing::refusals() const {
   return refusalsOf(*pools, *all, refusing, refusing.size());
 }
 
-void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name,
+void explain(const LoadedObjects& loaded, const Setup& setup, const Fleet* oldFleet, const NameFilter& name,
              Explanation& explanation) {
   std::vector<Answer>& answers = explanation.answers;
   std::unordered_map<const Workload*, std::vector<std::size_t>> given;
   const auto before = std::ssize(answers);
-  Environments environments(corpus, setup);
+  Environments environments(loaded, setup);
   for (const FactsPtr& facts : environments.all()) {
     Evaluation& evaluation = *explanation.evaluations.emplace_back(environments.evaluate(facts));
     PoolFitCache* now = poolsOf(&evaluation.fleet(), evaluation, explanation);
@@ -141,20 +142,20 @@ void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, co
       pendingBefore = pendingIn(old);
       explanation.capacity = capacityChanges(*oldFleet, evaluation.fleet());
     }
-    const auto picked = pickedBy(name, corpus, *facts);
+    const auto picked = pickedBy(name, loaded, *facts);
     explanation.anyPicked = explanation.anyPicked || !picked.empty();
     explanation.environments.push_back(facts);
     for (const EffectiveWorkload& workload : evaluation.workloads()) {
       if (!picked.contains(workload->object)) continue;
-      Answer answer{workload, corpus.inputOf(*workload->object).path, isSwitchedOff(workload, setup.policy()),
-                    landingOf(workload, now)};
+      Answer answer{workload, loaded.inputOf(*workload->object).path, isSwitchedOff(workload, setup.policy()),
+                    poolFitOf(workload, now)};
       if (oldFleet == nullptr && workload->wait && workload->object->stored && !evaluation.fleet().nodes().empty())
-        answer.landing = amongRunningPods(workload, answer.landing, evaluation, explanation);
-      if (oldFleet != nullptr) answer.before = landingOf(workload, then);
+        answer.poolFit = amongRunningPods(workload, answer.poolFit, evaluation, explanation);
+      if (oldFleet != nullptr) answer.before = poolFitOf(workload, then);
       if (answer.before) {
         answer.pending = pending[workload.workload];
         answer.pendingBefore = pendingBefore[workload.workload];
-        if (sameLanding(*answer.before, answer.landing) && answer.pending == answer.pendingBefore) continue;
+        if (samePoolFit(*answer.before, answer.poolFit) && answer.pending == answer.pendingBefore) continue;
       }
       answer.environment = setup.options.policy.environment;
       answer.interruptions = interruptionsOf(workload, evaluation, now);

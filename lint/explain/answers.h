@@ -7,19 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "lint/input/corpus.h"
-#include "lint/input/name_filter.h"
 #include "lint/io/terminal.h"
+#include "lint/load/loaded_objects.h"
+#include "lint/load/name_filter.h"
 #include "rules/admission/resources.h"
 #include "rules/disruption/interruption.h"
 
 namespace podberth {
 
-// Where a pod can land. Thousands of pools make it large, so it is worked out when it is written.
-struct Landing {
+// Which pools a pod fits. Thousands of pools make it large, so it is worked out when it is written.
+struct PoolFit {
   PoolFitCache* pools = nullptr;  // null if none are known
   const FeasiblePools* feasible = nullptr;
-  std::function<FilterResults()> asItStands;  // for a Pending Pod among real Nodes, on which other Pods count
+  std::function<FilterResults()> onLiveNodes;  // for a Pending Pod among real Nodes, on which other Pods count
 
   std::shared_ptr<const FilterResults> fits() const;
   Strings fitting() const { return pools != nullptr ? pools->namesOf(feasible->fitting) : Strings(); }
@@ -33,8 +33,8 @@ struct Answer {
   EffectiveWorkload workload;
   std::string file;
   bool switchedOff = false;
-  Landing landing;
-  std::optional<Landing> before;  // with --against
+  PoolFit poolFit;
+  std::optional<PoolFit> before;  // with --against
   std::vector<Interruption> interruptions;
   // With --against: how many of its least replicas find no node, with the pools at their maxima.
   std::int64_t pending = 0;
@@ -43,7 +43,7 @@ struct Answer {
 
   // It will have Pending pods, which a DaemonSet or a workload that is switched off will not.
   bool isStranded() const {
-    return landing.pools != nullptr && landing.feasible->fitting.empty() && !switchedOff && !workload->isDaemon() &&
+    return poolFit.pools != nullptr && poolFit.feasible->fitting.empty() && !switchedOff && !workload->isDaemon() &&
            workload.elsewhere == nullptr && !workload.undecided;
   }
 };
@@ -64,7 +64,7 @@ struct CapacityChange {
 struct Explanation {
   std::vector<std::unique_ptr<Evaluation>> evaluations;
   std::vector<std::unique_ptr<PoolFitCache>> pools;
-  std::deque<FeasiblePools> reaches;
+  std::deque<FeasiblePools> feasiblePools;
   std::vector<Answer> answers;
   std::vector<FactsPtr> environments;
   bool anyPicked = false;
@@ -75,7 +75,7 @@ struct Explanation {
 
 // Adds to the explanation. With `oldFleet`, only the workloads whose pools, preference or Pending
 // pods differ under it.
-void explain(const Corpus& corpus, const Setup& setup, const Fleet* oldFleet, const NameFilter& name,
+void explain(const LoadedObjects& loaded, const Setup& setup, const Fleet* oldFleet, const NameFilter& name,
              Explanation& explanation);
 
 void writeAnswersText(const Explanation& explanation, bool verbose, const Terminal& out);

@@ -1,22 +1,22 @@
 #include <fmt/format.h>
 #include "lint/explain/answers.h"
-#include "lint/page/page.h"
 #include "lint/report/json_stream.h"
+#include "lint/report/page.h"
 #include "rules/scheduler/framework/wording.h"
 
 namespace podberth {
 namespace {
 
-Value poolsValue(const Landing& landing, const Pod& pod) {
+Value poolsValue(const PoolFit& poolFit, const Pod& pod) {
   Value pools = Value::list();
-  const auto fits = landing.fits();
-  const Strings everywhere = landing.unchecked(pod);
-  const std::vector<std::size_t> preferred = fits->empty() ? std::vector<std::size_t>() : landing.feasible->preferred();
+  const auto fits = poolFit.fits();
+  const Strings everywhere = poolFit.unchecked(pod);
+  const std::vector<std::size_t> preferred = fits->empty() ? std::vector<std::size_t>() : poolFit.feasible->preferred();
   for (std::size_t i = 0; i < fits->size(); ++i) {
     const FilterResult& fit = (*fits)[i];
     Strings unchecked = fit.unchecked;
     unchecked.insert(unchecked.end(), everywhere.begin(), everywhere.end());
-    pools.append(Value::map({{"name", landing.pools->at(i).name},
+    pools.append(Value::map({{"name", poolFit.pools->at(i).name},
                              {"fits", fit.fits()},
                              {"reasons", Value::listOf(reasonTexts(fit))},
                              {"unchecked", Value::listOf(unchecked)},
@@ -50,7 +50,7 @@ Value answerValue(const Answer& answer) {
             : Value()},
        {"canStrand", !answer.switchedOff && !workload.isDaemon() && answer.workload.elsewhere == nullptr &&
                          !answer.workload.undecided}});
-  value.set("pools", poolsValue(answer.landing, *answer.workload.pod));
+  value.set("pools", poolsValue(answer.poolFit, *answer.workload.pod));
   if (answer.before) {
     value.set("poolsBefore", poolsValue(*answer.before, *answer.workload.pod));
     value.set("pendingPods", answer.pending);
@@ -60,15 +60,15 @@ Value answerValue(const Answer& answer) {
   return value;
 }
 
-std::string whyPreferred(const Landing& landing) {
+std::string whyPreferred(const PoolFit& poolFit) {
   const std::vector<std::size_t> best =
-      landing.pools != nullptr ? landing.feasible->preferred() : std::vector<std::size_t>();
+      poolFit.pools != nullptr ? poolFit.feasible->preferred() : std::vector<std::size_t>();
   if (best.empty()) return "";
-  const auto fits = landing.fits();
+  const auto fits = poolFit.fits();
   const std::int64_t weight = (*fits)[best.front()].preference;
   if (weight > 0) return fmt::format("it meets the pod's preferred node affinity best, with a weight of {}", weight);
   const auto isAvoided = [&](std::size_t pool) { return (*fits)[pool].avoided; };
-  return std::ranges::any_of(landing.feasible->fitting, isAvoided)
+  return std::ranges::any_of(poolFit.feasible->fitting, isAvoided)
              ? "other pools have a PreferNoSchedule taint that the pod does not tolerate"
              : "Karpenter tries the pool with the highest weight first";
 }
@@ -83,7 +83,7 @@ std::string whyNotStranded(const Answer& answer) {
 
 Value pageValue(const Answer& answer) {
   Value value = answerValue(answer);
-  value.set("whyPreferred", whyPreferred(answer.landing));
+  value.set("whyPreferred", whyPreferred(answer.poolFit));
   value.set("whyNotStranded", whyNotStranded(answer));
   return value;
 }

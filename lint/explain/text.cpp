@@ -10,12 +10,12 @@ namespace {
 
 using Group = std::vector<const Answer*>;
 
-// What is said of a landing can run to thousands of names, so only a hash of it is kept.
+// What is said of a poolFit can run to thousands of names, so only a hash of it is kept.
 class GroupKeys {
  public:
   std::string of(const Answer& answer) {
     std::string key = fmt::format("{}\n{}\n{}\n{}", answer.workload->className, nameOf(qosOf(*answer.workload.pod)),
-                                  hashOf(answer.landing), answer.isStranded());
+                                  hashOf(answer.poolFit), answer.isStranded());
     key += answer.environment;
     if (answer.before) key += fmt::format("\n{}", hashOf(*answer.before));
     for (const Interruption& one : answer.interruptions) key += one.isProtected == true ? '+' : '-';
@@ -23,11 +23,11 @@ class GroupKeys {
   }
 
  private:
-  std::size_t hashOf(const Landing& landing) {
-    const auto [entry, isNew] = hashes_.try_emplace(landing.feasible);
+  std::size_t hashOf(const PoolFit& poolFit) {
+    const auto [entry, isNew] = hashes_.try_emplace(poolFit.feasible);
     if (isNew)
       entry->second = std::hash<std::string>()(fmt::format(
-          "{}\n{}\n{}", join(landing.fitting()), join(landing.preferred()), join(linesOf(landing.refusals()))));
+          "{}\n{}\n{}", join(poolFit.fitting()), join(poolFit.preferred()), join(linesOf(poolFit.refusals()))));
     return entry->second;
   }
 
@@ -60,10 +60,10 @@ class AnswerWriter {
     out_.line(fmt::format("  {:12}{}", heading, printable(text)));
   }
 
-  static std::string landingText(const Landing& landing) {
-    if (landing.fitting().empty()) return "no pool";
-    return joinSome(landing.fitting(), 20) +
-           (landing.preferred().empty() ? "" : "; preferred " + joinSome(landing.preferred(), 20));
+  static std::string landingText(const PoolFit& poolFit) {
+    if (poolFit.fitting().empty()) return "no pool";
+    return joinSome(poolFit.fitting(), 20) +
+           (poolFit.preferred().empty() ? "" : "; preferred " + joinSome(poolFit.preferred(), 20));
   }
 
   void writeMembers(const Group& group) const {
@@ -84,9 +84,9 @@ class AnswerWriter {
 
   void writeLanding(const Group& group) const {
     const Answer& first = *group.front();
-    const Landing& landing = first.landing;
-    if (landing.pools == nullptr) return;
-    if (landing.fitting().empty()) {
+    const PoolFit& poolFit = first.poolFit;
+    if (poolFit.pools == nullptr) return;
+    if (poolFit.fitting().empty()) {
       std::string outcome = first.switchedOff ? "no pool: it is switched off" : "no pool: it runs nowhere";
       if (first.workload.undecided) outcome = "unknown: its placement is filled in later";
       if (first.workload.elsewhere != nullptr) outcome = printable("no pool, but perhaps " + *first.workload.elsewhere);
@@ -94,15 +94,15 @@ class AnswerWriter {
           fmt::format("  {:12}{}", "fits",
                       first.isStranded() ? out_.paint(Terminal::Ink::Red, "no pool: it stays Pending") : outcome));
     } else {
-      out_.line(fmt::format("  {:12}{}", "fits", out_.paint(Terminal::Ink::Green, joinSome(landing.fitting(), 20))));
+      out_.line(fmt::format("  {:12}{}", "fits", out_.paint(Terminal::Ink::Green, joinSome(poolFit.fitting(), 20))));
     }
-    if (!landing.preferred().empty()) row("prefers", joinSome(landing.preferred(), 20));
+    if (!poolFit.preferred().empty()) row("prefers", joinSome(poolFit.preferred(), 20));
     std::string_view heading = "not";
-    for (const std::string& line : linesOf(landing.refusals())) row(std::exchange(heading, ""), line);
+    for (const std::string& line : linesOf(poolFit.refusals())) row(std::exchange(heading, ""), line);
     Strings unchecked;
     for (const Answer* answer : group) {
-      for (const std::string& one : answer->landing.unchecked(*answer->workload.pod)) addUnique(unchecked, one);
-      const auto fits = answer->landing.fits();
+      for (const std::string& one : answer->poolFit.unchecked(*answer->workload.pod)) addUnique(unchecked, one);
+      const auto fits = answer->poolFit.fits();
       for (const FilterResult& fit : *fits) {
         for (const std::string& one : fit.fits() ? fit.unchecked : Strings()) addUnique(unchecked, one);
       }
@@ -182,7 +182,7 @@ void writeAnswersText(const Explanation& explanation, bool verbose, const Termin
                                                        : "",
                                            unseen));
   } else if (!answers.empty() &&
-             std::ranges::none_of(answers, [](const Answer& answer) { return answer.landing.pools != nullptr; })) {
+             std::ranges::none_of(answers, [](const Answer& answer) { return answer.poolFit.pools != nullptr; })) {
     out.line(fmt::format("{}{}. To see where they land, give node pools with --pools or in the policy.",
                          counted(answers.size(), "workload"), unseen));
   } else {

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "lint/gitops/argo_syntax.h"
-#include "lint/gitops/delivery.h"
-#include "lint/input/chart_folder.h"
-#include "lint/input/kustomization.h"
+#include "lint/gitops/deployed_sources.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
-#include "lint/render/kustomize.h"
+#include "lint/render/helm/helm.h"
+#include "lint/render/kustomize/kustomize.h"
+#include "lint/source/chart_folder.h"
+#include "lint/source/kustomization.h"
 
 namespace podberth {
 
@@ -23,17 +24,17 @@ class ApplicationReader {
   ApplicationReader(const ManifestPtr& application, const Checkout& checkout)
       : application_(application), spec_(Field(*application->field)["spec"]), checkout_(checkout) {}
 
-  Delivery read() {
+  DeployedSources read() {
     const char* one = spec_["sourceHydrator"] ? "sourceHydrator.drySource" : "source";
     const std::vector<Field> sources = spec_["sources"]->isEmpty() ? spec_.select(one) : spec_["sources"].items();
     for (const Field& source : sources) readSource(source);
     // With less than that, it is a patch for another.
     if (sources.empty() && spec_["project"] && spec_["destination"])
-      delivery_.gaps.push_back({"names no source", "give it a `source`, or lint the overlay that does"});
-    for (Input& input : delivery_.inputs) {
+      deployed_.gaps.push_back({"names no source", "give it a `source`, or lint the overlay that does"});
+    for (Input& input : deployed_.inputs) {
       if (input.inNamespace.empty()) input.inNamespace = (*spec_)["destination"]["namespace"].text;
     }
-    return std::move(delivery_);
+    return std::move(deployed_);
   }
 
  private:
@@ -44,12 +45,13 @@ class ApplicationReader {
     const bool isRemoteChart = !source["chart"]->text.empty() || url.starts_with("oci://");
     const auto folder = isRemoteChart || checkout_.isAnother(url) ? std::nullopt : checkout_.find(path);
     if (source->has("plugin")) {
-      delivery_.gaps.push_back({"is rendered by a plugin, which podberth does not run",
+      deployed_.gaps.push_back({"is rendered by a plugin, which podberth does not run",
                                 "render it yourself, and pipe that to `podberth lint -`"});
     } else if (isRemoteChart) {
       const std::string& version = source["targetRevision"]->text;
-      readChart(source, "").helm.remote = {mentions(url, "://") ? url : "oci://" + url, source["chart"]->text,
-                                           version == "*" || version == "HEAD" ? "" : version};
+      readChart(source, "").as<HelmRenderer>()->remote = {mentions(url, "://") ? url : "oci://" + url,
+                                                          source["chart"]->text,
+                                                          version == "*" || version == "HEAD" ? "" : version};
     } else if (!folder || !isFolder(*folder)) {
       readChart(source, "").gaps.push_back(absentPath(url, path, checkout_));
     } else {
@@ -63,10 +65,10 @@ class ApplicationReader {
     for (const std::string& ending : {std::string(), "-" + name, "-" + application_->inNamespace() + "_" + name}) {
       const auto file = checkout_.findFrom(folder, ".argocd-source" + ending + ".yaml");
       if (!file || !isFile(*file)) continue;
-      delivery_.read.push_back(*file);
+      deployed_.read.push_back(*file);
       const Value overrides = parseValues(readBytes(*file));
       if (!overrides.isMap()) {
-        delivery_.gaps.push_back(
+        deployed_.gaps.push_back(
             {fmt::format("has overrides in {}, which is no YAML map", *file), "correct that file"});
       }
       applyMergePatch(source, overrides);
@@ -122,33 +124,33 @@ class ApplicationReader {
 
   Input& readChart(const Field& source, const std::string& folder) {
     const Field helm = source["helm"];
-    Input& chart = delivery_.inputs.emplace_back(
-        Input{.kind = Input::Kind::Chart, .path = folder, .inNamespace = helm["namespace"]->text});
-    chart.helm = {helm["releaseName"] ? helm["releaseName"]->text : application_->name(),
-                  helm["kubeVersion"]->text,
-                  {"--skip-tests"}};
+    const auto [chart, renderer] = deployed_.add<HelmRenderer>(folder);
+    chart.inNamespace = helm["namespace"]->text;
+    renderer.release = helm["releaseName"] ? helm["releaseName"]->text : application_->name();
+    renderer.kubeVersion = helm["kubeVersion"]->text;
+    renderer.options = {"--skip-tests"};
     const Labels variables = variablesOf(source);
     for (const std::string& entry : helm["valueFiles"]->strings()) {
       const std::string name = withVariables(entry, variables);
       if (const Strings files = valuesFiles(name, folder); !files.empty()) {
-        chart.values.insert(chart.values.end(), files.begin(), files.end());
+        renderer.valuesFiles.insert(renderer.valuesFiles.end(), files.begin(), files.end());
       } else if (name != "values.yaml" && (!helm["ignoreMissingValueFiles"]->isTrue() || mentions(name, "://"))) {
-        chart.doubt = "the values in " + name;
+        chart.missingValues = "the values in " + name;
       }
     }
     // Argo CD reads `values` only where there is no valuesObject.
     const Field written = helm[helm["valuesObject"] ? "valuesObject" : "values"];
     Value values = written->isMap() ? *written : parseValues(written->text);
-    if (!values.isMap()) chart.doubt = "its `values`, which are no YAML map";
-    if (!values.isEmpty()) chart.helm.values.push_back({std::move(values), application_, written.path()});
+    if (!values.isMap()) chart.missingValues = "its `values`, which are no YAML map";
+    if (!values.isEmpty()) renderer.values.push_back({std::move(values), application_, written.path()});
     for (const Value& parameter : helm["parameters"]->items()) {
-      chart.helm.options.push_back(fmt::format("--set{}={}={}", parameter["forceString"].isTrue() ? "-string" : "",
-                                               parameter["name"].text,
-                                               asSetValue(withVariables(parameter["value"].text, variables))));
+      renderer.options.push_back(fmt::format("--set{}={}={}", parameter["forceString"].isTrue() ? "-string" : "",
+                                             parameter["name"].text,
+                                             asSetValue(withVariables(parameter["value"].text, variables))));
     }
     for (const std::string& version : helm["apiVersions"]->strings())
-      chart.helm.options.push_back("--api-versions=" + version);
-    if (!helm["fileParameters"]->isEmpty()) chart.doubt = "its fileParameters";
+      renderer.options.push_back("--api-versions=" + version);
+    if (!helm["fileParameters"]->isEmpty()) chart.missingValues = "its fileParameters";
     return chart;
   }
 
@@ -166,8 +168,7 @@ class ApplicationReader {
     for (const Value& one : settings["replicas"].items())
       replicas.append(Value::map({{"name", one["name"]}, {"count", one["count"].integer()}}));
     if (!replicas.isEmpty()) edits.set("replicas", replicas);
-    listParts(delivery_.inputs.emplace_back(
-        Input{.kind = Input::Kind::Kustomization, .path = folder, .kustomize = {std::move(edits)}}));
+    deployed_.add<KustomizeRenderer>(folder).second.edits = std::move(edits);
   }
 
   void readDirectory(const Value& settings, const std::string& folder, const fs::path& relative) {
@@ -185,22 +186,22 @@ class ApplicationReader {
           (!settings["include"].text.empty() && !matchesArgoGlob(settings["include"].text, own)))
         continue;
       if (name.ends_with(".jsonnet"))
-        delivery_.gaps.push_back({fmt::format("installs {}, which is jsonnet", *path),
+        deployed_.gaps.push_back({fmt::format("installs {}, which is jsonnet", *path),
                                   "render it with `jsonnet -y`, and pipe that to `podberth lint -`"});
       if (name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json"))
-        delivery_.inputs.push_back({Input::Kind::File, *path, true});
+        deployed_.inputs.push_back({Input::Kind::File, *path, true});
     }
   }
 
   const ManifestPtr& application_;
   Field spec_;
   const Checkout& checkout_;
-  Delivery delivery_;
+  DeployedSources deployed_;
 };
 
 }  // namespace
 
-Delivery deliveryOfApplication(const ManifestPtr& application, const Checkout& checkout) {
+DeployedSources sourcesOfApplication(const ManifestPtr& application, const Checkout& checkout) {
   return ApplicationReader(application, checkout).read();
 }
 

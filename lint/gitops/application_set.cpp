@@ -2,10 +2,11 @@
 #include <fnmatch.h>
 #include <algorithm>
 #include <cctype>
-#include "lint/gitops/delivery.h"
+#include "lint/gitops/deployed_sources.h"
 #include "lint/gitops/templating.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
+#include "lint/render/helm/helm.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/parser/split.h"
 
@@ -175,26 +176,26 @@ std::vector<Value> applicationsFrom(const Value& spec, const Value& generator, c
 
 }  // namespace
 
-Delivery deliveryOfApplicationSet(const ManifestPtr& set, const Checkout& checkout) {
-  Delivery delivery;
+DeployedSources sourcesOfApplicationSet(const ManifestPtr& set, const Checkout& checkout) {
+  DeployedSources deployed;
   for (const Value& generator : set->spec()["generators"].items()) {
     try {
-      for (Value& application : applicationsFrom(set->spec(), generator, checkout, delivery.read)) {
+      for (Value& application : applicationsFrom(set->spec(), generator, checkout, deployed.read)) {
         const auto document = std::make_shared<const Value>(std::move(application));
-        delivery.applications.push_back(
+        deployed.applications.push_back(
             std::make_shared<const Manifest>(Manifest{set->input, set->chunk, document, Field(*document), set}));
       }
     } catch (const InputError& fault) {
-      delivery.gaps.push_back({fmt::format("cannot be expanded: {}", fault.what()),
+      deployed.gaps.push_back({fmt::format("cannot be expanded: {}", fault.what()),
                                "pipe `argocd appset generate -o yaml` to `podberth lint -`"});
     }
   }
   // The template's own values would apply to it, so its chart is not to be judged at its defaults.
   const std::string& path = set->spec()["template"]["spec"]["source"]["path"].text;
-  const auto folder = delivery.gaps.empty() || tidy(path) == "." ? std::nullopt : checkout.find(path);
+  const auto folder = deployed.gaps.empty() || tidy(path) == "." ? std::nullopt : checkout.find(path);
   if (folder && isFile(fs::path(*folder) / "Chart.yaml"))
-    delivery.inputs.push_back({.kind = Input::Kind::Chart, .path = *folder, .gaps = std::exchange(delivery.gaps, {})});
-  return delivery;
+    deployed.add<HelmRenderer>(*folder).first.gaps = std::exchange(deployed.gaps, {});
+  return deployed;
 }
 
 }  // namespace podberth

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "lint/input/input.h"
 #include "lint/io/paths.h"
-#include "lint/options.h"
+#include "lint/source/input.h"
+#include "lint/source/options.h"
 
 namespace podberth {
 
@@ -16,7 +16,7 @@ class Checkout {
   Checkout(const std::string& file, const InputOptions& options);
 
   const std::string& top() const { return top_; }
-  // Only if both its name and that of this one are known, and they differ.
+  // Whether the URL is known to name another repository than this one.
   bool isAnother(std::string_view url) const;
   // A path from the top of the repository, as the user would name it. Empty if it is not there, or leads outside.
   std::optional<std::string> find(std::string_view path) const;

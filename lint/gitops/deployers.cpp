@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
-#include "lint/input/chart_folder.h"
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
+#include "lint/source/chart_folder.h"
 #include "rules/document/limits.h"
 
 namespace podberth {
@@ -35,9 +35,8 @@ bool mayHoldDeployer(std::string_view text) {
 
 bool mayHoldDeployer(const Input& input) {
   if (input.source) return input.source->text.size() <= limits::kDocumentBytes && mayHoldDeployer(input.source->text);
-  const Strings files = input.kind == Input::Kind::Chart && !input.helm.remote && isFolder(input.path)
-                            ? filesOfChart(input.path, input.boundary)
-                            : input.resourceFiles;
+  const Strings files =
+      !input.files.trees.empty() ? filesOfChart(input.files.trees.front(), input.boundary) : input.files.manifests;
   return std::ranges::any_of(files, [&](const std::string& file) {
     try {
       if (!isFile(file) || file.ends_with(".md") || !isInside(file, input.boundary)) return false;
@@ -79,24 +78,24 @@ std::vector<ManifestPtr> takeNext(std::vector<ManifestPtr>& waiting, bool isAllR
   return next;
 }
 
-Delivery deliveryOf(const ManifestPtr& deployer, const Checkout& checkout, ManifestIndex& index) {
+DeployedSources sourcesOf(const ManifestPtr& deployer, const Checkout& checkout, ManifestIndex& index,
+                          RenderContext& context) {
   const std::string kind = groupAndKind(*deployer);
-  Delivery delivery{.gaps = {{"installs a chart in a way that podberth does not follow",
-                              "render it with `helm template`, and pipe that to `podberth lint -`"}}};
+  DeployedSources deployed{.gaps = {{"installs a chart in a way that podberth does not follow",
+                                     "render it with `helm template`, and pipe that to `podberth lint -`"}}};
   if (kind == kResourceSet)
-    delivery.gaps = {{"makes objects from templates that podberth does not fill in",
+    deployed.gaps = {{"makes objects from templates that podberth does not fill in",
                       "pipe `flux-operator build rset` to `podberth lint -`"}};
-  if (kind == kHelmRelease) delivery = deliveryOfHelmRelease(deployer, checkout, index);
-  if (kind == kFluxKustomization) delivery = deliveryOfKustomization(deployer, checkout, index);
-  if (kind == kApplication) delivery = deliveryOfApplication(deployer, checkout);
-  if (kind == kApplicationSet) delivery = deliveryOfApplicationSet(deployer, checkout);
-  for (Input& input : delivery.inputs) {
+  if (kind == kHelmRelease) deployed = sourcesOfHelmRelease(deployer, checkout, index);
+  if (kind == kFluxKustomization) deployed = sourcesOfKustomization(deployer, checkout, index);
+  if (kind == kApplication) deployed = sourcesOfApplication(deployer, checkout);
+  if (kind == kApplicationSet) deployed = sourcesOfApplicationSet(deployer, checkout);
+  for (Input& input : deployed.inputs) {
     input.deployer = deployer;
     input.boundary = checkout.top();
-    if (input.kind == Input::Kind::Chart && !input.path.empty())
-      input.folders = linkedDependencies(input.path, input.boundary);
+    if (input.renderer) input.renderer->listFiles(input, context);
   }
-  return delivery;
+  return deployed;
 }
 
 }  // namespace podberth

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include "lint/gitops/delivery.h"
-#include "lint/input/chart_folder.h"
-#include "lint/input/gitignore.h"
-#include "lint/input/kustomization.h"
-#include "lint/input/recognise.h"
+#include "lint/gitops/deployed_sources.h"
 #include "lint/io/paths.h"
-#include "lint/render/kustomize.h"
+#include "lint/render/kustomize/kustomize.h"
+#include "lint/source/chart_folder.h"
+#include "lint/source/gitignore.h"
+#include "lint/source/kustomization.h"
+#include "lint/source/recognise.h"
 
 namespace podberth {
 
@@ -29,7 +29,7 @@ void gatherResources(const fs::path& folder, const fs::path& relative, const Che
   }
 }
 
-Substitution substitutionOf(const Manifest& kustomization, ManifestIndex& index, Delivery& delivery) {
+Substitution substitutionOf(const Manifest& kustomization, ManifestIndex& index, DeployedSources& deployed) {
   Substitution substitution;
   const auto define = [&](const Value& variable) {
     std::string& value = substitution.variables[variable.key] = variable.text;
@@ -43,7 +43,7 @@ Substitution substitutionOf(const Manifest& kustomization, ManifestIndex& index,
           substitution.isIncomplete || !reference["optional"].isTrue() || reference["kind"].text == "Secret";
       continue;
     }
-    delivery.used.push_back(holder);
+    deployed.used.push_back(holder);
     for (const char* part : {"data", "stringData"}) {
       for (const Value& variable : (*holder->field)[part].members()) {
         if (holder->kind() != "Secret") {
@@ -78,11 +78,12 @@ Value editsOf(const Manifest& kustomization, const std::string& folder) {
 
 }  // namespace
 
-Delivery deliveryOfKustomization(const ManifestPtr& kustomization, const Checkout& checkout, ManifestIndex& index) {
-  Delivery delivery;
+DeployedSources sourcesOfKustomization(const ManifestPtr& kustomization, const Checkout& checkout,
+                                       ManifestIndex& index) {
+  DeployedSources deployed;
   const Value& spec = kustomization->spec();
   // With neither, it is a patch for another.
-  if (!spec.has("sourceRef") && !spec.has("path")) return delivery;
+  if (!spec.has("sourceRef") && !spec.has("path")) return deployed;
   const std::string& kind = spec["sourceRef"]["kind"].text;
   const ManifestPtr source = index.find(*kustomization, kind, spec["sourceRef"]);
   const std::string url = source ? source->spec()["url"].text : "";
@@ -91,18 +92,17 @@ Delivery deliveryOfKustomization(const ManifestPtr& kustomization, const Checkou
   const bool isOwn = !checkout.isAnother(url) && (kind == "GitRepository" || tidy(path) != ".");
   const auto folder = isOwn ? checkout.find(path) : std::nullopt;
   if (!folder || !isFolder(*folder)) {
-    delivery.gaps.push_back(absentPath(
+    deployed.gaps.push_back(absentPath(
         url, isOwn || checkout.isAnother(url) ? path : kind + " " + spec["sourceRef"]["name"].text, checkout));
-    return delivery;
+    return deployed;
   }
-  Input input{.kind = Input::Kind::Kustomization, .path = *folder, .kustomize = {editsOf(*kustomization, *folder)}};
+  KustomizeRenderer& renderer = deployed.add<KustomizeRenderer>(*folder).second;
+  renderer.edits = editsOf(*kustomization, *folder);
   if (!kustomizationFileIn(*folder))
     gatherResources(*folder, {}, checkout, GitIgnore::above(identityOf(*folder), ".sourceignore"),
-                    input.kustomize.edits.set("resources", Value::list()));
-  if (spec.has("postBuild")) input.kustomize.substitution = substitutionOf(*kustomization, index, delivery);
-  listParts(input);
-  delivery.inputs.push_back(std::move(input));
-  return delivery;
+                    renderer.edits.set("resources", Value::list()));
+  if (spec.has("postBuild")) renderer.substitution = substitutionOf(*kustomization, index, deployed);
+  return deployed;
 }
 
 }  // namespace podberth

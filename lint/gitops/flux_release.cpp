@@ -1,8 +1,9 @@
 #include <fmt/format.h>
-#include "lint/gitops/delivery.h"
-#include "lint/input/chart_folder.h"
+#include "lint/gitops/deployed_sources.h"
 #include "lint/io/paths.h"
+#include "lint/render/helm/helm.h"
 #include "lint/render/secrets.h"
+#include "lint/source/chart_folder.h"
 #include "rules/document/write.h"
 
 namespace podberth {
@@ -14,32 +15,32 @@ class ReleaseReader {
   ReleaseReader(const ManifestPtr& release, const Checkout& checkout, ManifestIndex& index)
       : release_(release), spec_(release->spec()), checkout_(checkout), index_(index) {}
 
-  Delivery read() {
+  DeployedSources read() {
     constexpr std::size_t kLongestName = 53;
     const std::string& target = spec_["targetNamespace"].text;
     chart_.inNamespace = target.empty() ? release_->inNamespace() : target;
-    chart_.helm.release = spec_.has("releaseName")
-                              ? spec_["releaseName"].text
-                              : ((target.empty() ? "" : target + "-") + release_->name()).substr(0, kLongestName);
-    if (!spec_["test"]["enable"].isTrue()) chart_.helm.options.emplace_back("--skip-tests");
+    helm_.release = spec_.has("releaseName")
+                        ? spec_["releaseName"].text
+                        : ((target.empty() ? "" : target + "-") + release_->name()).substr(0, kLongestName);
+    if (!spec_["test"]["enable"].isTrue()) helm_.options.emplace_back("--skip-tests");
     findChart();
     for (const Value& reference : spec_["valuesFrom"].items()) {
       if (!reference.has("targetPath")) readValuesFrom(reference);
     }
-    if (spec_["values"].isMap()) chart_.helm.values.push_back({spec_["values"], release_, Path() / "spec" / "values"});
+    if (spec_["values"].isMap()) helm_.values.push_back({spec_["values"], release_, Path() / "spec" / "values"});
     for (const Value& reference : spec_["valuesFrom"].items()) {
       if (reference.has("targetPath")) readValuesFrom(reference);
     }
     for (const Value& renderer : spec_["postRenderers"].items())
-      chart_.helm.postRenderers.push_back(inlinePartsOf(renderer["kustomize"]));
-    delivery_.inputs.push_back(std::move(chart_));
-    return std::move(delivery_);
+      helm_.postRenderers.push_back(inlinePartsOf(renderer["kustomize"]));
+    deployed_.inputs.push_back(std::move(chart_));
+    return std::move(deployed_);
   }
 
  private:
   ManifestPtr lookUp(const std::string& kind, const Value& reference) {
     ManifestPtr found = index_.find(*release_, kind, reference);
-    if (found) delivery_.used.push_back(found);
+    if (found) deployed_.used.push_back(found);
     return found;
   }
 
@@ -60,8 +61,8 @@ class ReleaseReader {
     } else {
       const Value& own = source->spec();
       const Value& version = own["ref"][own["ref"].has("digest") ? "digest" : "semver"];
-      chart_.helm.remote = {own["url"].text, "", (version.isNull() ? own["ref"]["tag"] : version).text,
-                            own["insecure"].isTrue()};
+      helm_.remote = {own["url"].text, "", (version.isNull() ? own["ref"]["tag"] : version).text,
+                      own["insecure"].isTrue()};
     }
   }
 
@@ -75,8 +76,8 @@ class ReleaseReader {
     if (isRemote && !source) {
       lacks(reference);
     } else if (isRemote) {
-      chart_.helm.remote = {own["url"].text, name, spec["version"].text == "*" ? "" : spec["version"].text,
-                            own["insecure"].isTrue()};
+      helm_.remote = {own["url"].text, name, spec["version"].text == "*" ? "" : spec["version"].text,
+                      own["insecure"].isTrue()};
     } else if (path && (path->ends_with(".tgz") || isChart(*path))) {
       chart_.path = *path;
     } else {
@@ -85,12 +86,12 @@ class ReleaseReader {
     for (const std::string& file :
          spec.has("valuesFile") ? Strings{spec["valuesFile"].text} : spec["valuesFiles"].strings()) {
       if (const auto found = isRemote ? std::nullopt : checkout_.find(file)) {
-        chart_.values.push_back(*found);
+        helm_.valuesFiles.push_back(*found);
       } else if (file != "values.yaml" && !spec["ignoreMissingValuesFiles"].isTrue()) {
-        chart_.doubt = "the values in " + file;
+        chart_.missingValues = "the values in " + file;
       }
     }
-    chart_.helm.replacesOwnValues = !chart_.values.empty() && chart_.doubt.empty();
+    helm_.replacesOwnValues = !helm_.valuesFiles.empty() && chart_.missingValues.empty();
   }
 
   void readValuesFrom(const Value& reference) {
@@ -102,16 +103,16 @@ class ReleaseReader {
     if (!text && reference["optional"].isTrue() && !isSecret) return;
     if (reference.has("targetPath")) {
       const bool isKnown = text && !isSecret && !isPlaceholder(*text);
-      chart_.helm.options.push_back(
+      helm_.options.push_back(
           fmt::format("--set={}={}", reference["targetPath"].text, isKnown ? trim(*text) : kHiddenValue));
       return;
     }
     Value values = isSecret ? hiddenValues(text.value_or("")) : parseValues(text.value_or("unknown"));
     if (values.isMap()) {
-      chart_.helm.values.push_back({std::move(values), isSecret ? release_ : holder,
-                                    isSecret ? Path() / "spec" / "valuesFrom" : Path() / "data" / key});
+      helm_.values.push_back({std::move(values), isSecret ? release_ : holder,
+                              isSecret ? Path() / "spec" / "valuesFrom" : Path() / "data" / key});
     } else if (text || !reference["optional"].isTrue()) {
-      chart_.doubt = fmt::format("the values in {} {}", kind, reference["name"].text);
+      chart_.missingValues = fmt::format("the values in {} {}", kind, reference["name"].text);
     }
   }
 
@@ -131,16 +132,17 @@ class ReleaseReader {
   const Value& spec_;
   const Checkout& checkout_;
   ManifestIndex& index_;
-  Input chart_{Input::Kind::Chart};
-  Delivery delivery_;
+  Input chart_ = Input::renderedBy(std::make_shared<HelmRenderer>(), "");
+  HelmRenderer& helm_ = *chart_.as<HelmRenderer>();
+  DeployedSources deployed_;
 };
 
 }  // namespace
 
-Delivery deliveryOfHelmRelease(const ManifestPtr& release, const Checkout& checkout, ManifestIndex& index) {
+DeployedSources sourcesOfHelmRelease(const ManifestPtr& release, const Checkout& checkout, ManifestIndex& index) {
   const bool namesChart = release->spec().has("chart") || release->spec().has("chartRef");
   // With no chart, it is a patch for another.
-  return namesChart ? ReleaseReader(release, checkout, index).read() : Delivery();
+  return namesChart ? ReleaseReader(release, checkout, index).read() : DeployedSources();
 }
 
 }  // namespace podberth

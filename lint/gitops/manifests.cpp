@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <utility>
-#include "lint/input/recognise.h"
+#include "lint/source/recognise.h"
 #include "rules/document/limits.h"
 #include "rules/document/parser/split.h"
 

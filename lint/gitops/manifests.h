@@ -2,12 +2,10 @@
 
 #include <functional>
 #include <map>
-#include "lint/input/input.h"
+#include "lint/source/input.h"
 #include "rules/model/policy.h"
 
 namespace podberth {
-
-using InputPtr = std::shared_ptr<const Input>;
 
 // The objects in the documents whose text passes the test. What cannot be parsed is left for the linter to report.
 std::vector<ManifestPtr> manifestsIn(const InputPtr& input, const Policy& policy,

@@ -37,6 +37,8 @@ std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name
   }
 }
 
+std::string repositoryOf(const fs::path& path) { return findUpwards(path, ".git").value_or("").string(); }
+
 std::vector<std::string> namesIn(const fs::path& folder) {
   std::vector<std::string> names;
   std::error_code error;

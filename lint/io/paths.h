@@ -19,6 +19,8 @@ bool isWithin(const std::string& path, const std::string& folder);
 bool isInside(const fs::path& path, const std::string& boundary);
 // The nearest folder at or above `start` that holds an entry of this name.
 std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name);
+// The top of the git work tree that holds it. Empty if it lies in none.
+std::string repositoryOf(const fs::path& path);
 // The names in a folder, in order. Empty if it cannot be listed.
 std::vector<std::string> namesIn(const fs::path& folder);
 bool isFile(const fs::path& path);

@@ -1,7 +1,7 @@
 #include <unordered_map>
 
-#include "lint/page/page.h"
 #include "lint/plan/reports.h"
+#include "lint/report/page.h"
 #include "rules/document/write.h"
 
 namespace podberth {

@@ -5,21 +5,6 @@
 
 namespace podberth {
 
-namespace {
-
-std::string adviceOn(const ProcessResult& result, std::string_view tool, const Input& input) {
-  if (tool != "helm")
-    return mentions(result.errors, "--enable-helm") ? "pass --kustomize-arg=--enable-helm"
-                                                    : "correct it, or pass what it needs with --kustomize-arg";
-  if (mentions(result.errors, "kubeVersion"))
-    return "set `kubernetesVersion` in the policy, or `kubeVersion` for this chart under `charts`";
-  return input.deployer ? "correct the chart or its values, or list the chart under `exclude`"
-                        : "give it the values that it needs, with --values, --set or the policy's `charts`, or list it "
-                          "under `exclude`";
-}
-
-}  // namespace
-
 std::string asArgument(const std::string& path) { return path.starts_with('/') ? path : "./" + path; }
 
 std::string complaintOf(const ProcessResult& result) {
@@ -37,14 +22,13 @@ std::string complaintOf(const ProcessResult& result) {
 }
 
 std::string outputOf(std::optional<ProcessResult> result, std::string_view tool, const Input& input,
-                     const fs::path& marker) {
-  const Location location = Location::ofFile(tidy(marker));
+                     const std::string& advice) {
+  const Location location = Location::ofFile(tidy(input.renderer->mainFile(input)));
   if (!result)
     throw InputError(location, fmt::format("cannot render {}: {} is not on PATH", input.path, tool),
                      fmt::format("install {}, or pass --no-render", tool));
   if (!result->succeeded)
-    throw InputError(location, fmt::format("{} cannot render {}: {}", tool, input.path, complaintOf(*result)),
-                     adviceOn(*result, tool, input));
+    throw InputError(location, fmt::format("{} cannot render {}: {}", tool, input.path, complaintOf(*result)), advice);
   return std::move(result->output);
 }
 

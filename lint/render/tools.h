@@ -1,21 +1,28 @@
 #pragma once
 
 #include <functional>
-#include "lint/input/input.h"
 #include "lint/io/process.h"
 #include "lint/render/cache.h"
+#include "lint/render/chart_store.h"
+#include "lint/source/renderer.h"
+#include "lint/source/setup.h"
 
 namespace podberth {
 
-// What running helm and running kustomize have in common.
+// What the renderers have in common.
+
+struct RenderContext {
+  const Setup& setup;
+  ChartStore charts;
+};
 
 // So that no tool takes the path for an option, a repository's chart or a URL.
 std::string asArgument(const std::string& path);
 // What the tool said, on one line, unless that may quote a Secret.
 std::string complaintOf(const ProcessResult& result);
-// The tool's output. Throws InputError, at `marker`, if it is absent or failed.
+// The tool's output. Throws InputError if it is absent, or with `advice` if it failed.
 std::string outputOf(std::optional<ProcessResult> result, std::string_view tool, const Input& input,
-                     const fs::path& marker);
+                     const std::string& advice);
 // From the cache, or else made now and kept. Its Secrets have lost their values. With no key, it is never kept.
 std::string renderOnce(const std::optional<Fingerprint>& key, const std::function<std::string()>& render);
 // Whether the file is within the input's boundary, if it has one. If not, that is noted as a gap.

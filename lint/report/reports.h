@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lint/io/terminal.h"
-#include "lint/verdict.h"
+#include "lint/run/verdict.h"
 
 namespace podberth {
 
@@ -10,6 +10,10 @@ void writeText(const Verdict& verdict, const Terminal& out, bool verbose);
 void writeSummary(const Summary& summary, const Terminal& out, bool verbose);
 // In the manner of a finding.
 void writeError(const InputError& error, std::string_view label, const Terminal& out);
+
+// For a command that lists no findings: says on standard error what could not be read, and what was skipped. Returns
+// whether the input cannot be trusted.
+bool reportUnseen(const LoadedObjects& loaded, const Options& options);
 
 void writeJson(const Verdict& verdict, const Terminal& out);
 void writeSarif(const Verdict& verdict, const Terminal& out);

@@ -153,4 +153,19 @@ std::string fullMessage(const Finding& finding) {
   return finding.help.empty() ? text : text + "\nhelp: " + finding.help;
 }
 
+bool reportUnseen(const LoadedObjects& loaded, const Options& options) {
+  Summary summary = summaryOf(loaded);
+  summary.objects = loaded.objects.size();
+  for (const InputError& fault : loaded.faults) writeError(fault, "error", Terminal(stderr, options.output.colour));
+  if (reportTrouble(summary, options.input)) return true;
+  if (const auto withheld = summary.skipped.extract(SkipReason::Withheld))
+    tell("the cluster would not list these, so they are unknown: " + join(withheld.mapped()));
+  if (summary.notJudged > 0)
+    tell(fmt::format("{} not judged, so the answer leaves out their pods; `podberth lint` says which, and why",
+                     summary.notJudged));
+  if (summary.skippedCount() > 0)
+    tell(fmt::format("skipped {}; `podberth lint` says which, and why", summary.skippedCount()));
+  return false;
+}
+
 }  // namespace podberth

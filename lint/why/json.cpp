@@ -6,14 +6,14 @@
 namespace podberth {
 namespace {
 
-class JsonCases final : public CaseWriter {
+class JsonCases final : public DiagnosisWriter {
  public:
   explicit JsonCases(const Terminal& out) : out_(out) {
     out_.write("{\"pods\": ");
     items_.emplace(out_);
   }
 
-  void write(const Case& one) override {
+  void write(const DiagnosedPods& one) override {
     const std::string shared = sharedMembers(one);
     for (const Workload* pod : one.pods) {
       std::string own = toJson(Value::map({{"namespace", pod->object->effectiveNamespace()},
@@ -42,7 +42,7 @@ class JsonCases final : public CaseWriter {
   }
 
   // Up to and with the closing brace.
-  static std::string sharedMembers(const Case& one) {
+  static std::string sharedMembers(const DiagnosedPods& one) {
     const NodeStatuses& statuses = one.diagnosis.statuses;
     std::string text = "\"fits\":";
     appendNames(text, statuses.fits, one.cluster);
@@ -74,6 +74,6 @@ class JsonCases final : public CaseWriter {
 
 }  // namespace
 
-std::unique_ptr<CaseWriter> jsonWriter(const Terminal& out) { return std::make_unique<JsonCases>(out); }
+std::unique_ptr<DiagnosisWriter> jsonWriter(const Terminal& out) { return std::make_unique<JsonCases>(out); }
 
 }  // namespace podberth

@@ -4,7 +4,7 @@
 
 namespace podberth {
 
-Strings notesOn(const Workload& pod, const Case& of) {
+Strings notesOn(const Workload& pod, const DiagnosedPods& of) {
   const Pod& spec = *of.podInfo.pod;
   Strings notes;
   if (!spec.gates.empty())

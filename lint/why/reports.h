@@ -10,7 +10,7 @@
 namespace podberth {
 
 // Pods that share one diagnosis.
-struct Case {
+struct DiagnosedPods {
   std::vector<const Workload*> pods;
   const PodInfo& podInfo;
   const Diagnosis& diagnosis;
@@ -18,22 +18,22 @@ struct Case {
 };
 
 // What is true of the pod whatever the filters say: gates, another scheduler, preemption, the scheduler's own words.
-Strings notesOn(const Workload& pod, const Case& of);
+Strings notesOn(const Workload& pod, const DiagnosedPods& of);
 
-// Writes each case as it comes, since one can name thousands of nodes.
-class CaseWriter {
+// Writes each diagnosis as it comes, since one can name thousands of nodes.
+class DiagnosisWriter {
  public:
-  CaseWriter() = default;
-  CaseWriter(const CaseWriter&) = delete;
-  CaseWriter& operator=(const CaseWriter&) = delete;
-  virtual ~CaseWriter() = default;
+  DiagnosisWriter() = default;
+  DiagnosisWriter(const DiagnosisWriter&) = delete;
+  DiagnosisWriter& operator=(const DiagnosisWriter&) = delete;
+  virtual ~DiagnosisWriter() = default;
 
-  virtual void write(const Case& one) = 0;
+  virtual void write(const DiagnosedPods& one) = 0;
   // `unknown` names what the cluster would not list.
   virtual void finish(const Strings& unknown) = 0;
 };
 
-std::unique_ptr<CaseWriter> textWriter(const Terminal& out, bool verbose);
-std::unique_ptr<CaseWriter> jsonWriter(const Terminal& out);
+std::unique_ptr<DiagnosisWriter> textWriter(const Terminal& out, bool verbose);
+std::unique_ptr<DiagnosisWriter> jsonWriter(const Terminal& out);
 
 }  // namespace podberth

@@ -34,12 +34,12 @@ std::string outcomeOf(const NodeStatuses& statuses, std::size_t nodes) {
                      nodes);
 }
 
-class TextCases final : public CaseWriter {
+class TextCases final : public DiagnosisWriter {
  public:
   TextCases(const Terminal& out, bool verbose)
       : out_(out), mostNamed_(verbose ? std::numeric_limits<std::size_t>::max() : 3) {}
 
-  void write(const Case& one) override {
+  void write(const DiagnosedPods& one) override {
     const NodeStatuses& statuses = one.diagnosis.statuses;
     const Workload& first = *one.pods.front();
     pods_ += one.pods.size();
@@ -82,7 +82,7 @@ class TextCases final : public CaseWriter {
     return shown == nodes.size() ? names : fmt::format("{} and {} more", names, nodes.size() - shown);
   }
 
-  std::vector<Row> rowsOf(const Case& one) const {
+  std::vector<Row> rowsOf(const DiagnosedPods& one) const {
     const NodeStatuses& statuses = one.diagnosis.statuses;
     std::vector<Row> rows;
     Strings others;
@@ -112,7 +112,7 @@ class TextCases final : public CaseWriter {
 
 }  // namespace
 
-std::unique_ptr<CaseWriter> textWriter(const Terminal& out, bool verbose) {
+std::unique_ptr<DiagnosisWriter> textWriter(const Terminal& out, bool verbose) {
   return std::make_unique<TextCases>(out, verbose);
 }
 

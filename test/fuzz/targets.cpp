@@ -1,11 +1,11 @@
 #include "test/fuzz/targets.h"
 
-#include "lint/edit/splice.h"
-#include "lint/edit/unified_diff.h"
-#include "lint/input/ignore_comments.h"
-#include "lint/input/recognise.h"
+#include "lint/fix/splice.h"
+#include "lint/fix/unified_diff.h"
+#include "lint/render/kustomize/substitute.h"
 #include "lint/render/secrets.h"
-#include "lint/render/substitute.h"
+#include "lint/source/ignore_comments.h"
+#include "lint/source/recognise.h"
 #include "rules/checks/catalog.h"
 #include "rules/config/load.h"
 #include "rules/document/parser/split.h"
@@ -90,7 +90,7 @@ void fuzzYaml(std::string_view input) {
       withoutSecrets(substituted(std::string(chunk.text()), {{{"a", "b"}}}));
     } catch (const SyntaxError& error) {
       error.in(chunk);
-      excuseFor(error, chunk, {});
+      reasonToIgnore(error, chunk, {});
     }
   }
 }

@@ -204,3 +204,12 @@ def test_a_change_to_a_generators_file_concerns_its_application():
     write("envs/prod/config.json", '{"pool": "none"}')
     write("set.yaml", application_set([{"git": {"files": [{"path": "envs/*/config.json"}]}}], "web", "{{pool}}"))
     assert [one["rule"] for one in findings("--context=.", "envs/prod/config.json")] == ["unschedulable"]
+
+
+def test_sources_that_differ_only_in_their_release_name_are_both_judged():
+    chart()
+    app = application("web", "chart")
+    source = app["spec"].pop("source")
+    app["spec"]["sources"] = [{**source, "helm": {"releaseName": name}} for name in ("one", "two")]
+    write("app.yaml", app)
+    assert landings() == {"one-chart": "a", "two-chart": "a"}

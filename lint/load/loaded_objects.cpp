@@ -1,0 +1,237 @@
+#include "lint/load/loaded_objects.h"
+
+#include <fmt/format.h>
+#include <cstring>
+
+#include "lint/io/parallel.h"
+#include "lint/io/paths.h"
+#include "lint/io/terminal.h"
+#include "lint/load/input_loader.h"
+#include "lint/render/helm/helm.h"
+#include "lint/source/ignore_comments.h"
+#include "lint/source/recognise.h"
+#include "lint/source/source_map.h"
+#include "rules/checks/catalog.h"
+#include "rules/document/parser/split.h"
+#include "rules/engine/rule_runner.h"
+
+namespace podberth {
+namespace {
+
+// What one document gave. Workers fill these in any order, and they are joined in the input's.
+struct ParsedDocument {
+  std::vector<std::pair<std::unique_ptr<Object>, Path>> objects;
+  std::vector<Finding> findings;
+  std::vector<InputError> faults;
+  std::vector<std::pair<SkipReason, std::string>> skipped;
+  std::vector<Unjudged> unjudged;
+  bool isOneJsonObject = false;
+};
+
+class DocumentReader {
+ public:
+  DocumentReader(const Setup& setup, const Rewrite& rewrite)
+      : setup_(setup), rewrite_(rewrite), skip_(unreadParts(setup.policy())) {}
+
+  ParsedDocument read(const Chunk& chunk, const Input& input) {
+    ParsedDocument parsed;
+    try {
+      const bool hasComments = holds(chunk.text(), "podberth:");
+      // Only a Pod that waits has conditions worth reading.
+      const SkipFilter& skip = hasComments || holds(chunk.text(), "Pending") ? skipNothing_ : skip_;
+      std::optional<Value> quick = hasComments ? std::nullopt : readDumpedPod(chunk, skip, setup_.policy());
+      parsed.isOneJsonObject = quick.has_value();
+      const Value document = quick ? std::move(*quick) : parseDocument(chunk.text(), skip);
+      Contents contents = contentsOf(document, chunk, setup_.policy());
+      parsed.faults = std::move(contents.faults);
+      if (contents.foreign && contents.objects.empty())
+        parsed.skipped.emplace_back(SkipReason::NotKubernetes, input.path);
+      const std::vector<Ignore> ignores = hasComments ? ignoreComments(chunk, document) : std::vector<Ignore>();
+      for (const Candidate& candidate : contents.objects)
+        readCandidate(candidate, ignoresFor(ignores, candidate.field.path()), chunk, input, parsed);
+    } catch (const SyntaxError& error) {
+      if (const auto excuse = reasonToIgnore(error, chunk, input)) {
+        parsed.skipped.emplace_back(*excuse, input.path);
+      } else {
+        parsed.faults.push_back(error.in(chunk));
+      }
+    }
+    return parsed;
+  }
+
+ private:
+  static bool holds(std::string_view text, std::string_view word) {
+    return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+  }
+
+  void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
+                     const Input& input, ParsedDocument& parsed) {
+    const Policy& policy = setup_.policy();
+    const ReadContext reading{.apiVersion = candidate.apiVersion,
+                              .kind = candidate.kind,
+                              .inNamespace = input.kind == Input::Kind::Cluster || !input.inNamespace.empty()
+                                                 ? input.inNamespace
+                                                 : setup_.options.input.inNamespace,
+                              .chunk = chunk};
+    ObjectTree tree = readObject(*candidate.field, policy, reading);
+    if (const auto reason = reasonToSkip(tree, input)) {
+      parsed.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
+      return;
+    }
+    const std::optional<Value> rewritten =
+        rewrite_ && !tree.object->workloads.empty() ? rewrite_(candidate.field, reading) : std::nullopt;
+    if (rewritten) tree = readObject(*rewritten, policy, reading);
+
+    if (auto unknown = unknownKind(*tree.object, *tree.root, policy)) parsed.unjudged.push_back(std::move(*unknown));
+    Findings findings;
+    checkTree(tree, policy, catalog(), findings);
+    std::ranges::move(findings, std::back_inserter(parsed.findings));
+    thread_local PodPtr previous;
+    for (Workload& workload : tree.object->workloads)
+      previous = workload.declared = pods_.intern(workload.declared, previous);
+    tree.object->ignores.insert(tree.object->ignores.end(), ignores.begin(), ignores.end());
+    parsed.objects.emplace_back(std::move(tree.object), candidate.field.path());
+  }
+
+  const Setup& setup_;
+  const Rewrite& rewrite_;
+  SkipFilter skip_;
+  SkipFilter skipNothing_;
+  PodTable pods_;
+};
+
+void splitInputs(LoadedObjects& loaded) {
+  std::vector<std::vector<Chunk>> chunks(loaded.inputs.size());
+  forEachInParallel(chunks.size(), "split", "inputs", [&](std::size_t i) {
+    if (loaded.inputs[i].source) chunks[i] = splitDocuments(loaded.inputs[i].source, LargeLists::SplitIntoItems);
+  });
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    for (Chunk& chunk : chunks[i]) loaded.documents.push_back({std::move(chunk), i});
+  }
+}
+
+// Ties each to its object, so that waivers and ignore comments find it. One that several clusters share counts once.
+void addUnjudged(std::vector<UnjudgedSource> unseen, LoadedObjects& loaded) {
+  if (unseen.empty()) return;
+  using Place = std::tuple<const Source*, std::size_t, Path>;
+  std::map<Place, const Object*> objects;
+  for (const auto& object : loaded.objects) {
+    const Chunk& chunk = loaded.documentOf(*object).chunk;
+    if (object->workloads.empty())
+      objects.emplace(Place(chunk.source.get(), chunk.begin, loaded.origins[object->origin].path), object.get());
+  }
+  std::set<std::string> known;
+  for (auto& [what, deployer] : unseen) {
+    const auto found = deployer && !deployer->generator
+                           ? objects.find({deployer->chunk.source.get(), deployer->chunk.begin, deployer->field.path()})
+                           : objects.end();
+    if (found != objects.end()) what.object = found->second;
+    const bool isNew = known
+                           .insert(fmt::format("{}:{} {} {}", what.location.file(), what.location.line,
+                                               what.subject.name, what.reason))
+                           .second;
+    if (isNew || !what.selections.empty()) loaded.unjudged.push_back(std::move(what));
+  }
+}
+
+void store(ParsedDocument parsed, std::size_t document, SourceMap& sources, LoadedObjects& loaded) {
+  const Input& input = loaded.inputs[loaded.documents[document].input];
+  loaded.documents[document].isOneJsonObject = parsed.isOneJsonObject;
+  for (auto& [object, path] : parsed.objects) {
+    std::ranges::move(sources.ignoresOf(input, *object), std::back_inserter(object->ignores));
+    object->origin = loaded.origins.size();
+    loaded.origins.push_back({document, std::move(path)});
+    loaded.objects.push_back(std::move(object));
+  }
+  if (!input.reported) return;
+  std::ranges::move(parsed.findings, std::back_inserter(loaded.findings));
+  std::ranges::move(parsed.unjudged, std::back_inserter(loaded.unjudged));
+  std::ranges::move(parsed.faults, std::back_inserter(loaded.faults));
+  for (auto& [reason, name] : parsed.skipped) loaded.skipped[reason].push_back(std::move(name));
+}
+
+// They may be another cluster's, so they are no pools until they are named.
+void tellOfUnusedNodePools(const LoadedObjects& loaded, const Fleet& fleet) {
+  Strings unused;
+  for (const auto& object : loaded.objects) {
+    if (object->kind == "NodePool" && object->apiVersion.starts_with("karpenter.sh/") && fleet.isKnown() &&
+        std::ranges::find(fleet.pools(), object->name, &Pool::name) == fleet.pools().end())
+      addUnique(unused, loaded.inputOf(*object).nameOf(object->name));
+  }
+  if (!unused.empty())
+    tell(
+        fmt::format("these NodePools are not among the pools: {}; if they are this cluster's, add them with --pools or "
+                    "under `pools`",
+                    joinSome(unused, 3)));
+}
+
+}  // namespace
+
+LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
+  const InputOptions& options = setup.options.input;
+  const auto isChart = [](const Input& input) { return input.as<HelmRenderer>() != nullptr; };
+  if ((!options.values.empty() || !options.set.empty()) && options.context.empty() && !setup.isOneOfSeveral &&
+      std::ranges::none_of(discovery.inputs, isChart)) {
+    throw InputError({}, fmt::format("{} is for Helm charts, and the input holds none",
+                                     options.values.empty() ? "--set" : "--values"));
+  }
+  loadAll(discovery, setup);
+  LoadedObjects loaded{.inputs = std::move(discovery.inputs),
+                       .skipped = std::move(discovery.skipped),
+                       .reached = std::move(discovery.reached),
+                       .partial = !discovery.changes.areEverything()};
+  loaded.faults = std::move(discovery.faults);
+  loaded.listedKinds = std::move(discovery.listedKinds);
+  if (setup.options.input.reportsOnCluster()) loaded.onlyNamespace = setup.options.input.inNamespace;
+  loaded.partial = loaded.partial || !loaded.onlyNamespace.empty();
+  splitInputs(loaded);
+
+  DocumentReader reader(setup, rewrite);
+  std::vector<ParsedDocument> documents(loaded.documents.size());
+  forEachInParallel(documents.size(), "read", "documents", [&](std::size_t i) {
+    const LoadedObjects::Document& document = loaded.documents[i];
+    documents[i] = reader.read(document.chunk, loaded.inputs[document.input]);
+    document.chunk.done();
+  });
+  SourceMap sources(setup.policy());
+  for (std::size_t i = 0; i < documents.size(); ++i) store(std::move(documents[i]), i, sources, loaded);
+  addUnjudged(std::move(discovery.unseen), loaded);
+  return loaded;
+}
+
+LoadedObjects loadObjects(const Setup& setup, const Rewrite& rewrite) {
+  return loadObjects(discover(setup), setup, rewrite);
+}
+
+std::vector<LoadedEnvironment> loadEnvironments(const Options& options,
+                                                const std::function<Rewrite(const Setup&)>& rewriteFor) {
+  std::vector<LoadedEnvironment> environments;
+  const auto read = [&](std::unique_ptr<const Setup> setup, Discovery discovery) {
+    for (const InputError& notice : setup->loaded.notices) tell(notice.oneLine());
+    LoadedObjects loaded = loadObjects(std::move(discovery), *setup, rewriteFor ? rewriteFor(*setup) : Rewrite());
+    tellOfUnusedNodePools(loaded, *setup->loaded.fleet);
+    environments.push_back({std::move(setup), std::move(loaded)});
+  };
+  auto rest = std::make_unique<Setup>(options);
+  rest->isOneOfSeveral = rest->spansEnvironments();
+  Strings taken;
+  std::set<std::string> reached;
+  for (const DeclaredEnvironment& environment :
+       rest->isOneOfSeveral ? std::span(rest->loaded.layout.environments) : std::span<DeclaredEnvironment>()) {
+    Options own = options;
+    own.policy.environment = environment.name;
+    auto setup = std::make_unique<Setup>(own);
+    setup->isOneOfSeveral = true;
+    Discovery discovery = discover(*setup);
+    for (const Input& input : discovery.inputs) std::ranges::move(input.reach(), std::inserter(reached, reached.end()));
+    read(std::move(setup), std::move(discovery));
+    taken.insert(taken.end(), environment.paths.begin(), environment.paths.end());
+    reached.merge(environments.back().loaded.reached);
+  }
+  Discovery discovery = discover(*rest, taken);
+  discovery.reached = std::move(reached);
+  read(std::move(rest), std::move(discovery));
+  return environments;
+}
+
+}  // namespace podberth

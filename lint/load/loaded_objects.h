@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lint/load/discover.h"
+#include "lint/source/setup.h"
+#include "rules/engine/apply_fixes.h"
+
+namespace podberth {
+
+// Everything that was read. Objects keep no tree; `Object::origin` leads back to their text.
+struct LoadedObjects {
+  struct Document {
+    Chunk chunk;
+    std::size_t input;
+    bool isOneJsonObject = false;  // and known to be valid
+  };
+  struct Origin {
+    std::size_t document;
+    Path path;
+  };
+
+  std::vector<Input> inputs;
+  std::vector<Document> documents;
+  std::vector<std::unique_ptr<const Object>> objects;
+  std::vector<Origin> origins;
+  Findings findings;  // of the rules that read trees
+  std::vector<InputError> faults;
+  Skipped skipped;
+  ListedKinds listedKinds;
+  std::vector<Unjudged> unjudged;
+  std::set<std::string> reached;  // as in Discovery
+  std::string onlyNamespace;      // of the live cluster, to report on
+  bool partial = false;           // only some of a context is reported on
+
+  const Document& documentOf(const Object& object) const { return documents[origins[object.origin].document]; }
+  const Input& inputOf(const Object& object) const { return inputs[documentOf(object).input]; }
+  bool isReported(const Object& object) const {
+    return inputOf(object).reported && (onlyNamespace.empty() || object.inNamespace == onlyNamespace);
+  }
+  static ReadContext readContextOf(const Object& object) {
+    return {object.apiVersion, object.kind, object.inNamespace};
+  }
+};
+
+// Gives the tree to read in place of an object, such as the object with its fixes applied. It is called from several
+// threads, with the object and its place in its document.
+using Rewrite = std::function<std::optional<Value>(const Field& object, const ReadContext& reading)>;
+
+LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
+LoadedObjects loadObjects(const Setup& setup, const Rewrite& rewrite = {});
+
+// One environment that the policy declares, or what lies outside them all.
+struct LoadedEnvironment {
+  std::unique_ptr<const Setup> setup;
+  LoadedObjects loaded;
+};
+// Just one, if the policy declares none.
+std::vector<LoadedEnvironment> loadEnvironments(const Options& options,
+                                                const std::function<Rewrite(const Setup&)>& rewriteFor = {});
+
+}  // namespace podberth

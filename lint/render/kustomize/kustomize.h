@@ -1,0 +1,29 @@
+#pragma once
+
+#include "lint/render/finder.h"
+#include "lint/render/kustomize/substitute.h"
+#include "lint/source/renderer.h"
+
+namespace podberth {
+
+class KustomizeRenderer final : public Renderer {
+ public:
+  std::string_view noun() const override { return "kustomization"; }
+  fs::path mainFile(const Input& input) const override;
+  Value settings() const override;
+  void listFiles(Input& input, RenderContext& context) override;
+  std::string render(Input& input, RenderContext& context) const override;
+  std::optional<Location> trace(const Input& input, const RenderedField& field, SourceMap& sources) const override;
+  std::string description(const Input& input) const override { return "as rendered from " + input.path; }
+
+  Value edits;  // to the folder's kustomization; or the whole of one, if it has none
+  std::optional<Substitution> substitution;
+  bool hasRemotes = false;
+};
+
+std::unique_ptr<Finder> kustomizationFinder();
+
+// Passes text through a kustomization that has no resources. Throws InputError.
+std::string postRendered(const std::string& text, Value kustomization, const Input& input);
+
+}  // namespace podberth

@@ -1,0 +1,107 @@
+#include "lint/render/kustomize/secret_copies.h"
+
+#include "lint/io/files.h"
+#include "lint/io/paths.h"
+#include "lint/render/secrets.h"
+#include "rules/document/parser/parse.h"
+#include "rules/document/parser/split.h"
+#include "rules/document/write.h"
+
+namespace podberth {
+
+namespace {
+
+// Those that hold one of the words. What cannot be parsed is left for kustomize to report.
+std::vector<Value> documentsMentioning(const std::string& text, const StringViews& words) {
+  std::vector<Value> documents;
+  const auto isIn = [&](std::string_view part) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return mentions(part, word); });
+  };
+  try {
+    for (const Chunk& chunk : isIn(text) ? splitDocuments(makeSource("", text)) : std::vector<Chunk>()) {
+      if (isIn(chunk.text())) documents.push_back(parseChunk(chunk));
+    }
+  } catch (const InputError&) {
+    return documents;
+  }
+  return documents;
+}
+
+// Returns whether it held any.
+bool hideCopies(Value& value, const Strings& copied) {
+  bool found = false;
+  for (Value& child : value.children) {
+    if (child.key != "kind" && child.key != "apiVersion") found = hideCopies(child, copied) || found;
+  }
+  if (value.isCollection() || value.isNull()) return found;
+  // A short one turns up in other text by chance.
+  constexpr std::size_t kShortestPart = 4;
+  const auto isCopy = [&](const std::string& one) {
+    return one.size() < kShortestPart ? value.text == one : mentions(value.text, one);
+  };
+  if (std::ranges::none_of(copied, isCopy)) return false;
+  value.kind = Value::Kind::String;
+  value.text = kHiddenValue;
+  return true;
+}
+
+}  // namespace
+
+SecretCopies::SecretCopies(const Strings& files) {
+  for (const std::string& file : files) {
+    if (!isFile(file)) continue;
+    for (const Value& settings : documentsMentioning(readBytes(file), {"targets", "objref"})) findSources(settings);
+  }
+}
+
+void SecretCopies::findSources(const Value& settings) {
+  for (const Value& child : settings.children) findSources(child);
+  // A transformer may be written out in a string.
+  for (const Value& written :
+       settings.isString() ? documentsMentioning(settings.text, {"targets"}) : std::vector<Value>()) {
+    if (written.isMap()) findSources(written);
+  }
+  const bool isVar = settings.has("objref");
+  const Value& source = settings[isVar ? "objref" : "source"];
+  const Value& field = isVar ? settings["fieldref"] : source;
+  const std::string& path = field[field.has("fieldpath") ? "fieldpath" : "fieldPath"].text;
+  const bool mayBeSecret = source["kind"].text.empty() || source["kind"].text == "Secret";
+  if (mayBeSecret && (path.starts_with("data") || path.starts_with("stringData")))
+    sources_.push_back({path, source["options"]["delimiter"].text, source["options"]["index"].integer().value_or(0)});
+}
+
+void SecretCopies::addCopied(const Value& secret, Strings& copied) const {
+  for (const CopySource& source : sources_) {
+    const bool isWhole = !mentions(source.fieldPath, ".");
+    for (const Value& entry : secret[source.fieldPath.starts_with("data") ? "data" : "stringData"].members()) {
+      if (!isWhole && !mentions(source.fieldPath, entry.key)) continue;
+      std::string_view text = entry.text;
+      for (std::int64_t i = 0; !source.delimiter.empty() && i < source.piece && mentions(text, source.delimiter); ++i)
+        text.remove_prefix(text.find(source.delimiter) + source.delimiter.size());
+      if (!source.delimiter.empty()) text = text.substr(0, text.find(source.delimiter));
+      if (!text.empty()) copied.emplace_back(text);
+    }
+  }
+}
+
+std::string SecretCopies::hiddenIn(std::string rendered, const Strings& resourceFiles) const {
+  if (isEmpty()) return rendered;
+  Strings copied;
+  const auto addFrom = [&](const std::string& text) {
+    for (const Value& object : documentsMentioning(text, {"Secret"})) {
+      if (object["kind"].text == "Secret") addCopied(object, copied);
+    }
+  };
+  addFrom(rendered);
+  for (const std::string& file : resourceFiles) addFrom(readBytes(file));
+  if (copied.empty()) return rendered;
+  std::string result;
+  for (const Chunk& chunk : splitDocuments(makeSource("", std::move(rendered)))) {
+    Value object = parseChunk(chunk);
+    const bool isChanged = object["kind"].text != "Secret" && hideCopies(object, copied);
+    result.append("---\n").append(isChanged ? toYaml(object) : chunk.text());
+  }
+  return result;
+}
+
+}  // namespace podberth

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "lint/load/loaded_objects.h"
+
+namespace podberth {
+
+class Baseline;
+
+struct Summary {
+  std::size_t files = 0;
+  std::size_t objects = 0;
+  std::size_t workloads = 0;
+  std::size_t errors = 0;
+  std::size_t warnings = 0;
+  std::size_t notes = 0;
+  std::size_t fixable = 0;  // safely
+  std::size_t waived = 0;
+  std::size_t baselined = 0;
+  std::size_t unreadable = 0;
+  std::size_t notJudged = 0;
+  std::size_t mentions = 0;  // those of them that are only sources for another tool
+  Skipped skipped;
+  StringViews skippedRules;  // for want of pools
+
+  std::size_t skippedCount() const;
+};
+
+// Findings point into the objects that they are about.
+struct Verdict {
+  Findings findings;  // located, and in the order of the files
+  Summary summary;
+};
+
+// Runs every rule. `record` is given the findings before `known` takes any away.
+Verdict judge(LoadedObjects& loaded, const Setup& setup, const Baseline* known = nullptr, Baseline* record = nullptr);
+
+// The same for each environment, as one verdict.
+Verdict judge(std::vector<LoadedEnvironment>& environments, const Baseline* known, Baseline* record);
+
+// Says on standard error why the input cannot be trusted, if so.
+bool reportTrouble(const Summary& summary, const InputOptions& input);
+// What was read and what was not, before any rule has run.
+Summary summaryOf(const LoadedObjects& loaded);
+Exit exitFor(const Summary& summary, const InputOptions& input, const GateOptions& gate);
+// How many things make pods that could not be seen.
+std::size_t countUnjudged(const LoadedObjects& loaded);
+
+}  // namespace podberth

@@ -1,0 +1,95 @@
+#include "lint/source/setup.h"
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+
+#include "lint/io/files.h"
+#include "lint/io/paths.h"
+#include "lint/io/terminal.h"
+#include "rules/engine/waivers.h"
+
+namespace podberth {
+namespace {
+
+std::optional<std::string> findPolicy(const Strings& paths) {
+  const auto folder = findUpwards(".", kPolicyName);
+  for (const std::string& path : paths) {
+    const fs::path own = fs::path(path) / kPolicyName;
+    std::error_code error;
+    if (fs::exists(own, error) && folder != identityOf(path))
+      tell(tidy(own) + " is not used, since the policy is sought from the working directory up; pass it as --config");
+  }
+  if (!folder) return std::nullopt;
+  return tidy((*folder / kPolicyName).lexically_relative(identityOf(".")));
+}
+
+}  // namespace
+
+Setup::Setup(Options given, Search search) : options(std::move(given)), today(dateOf(std::time(nullptr))) {
+  std::optional<std::string>& config = options.policy.config;
+  if (!config && search == Search::NearestPolicy) config = findPolicy(options.input.paths);
+  if (config) policyFolder = tidy(fs::path(*config).parent_path());
+  loaded = loadPolicyFiles(options.policy);
+}
+
+Setup Setup::ofOneCluster(const Options& given) {
+  Setup setup(given);
+  if (!setup.spansEnvironments()) return setup;
+  Strings names;
+  for (const DeclaredEnvironment& one : setup.loaded.layout.environments) {
+    const auto holds = [&](const std::string& path) {
+      return std::ranges::any_of(one.paths,
+                                 [&](const std::string& own) { return isWithin(identityOf(path), identityOf(own)); });
+    };
+    if (!given.input.paths.empty() && std::ranges::all_of(given.input.paths, holds)) names.push_back(one.name);
+  }
+  if (names.empty())
+    std::ranges::transform(setup.loaded.layout.environments, std::back_inserter(names), &DeclaredEnvironment::name);
+  if (names.size() > 1)
+    throw InputError({}, "this is about one cluster, and the policy has several",
+                     "choose with --environment: " + join(names));
+  Options chosen = given;
+  chosen.policy.environment = names.front();
+  return Setup(chosen);
+}
+
+const DeclaredEnvironment* Setup::environment() const {
+  const auto found =
+      std::ranges::find(loaded.layout.environments, options.policy.environment, &DeclaredEnvironment::name);
+  return found != loaded.layout.environments.end() ? &*found : nullptr;
+}
+
+bool Setup::spansEnvironments() const {
+  const bool isOfNoFolder = options.input.cluster || contains(options.input.paths, "-");
+  return !loaded.layout.environments.empty() && options.policy.environment.empty() &&
+         options.policy.poolFiles.empty() && !isOfNoFolder;
+}
+
+bool Setup::excludes(const std::string& identity) const {
+  const RepositoryLayout& layout = loaded.layout;
+  if (layout.exclude.empty()) return false;
+  const std::string folder = identityOf(policyFolder);
+  if (!isWithin(identity, folder)) return false;
+  for (fs::path relative = fs::path(identity).lexically_relative(folder); !relative.empty() && relative != ".";
+       relative = relative.parent_path()) {
+    if (std::ranges::any_of(layout.exclude, [&](const Pattern& pattern) { return pattern.matches(relative.string()); }))
+      return true;
+  }
+  return false;
+}
+
+LoadedPolicy loadPolicyFiles(const PolicyRequest& request) {
+  // A Terraform module may call another, but not one outside the repository of the folder that was named.
+  std::set<std::string> tops;
+  const auto listFolder = [&](const std::string& folder) {
+    if (!isFolder(folder)) return Strings();
+    const std::string top = repositoryOf(folder);
+    const bool isNamed = tops.empty() || contains(request.poolFiles, folder);
+    if (isNamed) tops.insert(top);
+    return tops.contains(top) ? namesIn(folder) : Strings();
+  };
+  return loadPolicy(request, readFile, listFolder);
+}
+
+}  // namespace podberth
