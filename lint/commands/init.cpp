@@ -72,8 +72,9 @@ std::string classesSection(const Evidence& evidence, const Policy& inherited) {
 
 std::string autoscalerSection(const Evidence& evidence) {
   // Node groups beside Karpenter's pools may have the Cluster Autoscaler.
-  const bool karpenter = !evidence.pools.empty() &&
-                         std::ranges::all_of(evidence.pools, [](const Pool& pool) { return pool.kind == "NodePool"; });
+  const bool karpenter = !evidence.pools.empty() && std::ranges::all_of(evidence.pools, [](const Pool& pool) {
+    return pool.autoscaler == AutoscalerKind::Karpenter;
+  });
   const std::string intro =
       "\n# Which eviction annotation counts: cluster-autoscaler, karpenter or none. Left out, either does.\n";
   if (karpenter) return intro + "autoscaler: karpenter\n";

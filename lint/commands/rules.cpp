@@ -74,11 +74,9 @@ void writeReference(const Terminal& out) {
 Exit runRules(const Options& options, const std::string& id) {
   const Setup setup(options);
   const Terminal out(stdout, options.output.colour);
-  const Rule* chosen = findRule(id);
+  const Rule* chosen = catalog().find(id);
   if (!id.empty() && chosen == nullptr) {
-    const auto meant = nearest(id, ruleIds());
-    throw InputError({}, "unknown rule " + inQuotes(id),
-                     meant ? fmt::format("did you mean {}?", *meant) : "`podberth rules` lists them");
+    throw InputError({}, "unknown rule " + inQuotes(id), catalog().suggestionFor(id));
   }
   if (options.output.format == "markdown") {
     writeReference(out);

@@ -8,7 +8,7 @@
 #include "rules/checks/support/classes.h"
 #include "rules/checks/support/landing.h"
 #include "rules/packing/capacity.h"
-#include "rules/scheduler/filter_state.h"
+#include "rules/scheduler/schedule_one.h"
 
 namespace podberth {
 namespace {

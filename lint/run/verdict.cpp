@@ -127,10 +127,7 @@ Verdict judge(std::vector<LoadedEnvironment>& environments, const Baseline* know
   for (auto& [setup, loaded] : environments) {
     Verdict one = judge(loaded, *setup, known, record);
     const bool isEmpty = loaded.objects.empty() && setup->environment() == nullptr;
-    if (isEmpty)
-      std::erase_if(one.findings, [&](const Finding& finding) {
-        return finding.rule != &kUnreadableInput && finding.rule != &kNotJudged;
-      });
+    if (isEmpty) std::erase_if(one.findings, [&](const Finding& finding) { return !finding.rule->isAboutInput; });
     judged += isEmpty ? 0 : 1;
     for (const Finding& finding : one.findings) staleIn[placeOf(finding)] += isOnWaiver(finding) ? 1U : 0U;
     std::ranges::move(one.findings, std::back_inserter(all.findings));

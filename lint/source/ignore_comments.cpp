@@ -27,7 +27,7 @@ Strings rulesNamed(std::string_view comment) {
     part = trim(part);
     const std::size_t end = part.find_first_of(" \t:");
     // After a comma, words that name no rule are the reason.
-    if (!rules.empty() && end != std::string_view::npos && findRule(part.substr(0, end)) == nullptr) break;
+    if (!rules.empty() && end != std::string_view::npos && catalog().find(part.substr(0, end)) == nullptr) break;
     rules.emplace_back(part.substr(0, end));
     if (end != std::string_view::npos) break;
   }

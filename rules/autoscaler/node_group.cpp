@@ -1,62 +1,28 @@
 #include "rules/autoscaler/node_group.h"
 
-#include <set>
-
-#include "rules/autoscaler/variations.h"
-#include "rules/scheduler/framework/filter_result.h"
-#include "rules/scheduler/plugins/filters.h"
+#include "rules/autoscaler/autoscaler.h"
 
 namespace podberth {
 namespace {
 
-// Storage drivers repeat the zone under labels of their own.
-NodeShape inZone(NodeShape shape, const std::string& zone) {
-  const Strings old = shape.labels.contains(kZoneLabel) ? shape.zones() : Strings();
-  for (auto& [key, value] : shape.labels) {
-    if (key.ends_with("zone") && contains(old, value)) value = zone;
-  }
-  shape.labels[std::string(kZoneLabel)] = zone;
-  std::erase_if(shape.possibleLabels, [](const Requirement& one) { return one.key == kZoneLabel; });
-  return shape;
-}
-
-std::vector<NodeTemplate> modelledOn(const std::vector<const Pool*>& nodes, const Pool& pool) {
-  std::vector<NodeTemplate> templates;
-  std::set<std::tuple<Strings, Quantity, bool>> kinds;
-  Strings zones;
-  for (const Pool* node : nodes) {
-    const NodeShape& shape = node->shapes.front();
-    if (!kinds.emplace(shape.zones(), amountOf(shape.size, kCpu), shape.spot).second) continue;
-    templates.push_back({renewed(shape), {}, node->name});
-    for (std::string& zone : shape.zones()) zones.push_back(std::move(zone));
-  }
-  for (const NodeShape& shape : pool.shapes) {
-    for (const std::string& zone : shape.zones()) {
-      if (contains(zones, zone)) continue;
-      zones.push_back(zone);
-      templates.push_back({inZone(templates.front().shape, zone), {}, templates.front().likeNode});
-    }
-  }
-  return templates;
-}
-
-std::vector<NodeTemplate> asDeclared(const std::vector<NodeShape>& shapes) {
-  std::vector<NodeTemplate> templates;
-  for (const NodeShape& shape : shapes) {
-    const NodeShape fresh = shape.isObserved() ? renewed(shape) : shape;
-    if (shape.zones().empty()) templates.push_back({fresh});
-    for (const std::string& zone : shape.zones()) templates.push_back({inZone(fresh, zone)});
-  }
-  return templates;
+// Whether the DaemonSet is taken to have a pod on such a node, which runs Linux on amd64 unless it says otherwise.
+bool runsOn(const PodInfo& daemon, const NodeShape& shape) {
+  if (!fit(*daemon.requirements, shape).fits()) return false;
+  if (select(daemon.requirements->alternatives, shape).isCertain()) return true;
+  NodeShape usual = shape;
+  usual.labels.emplace(kOsLabel, "linux");
+  usual.labels.emplace(kArchLabel, "amd64");
+  const Selection onUsual = select(daemon.requirements->alternatives, usual);
+  // A label that it only excludes, such as Fargate's, is taken to be absent.
+  usual.nodes = {NodeName()};
+  return onUsual.isCertain() || (onUsual.isMet() && select(daemon.requirements->alternatives, usual).isMet());
 }
 
 void addDaemons(NodeTemplate& node, Evaluation& evaluation) {
   const ClusterFacts& facts = evaluation.facts();
-  for (const EffectiveWorkload& daemonSet : evaluation.daemonSets()) {
-    PodInfo pod = podInfoOf(daemonSet, daemonSet->object->name, facts, evaluation.requirementsTable());
+  for (PodInfo& pod : daemonPodsOf(evaluation.daemonSets(), facts, evaluation.requirementsTable())) {
     if (runsOn(pod, node.shape)) node.daemons.push_back(std::move(pod));
   }
-  std::ranges::stable_sort(node.daemons, std::greater(), &PodInfo::priority);
   // A dump may hold a DaemonSet's pods without the DaemonSet.
   const NodeIndex model = evaluation.cluster().find(node.likeNode);
   if (model == kNoNode) return;
@@ -75,39 +41,23 @@ NodeShape renewed(NodeShape shape) {
   return shape;
 }
 
-bool runsOn(const PodInfo& daemon, const NodeShape& shape) {
-  const Selection selection = select(daemon.requirements->alternatives, shape);
-  FilterResult taints;
-  filterTaints(*daemon.requirements, shape, taints);
-  if (!selection.isMet() || !taints.fits()) return false;
-  if (selection.isCertain()) return true;
-  NodeShape usual = shape;
-  usual.labels.emplace(kOsLabel, "linux");
-  usual.labels.emplace(kArchLabel, "amd64");
-  const Selection onUsual = select(daemon.requirements->alternatives, usual);
-  // A label that it only excludes, such as Fargate's, is taken to be absent.
-  usual.nodes = {NodeName()};
-  return onUsual.isCertain() || (onUsual.isMet() && select(daemon.requirements->alternatives, usual).isMet());
+NodeInfo NodeTemplate::emptyNode() const {
+  std::vector<const PodInfo*> pods;
+  pods.reserve(daemons.size());
+  for (const PodInfo& daemon : daemons) pods.push_back(&daemon);
+  return nodeWithDaemons(shape, pods);
 }
 
 NodeIndex NodeTemplate::addTo(ClusterSnapshot& cluster, std::string name) const {
   const NodeIndex node = cluster.addNewNode(shape, std::move(name));
-  for (const PodInfo& daemon : daemons) {
-    if (fit(*daemon.requirements, cluster[node].state).fits()) cluster.move(cluster.addPod(daemon), node);
-  }
+  const NodeInfo empty = emptyNode();
+  for (const PodInfo* daemon : empty.pods()) cluster.move(cluster.addPod(*daemon), node);
   return node;
 }
 
 NodeGroup nodeGroupOf(const Pool& pool, const std::vector<const Pool*>& members, Evaluation& evaluation,
                       const std::vector<const PodTraits*>* pods) {
-  // Karpenter picks a machine for the pod, whatever it has picked before.
-  const bool picksMachines = !pool.isObserved() && pool.kind == "NodePool";
-  NodeGroup nodeGroup{&pool, std::ssize(members)};
-  if (members.empty() || picksMachines) {
-    nodeGroup.templates = asDeclared(pods != nullptr ? variationsOf(pool, *pods) : pool.shapes);
-  } else {
-    nodeGroup.templates = modelledOn(members, pool);
-  }
+  NodeGroup nodeGroup{&pool, std::ssize(members), autoscalerOf(pool).templatesFor(pool, members, pods)};
   for (NodeTemplate& node : nodeGroup.templates) addDaemons(node, evaluation);
   return nodeGroup;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
@@ -14,11 +13,12 @@ struct NodeTemplate {
   std::vector<PodInfo> daemons;  // that would start on it
   std::string likeNode;          // the real Node that it is modelled on, if any
 
-  // With its DaemonSets' pods.
+  // Both give it those of the DaemonSets' pods that have room.
+  NodeInfo emptyNode() const;
   NodeIndex addTo(ClusterSnapshot& cluster, std::string name) const;
 };
 
-// A pool, as something that can grow.
+// A pool with its present size, and the nodes that an autoscaler could add to it.
 struct NodeGroup {
   const Pool* pool = nullptr;
   std::int64_t nodes = 0;               // that it has now
@@ -33,12 +33,10 @@ struct NodeGroup {
   bool isLoneNode() const { return pool->isObserved() && templates.front().likeNode == pool->name; }
 };
 
-// Healthy, and with a name that no pod asks for.
+// The shape of a new node like this one: no cordon, no transient taint, and a name that no pod selects.
 NodeShape renewed(NodeShape shape);
-// Whether the DaemonSet is taken to have a pod on such a node, which runs Linux on amd64 unless it says otherwise.
-bool runsOn(const PodInfo& daemon, const NodeShape& shape);
 
-// `members` are its real Nodes. With `pods`, its templates settle the machine and the varying labels that those mind.
+// `members` are its real Nodes. With `pods`, there is a template for each machine and label value that they tell apart.
 NodeGroup nodeGroupOf(const Pool& pool, const std::vector<const Pool*>& members, Evaluation& evaluation,
                       const std::vector<const PodTraits*>* pods = nullptr);
 // One for each pool of the fleet. As the autoscalers do, it models a new node on the pool's Nodes if there are any.

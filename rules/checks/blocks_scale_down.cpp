@@ -8,10 +8,13 @@ namespace podberth {
 namespace {
 
 void checkPinnedNodes(const EffectiveWorkload& workload, Context& context) {
-  const Policy& policy = context.policy;
-  if (workload->lifetime != Lifetime::Service) return;
-  if (policy.autoscaler == Autoscaler::ClusterAutoscaler && workload.replicas.most > 0 &&
-      pinsNodeAsSystemPod(workload, context.evaluation)) {
+  using enum DrainBlock::Cause;
+  const AutoscalerKind autoscaler = context.policy.autoscaler;
+  if (workload->lifetime != Lifetime::Service || workload.replicas.most == 0 || autoscaler == AutoscalerKind::None)
+    return;
+  const std::vector<DrainBlock> blocks = kClusterAutoscaler.drainBlocksOf(workload, context.evaluation);
+  const auto blockBy = [&](DrainBlock::Cause cause) { return std::ranges::find(blocks, cause, &DrainBlock::cause); };
+  if (autoscaler == AutoscalerKind::ClusterAutoscaler && blockBy(SystemPod) != blocks.end()) {
     context
         .report(workload, Path() / "metadata" / "namespace",
                 "is in kube-system with no PodDisruptionBudget, so the Cluster Autoscaler keeps every node that holds "
@@ -26,10 +29,10 @@ void checkPinnedNodes(const EffectiveWorkload& workload, Context& context) {
       jobSecondsOf(workload) > workload.pod->graceSeconds || (scaler != nullptr && scaler->sparesBusyPods)) {
     return;
   }
-  const Labels& hints = workload->evictionHints;
-  const bool forClusterAutoscaler = policy.autoscaler != Autoscaler::Karpenter && holdsAgainstClusterAutoscaler(hints);
+  const bool forClusterAutoscaler = autoscaler != AutoscalerKind::Karpenter && blockBy(NotSafeToEvict) != blocks.end();
   // A do-not-disrupt with a duration lapses by itself.
-  if (holdsNode(hints, policy.autoscaler) && (forClusterAutoscaler || hasLabel(hints, kDoNotDisrupt, "true"))) {
+  if (forClusterAutoscaler ||
+      (autoscaler != AutoscalerKind::ClusterAutoscaler && hasLabel(workload->evictionHints, kDoNotDisrupt, "true"))) {
     context
         .report(workload,
                 workload->metadataPath / "annotations" / (forClusterAutoscaler ? kSafeToEvict : kDoNotDisrupt),
@@ -37,8 +40,8 @@ void checkPinnedNodes(const EffectiveWorkload& workload, Context& context) {
         .advise("use a PodDisruptionBudget that lets one pod go at a time");
     return;
   }
-  const Strings volumes = pinningVolumes(workload, context.evaluation.provider());
-  if (policy.autoscaler != Autoscaler::ClusterAutoscaler || volumes.empty()) return;
+  if (autoscaler != AutoscalerKind::ClusterAutoscaler || blockBy(LocalStorage) == blocks.end()) return;
+  const Strings& volumes = blockBy(LocalStorage)->volumes;
   context
       .report(workload, workload.pod->specPath / "volumes",
               fmt::format(

@@ -193,18 +193,18 @@ bool isCapacityExceeded(const Shares& shares, Context& context) {
 
 void checkPoolCeilings(Context& context) {
   PoolFitCache& pools = *context.pools;
-  std::map<std::vector<std::size_t>, std::vector<EffectiveWorkload>> byReach;
+  std::map<std::vector<std::size_t>, std::vector<EffectiveWorkload>> byPools;
   for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
     const auto& fitting = pools.feasible(workload).fitting;
     if (!fitting.empty() && !workload->isDaemon() && !workload.undecided && workload.elsewhere == nullptr &&
-        context.facts.priorityOf(*workload.pod) >= 0)
-      byReach[fitting].push_back(workload);
+        !isExpendable(context.facts.priorityOf(*workload.pod)))
+      byPools[fitting].push_back(workload);
   }
-  for (const auto& [reached, own] : byReach) {
+  for (const auto& [reached, own] : byPools) {
     const Resources ceiling = ceilingOf(reached, pools);
     if (ceiling.empty()) continue;
     Shares shares;
-    for (const auto& [fewer, workloads] : byReach) {
+    for (const auto& [fewer, workloads] : byPools) {
       if (!std::ranges::includes(reached, fewer)) continue;
       for (const EffectiveWorkload& workload : workloads) shares.push_back(shareOf(workload, context));
     }

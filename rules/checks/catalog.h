@@ -9,9 +9,7 @@ namespace podberth {
 #include "rules/checks/catalog.inc"
 #undef RULE
 
-Catalog catalog();
-const Rule* findRule(std::string_view id);
-StringViews ruleIds();
+const Catalog& catalog();
 
 // not-judged and unreadable-input have no hook, since only a front end knows what it could not follow or read.
 void reportUnjudged(const Unjudged& unjudged, const Policy& policy, const Fleet& fleet, Findings& findings);

@@ -112,6 +112,7 @@ const Rule kClassAffinityMissing{
     containers: [{name: app, image: app}]
 )",
     .fixes = Rule::Fixes::Safe,
+    .overturnedBy = kindsThatAddPlacement,
     .onWorkload = checkClassAffinity,
 };
 

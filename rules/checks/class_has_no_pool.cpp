@@ -68,6 +68,7 @@ const Rule kClassHasNoPool{
 )",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
+    .noPoolFor = Rule::NoPoolFor::Class,
     .onEnvironment = checkClassesHavePools,
 };
 

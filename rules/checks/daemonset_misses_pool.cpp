@@ -15,9 +15,7 @@ void checkDaemonSetCoverage(const EffectiveWorkload& workload, Context& context)
   std::vector<std::size_t> missed;
   for (std::size_t pool = 0; pool < fits->size(); ++pool) {
     const FilterResult& fit = (*fits)[pool];
-    const auto lasting = [](const Reason& reason) {
-      return taintOf(reason) != nullptr && !taintOf(reason)->isTransient();
-    };
+    const auto lasting = [](const Reason& reason) { return taintOf(reason) != nullptr && !isTransient(reason); };
     if (!fit.has<refusal::Unselected>() && std::ranges::any_of(fit.reasons, lasting)) missed.push_back(pool);
   }
   if (!missed.empty()) {

@@ -53,16 +53,17 @@ std::optional<IgnoredHint> wrongValue(const Field& hint, const Workload& workloa
   return std::nullopt;
 }
 
-std::optional<IgnoredHint> wrongAudience(const Field& hint, const Workload& workload, Autoscaler autoscaler) {
+std::optional<IgnoredHint> wrongAudience(const Field& hint, const Workload& workload, AutoscalerKind autoscaler) {
   const bool forKarpenter = hint->key == kDoNotDisrupt;
   if (!forKarpenter && hint->key != kSafeToEvict) return std::nullopt;
   if (workload.isDaemon() && !forKarpenter && hint->text == "false") {
     return IgnoredHint{"a DaemonSet pod never holds its node", "remove it"};
   }
-  if (autoscaler == Autoscaler::None) return IgnoredHint{"this cluster runs no node autoscaler", "remove it"};
+  if (autoscaler == AutoscalerKind::None) return IgnoredHint{"this cluster runs no node autoscaler", "remove it"};
   // A manifest that is meant for several clusters may well carry both.
   const Annotation obeyed = protectionFrom(autoscaler);
-  if (autoscaler == Autoscaler::Unspecified || hint->key == obeyed.key || workload.evictionHints.contains(obeyed.key))
+  if (autoscaler == AutoscalerKind::Unspecified || hint->key == obeyed.key ||
+      workload.evictionHints.contains(obeyed.key))
     return std::nullopt;
   const bool protects = forKarpenter ? holdsAgainstKarpenter(workload.evictionHints)
                                      : holdsAgainstClusterAutoscaler(workload.evictionHints);

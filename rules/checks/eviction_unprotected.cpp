@@ -9,17 +9,17 @@ namespace {
 
 void checkEvictionProtection(const EffectiveWorkload& workload, Context& context) {
   const WorkloadClass* own = workload->grantedClass();
-  const Autoscaler autoscaler = context.policy.autoscaler;
-  if (own == nullptr || own->evictable || autoscaler == Autoscaler::None) return;
+  const AutoscalerKind autoscaler = context.policy.autoscaler;
+  if (own == nullptr || own->evictable || autoscaler == AutoscalerKind::None) return;
   if (workload->isDaemon() || !workload->canExpress("metadata") || holdsNode(workload->evictionHints, autoscaler))
     return;
-  if (shieldingBudget(workload, context.evaluation) != nullptr) return;
+  if (budgetBlockOf(workload, context.evaluation)) return;
   const Annotation wanted = protectionFrom(autoscaler);
   const Path path = workload->metadataPath / "annotations" / wanted.key;
   Finding& finding = context.report(
       workload, path,
       fmt::format("is class {}, which is not evictable, but nothing tells {} to spare it when it removes nodes",
-                  own->name, autoscaler == Autoscaler::Karpenter ? "Karpenter" : "the autoscaler"));
+                  own->name, autoscaler == AutoscalerKind::Karpenter ? "Karpenter" : "the autoscaler"));
   finding.advise("annotate the pod " + wanted.text());
   finding.withFix(workload->evictionHints.contains(wanted.key) ? Safety::Unsafe : Safety::Safe,
                   {Edit::set(path, wanted.value)});
@@ -55,6 +55,7 @@ const Rule kEvictionUnprotected{
         containers: [{name: app, image: app}]
 )",
     .fixes = Rule::Fixes::Both,
+    .overturnedBy = [](const EffectiveWorkload& /*workload*/) { return StringViews{"PodDisruptionBudget"}; },
     .onWorkload = checkEvictionProtection,
 };
 

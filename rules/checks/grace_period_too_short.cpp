@@ -9,11 +9,11 @@ namespace podberth {
 namespace {
 
 void checkGracePeriod(const EffectiveWorkload& workload, Context& context) {
-  const Autoscaler autoscaler = context.policy.autoscaler;
+  const AutoscalerKind autoscaler = context.policy.autoscaler;
   const auto job = jobSecondsOf(workload);
   if (!job || workload->isDaemon() || !workload->canExpress("terminationGracePeriodSeconds")) return;
   const std::int64_t grace = workload.pod->graceSeconds;
-  const bool capped = autoscaler == Autoscaler::ClusterAutoscaler && *job > kAutoscalerGraceCap;
+  const bool capped = autoscaler == AutoscalerKind::ClusterAutoscaler && *job > kAutoscalerGraceCap;
   if (*job <= grace && !capped) return;
   // Karpenter's annotation may be a duration, which protects a pod for that long from its start.
   Labels hints = workload->evictionHints;
@@ -21,7 +21,7 @@ void checkGracePeriod(const EffectiveWorkload& workload, Context& context) {
     const auto lasts = hint.first == kDoNotDisrupt ? secondsIn(hint.second) : std::nullopt;
     return lasts && *lasts < static_cast<double>(*job);
   });
-  if (holdsNode(hints, autoscaler) || shieldingBudget(workload, context.evaluation) != nullptr) return;
+  if (holdsNode(hints, autoscaler) || budgetBlockOf(workload, context.evaluation)) return;
 
   const std::string allowed =
       *job > grace ? fmt::format("has {} to stop", showSeconds(grace))
@@ -33,7 +33,7 @@ void checkGracePeriod(const EffectiveWorkload& workload, Context& context) {
       fmt::format("runs jobs of {} but {}, so an eviction kills the job in hand", showSeconds(*job), allowed));
   finding.involving(workload.replicas.scaler);
   finding.advise(
-      autoscaler == Autoscaler::None
+      autoscaler == AutoscalerKind::None
           ? longer
           : fmt::format("{}{} {}", annotate, *job > kAutoscalerGraceCap ? ", and for drains" : ", or", longer));
 }

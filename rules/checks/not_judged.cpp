@@ -69,6 +69,7 @@ const Rule kNotJudged{
       spec:
         containers: [{name: app, image: app}]
 )",
+    .isAboutInput = true,
 };
 
 }  // namespace podberth

@@ -38,8 +38,8 @@ void checkPreferredPools(const EffectiveWorkload& workload, Context& context) {
                                    joinSome(pools.namesOf(closed), 3), joinSome(pools.namesOf(feasible.fitting), 3)));
     finding.withDetails(refusalsOf(pools, *pools.fits(feasible), closed))
         .advise("let it into that pool, or drop the preference");
-    const FeasiblePools& mended = pools.feasible(withClassTolerations(workload, context.policy), false);
-    if (closedFavourites(preference.term, mended, pools).empty()) finding.causedBy = kTolerationMissing.id;
+    const FeasiblePools& fixed = pools.feasible(withClassTolerations(workload, context.policy), false);
+    if (closedFavourites(preference.term, fixed, pools).empty()) finding.causedBy = kTolerationMissing.id;
     return;
   }
 }

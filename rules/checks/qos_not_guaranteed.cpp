@@ -76,6 +76,20 @@ std::optional<std::string_view> unpinnedProxy(const EffectiveWorkload& workload,
   return std::nullopt;
 }
 
+// A LimitRange fills gaps, and changes nothing that is stated. A Pod has had its defaults before a webhook sees it.
+StringViews kindsThatCouldPin(const EffectiveWorkload& workload) {
+  const auto disagrees = [](const Container& container) {
+    return std::ranges::any_of(container.limits, [&](const auto& limit) {
+      return (limit.first == kCpu || limit.first == kMemory) &&
+             amountOf(container.requests, limit.first) != limit.second;
+    });
+  };
+  const Pod& pod = *workload.pod;
+  if (workload->object->kind == "Pod" || pod.hasPodLevelResources || std::ranges::any_of(pod.containers, disagrees))
+    return {};
+  return {"LimitRange"};
+}
+
 void checkInjectedProxy(const EffectiveWorkload& workload, Context& context) {
   const auto mesh = unpinnedProxy(workload, context.facts);
   if (!mesh) return;
@@ -142,6 +156,7 @@ const Rule kQosNotGuaranteed{
 +       resources: {limits: {cpu: 2, memory: 1Gi}}
 )",
     .fixes = Rule::Fixes::Unsafe,
+    .overturnedBy = kindsThatCouldPin,
     .onWorkload = checkGuaranteed,
 };
 

@@ -6,7 +6,6 @@
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/classes.h"
 #include "rules/scheduler/framework/wording.h"
-#include "rules/scheduler/plugins/filters.h"
 
 namespace podberth {
 namespace {
@@ -28,14 +27,9 @@ std::optional<std::string> classFault(const EffectiveWorkload& pod, const Labels
 // Why the pod would not be put on that node today. Empty if it would. A cordon or a passing taint is not meant for it.
 std::string faultsOf(const EffectiveWorkload& pod, const NodeShape& node, Context& context) {
   const PodRequirements& requirements = context.evaluation.requirementsTable().ofLasting(*pod.pod);
-  FilterResult fit;
-  filterNodeAffinity(requirements, node, fit);
-  filterTaints(requirements, node, fit);
-  std::erase_if(fit.reasons, [](const Reason& reason) {
-    return std::holds_alternative<refusal::Cordoned>(reason) ||
-           (taintOf(reason) != nullptr && taintOf(reason)->isTransient());
-  });
-  Strings faults = reasonTexts(fit);
+  FilterResult result = fit(requirements, node);
+  std::erase_if(result.reasons, isTransient);
+  Strings faults = reasonTexts(result);
   if (auto fault = classFault(pod, node.labels, context.policy)) faults.insert(faults.begin(), std::move(*fault));
   return join(faults, "; ");
 }

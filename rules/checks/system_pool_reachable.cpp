@@ -83,6 +83,7 @@ void checkSystemPool(const EffectiveWorkload& workload, Context& context) {
                                  alternatives.size() > 1 ? " through one of its terms, which are ORed" : ""));
   finding.advise(fmt::format("require {} in every node affinity term", join(exclusions, " and ")));
   fix->offer(workload, finding, context);
+  finding.restsOnPools = !finding.details.empty();  // which name the pools that would refuse the fixed pod
   const Namespace* home = context.evaluation.placingNamespace(*workload->object);
   if (home != nullptr && home->needsPlugins && context.evaluation.provider() != Provider::Aks &&
       context.policy.isSystemNode(home->nodeSelector))
@@ -117,6 +118,7 @@ const Rule kSystemPoolReachable{
     containers: [{name: app, image: app}]
 )",
     .fixes = Rule::Fixes::Safe,
+    .overturnedBy = kindsThatAddPlacement,
     .onWorkload = checkSystemPool,
 };
 

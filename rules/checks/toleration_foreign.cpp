@@ -82,6 +82,10 @@ const Rule kTolerationForeign{
     containers: [{name: app, image: app}]
 )",
     .fixes = Rule::Fixes::Unsafe,
+    .overturnedBy =
+        [](const EffectiveWorkload& workload) {
+          return workload.pod->runtimeClass.empty() ? StringViews() : StringViews{"RuntimeClass"};
+        },
     .onWorkload = checkForeignTolerations,
 };
 

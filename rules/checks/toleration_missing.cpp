@@ -63,6 +63,7 @@ const Rule kTolerationMissing{
     containers: [{name: app, image: app}]
 )",
     .fixes = Rule::Fixes::Safe,
+    .overturnedBy = kindsThatAddPlacement,
     .onWorkload = checkClassTolerated,
 };
 

@@ -23,6 +23,7 @@ const Rule kUnreadableInput{
   spec:
     containers: [{name: app, image: app}]
 )",
+    .isAboutInput = true,
 };
 
 }  // namespace podberth

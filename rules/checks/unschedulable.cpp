@@ -206,6 +206,7 @@ const Rule kUnschedulable{
 )",
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
+    .noPoolFor = Rule::NoPoolFor::Pod,
     .onWorkload = checkSchedulable,
 };
 

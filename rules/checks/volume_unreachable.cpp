@@ -1,54 +1,30 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "rules/checks/catalog.h"
 #include "rules/checks/support/landing.h"
 #include "rules/checks/support/volumes.h"
-#include "rules/evaluation/pods_to_schedule.h"
 
 namespace podberth {
 namespace {
 
-// Returns whether it has reported.
-bool checkPod(const EffectiveWorkload& workload, const PodInfo& pod, Context& context) {
-  if (!hasConfinedVolume(pod)) return false;
-  Strings unchecked;
-  const VolumeBindingFilter volumes(pod, context.facts, unchecked);
-  const Mount* blamed = nullptr;
-  Details details;
-  for (const std::size_t index : context.pools->feasible(workload).fitting) {
-    const Pool& pool = context.pools->at(index);
-    Strings texts;
-    const std::vector<Reason> reasons = volumeRefusals(pod, volumes, pool, texts);
-    if (reasons.empty()) return false;
-    blamed = std::get<refusal::VolumeElsewhere>(reasons.front()).mount;
-    if (details.size() < 12) details.emplace_back(join(texts, "; "), Strings{pool.name});
-  }
-  if (blamed == nullptr) return false;
+void checkVolumes(const EffectiveWorkload& workload, Context& context) {
+  if (workload.pod->claims.empty() || workload->isDaemon() || !workload->boundNode.empty()) return;
+  auto found = unreachableVolumeOf(workload, context.pools->feasible(workload), context);
+  if (!found) return;
+  const Mount& blamed = found->mount;
   Finding& finding = context.report(
-      workload, blamed->use->path,
-      fmt::format("cannot reach the volume for its claim {} from any node that it fits", blamed->claimName));
-  finding.withDetails(std::move(details))
+      workload, blamed.use->path,
+      fmt::format("cannot reach the volume for its claim {} from any node that it fits", blamed.claimName));
+  finding.withDetails(std::move(found->details))
       .advise("give it a node where the volume is, or use a volume or storage class where its nodes are");
-  finding.involving(context.facts.find(pod.inNamespace, {"PersistentVolumeClaim", blamed->claimName}));
-  if (blamed->volume != nullptr) finding.involving(context.facts.find({}, {"PersistentVolume", blamed->volume->name}));
-  if (blamed->storageClass != nullptr)
-    finding.involving(context.facts.find({}, {"StorageClass", blamed->storageClass->name}));
+  finding.involving(
+      context.facts.find(workload->object->effectiveNamespace(), {"PersistentVolumeClaim", blamed.claimName}));
+  if (blamed.volume != nullptr) finding.involving(context.facts.find({}, {"PersistentVolume", blamed.volume->name}));
+  if (blamed.storageClass != nullptr)
+    finding.involving(context.facts.find({}, {"StorageClass", blamed.storageClass->name}));
   allowForOtherNodes(workload, finding);
   if (workload->suspended || workload.replicas.most == 0)
     finding.atMost(Severity::Warning).statement += ", which will matter once it is switched on";
-  return true;
-}
-
-void checkVolumes(const EffectiveWorkload& workload, Context& context) {
-  if (workload.pod->claims.empty() || workload->isDaemon() || !workload->boundNode.empty()) return;
-  // Each replica of a StatefulSet whose claim exists has a volume of its own.
-  for (std::int64_t ordinal = 0; ordinal < std::max<std::int64_t>(workload.replicas.least, 1); ++ordinal) {
-    const PodInfo pod = workload->object->kind == "Pod" ? context.evaluation.podInfoFor(*workload)
-                                                        : newPodOf(workload, ordinal, "", context.evaluation);
-    if (checkPod(workload, pod, context) || !hasClaimOfItsOwn(pod)) return;
-  }
 }
 
 }  // namespace

@@ -6,13 +6,13 @@
 namespace podberth {
 namespace {
 
-void checkWaiver(const Waiver& waiver, const RunRecord& run, Reporter& reporter) {
+void checkWaiver(const Waiver& waiver, const RunRecord& run, const Catalog& rules, Reporter& reporter) {
   if (run.waivers.hasExpired(waiver)) {
     reporter
         .report(waiver.location, fmt::format("the waiver for {} expired on {}, and is stale; its reason was: {}",
                                              waiver.rule, waiver.until, waiver.reason))
         .advise("remove it, or extend it");
-  } else if (!waiver.builtIn && !run.waivers.wasUsed(waiver) && run.ran(*findRule(waiver.rule)) && run.whole) {
+  } else if (!waiver.builtIn && !run.waivers.wasUsed(waiver) && run.ran(*rules.find(waiver.rule)) && run.whole) {
     reporter
         .report(waiver.location,
                 fmt::format("the waiver for {} is unused in this input, and may be stale; its reason is: {}",
@@ -22,15 +22,14 @@ void checkWaiver(const Waiver& waiver, const RunRecord& run, Reporter& reporter)
   }
 }
 
-void checkIgnoreComment(const Ignore& ignore, const RunRecord& run, Reporter& reporter) {
+void checkIgnoreComment(const Ignore& ignore, const RunRecord& run, const Catalog& rules, Reporter& reporter) {
   if (!ignore.location.source || run.waivers.wasUsed(ignore)) return;
-  const Rule* rule = findRule(ignore.rule);
+  const Rule* rule = rules.find(ignore.rule);
   if (rule == nullptr) {
-    const auto meant = nearest(ignore.rule, ruleIds());
     reporter
         .report(ignore.location, fmt::format("this comment names no rule{}{}, so it ignores nothing",
                                              ignore.rule.empty() ? "" : " but ", ignore.rule))
-        .advise(meant ? fmt::format("did you mean {}?", *meant) : "`podberth rules` lists them");
+        .advise(rules.suggestionFor(ignore.rule));
   } else if (run.ran(*rule)) {
     reporter.report(ignore.location, fmt::format("this comment ignores {}, which does not fire here", ignore.rule))
         .advise("remove it, or put it on the line of the finding")
@@ -38,11 +37,11 @@ void checkIgnoreComment(const Ignore& ignore, const RunRecord& run, Reporter& re
   }
 }
 
-void checkWaiversInUse(const RunRecord& run, Reporter& reporter) {
-  for (const Waiver& waiver : reporter.policy.waivers) checkWaiver(waiver, run, reporter);
+void checkWaiversInUse(const RunRecord& run, const Catalog& rules, Reporter& reporter) {
+  for (const Waiver& waiver : reporter.policy.waivers) checkWaiver(waiver, run, rules, reporter);
   // In a rendered folder, a comment may serve another overlay or other values.
   for (const Object* object : run.written) {
-    for (const Ignore& ignore : object->ignores) checkIgnoreComment(ignore, run, reporter);
+    for (const Ignore& ignore : object->ignores) checkIgnoreComment(ignore, run, rules, reporter);
   }
 }
 

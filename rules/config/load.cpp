@@ -169,9 +169,9 @@ class Loader {
     if (root.has("offValue")) policy_.offValue = reader.text(root["offValue"]);
     if (root.has("autoscaler"))
       policy_.autoscaler =
-          reader.choice<Autoscaler>(root["autoscaler"], {{"cluster-autoscaler", Autoscaler::ClusterAutoscaler},
-                                                         {"karpenter", Autoscaler::Karpenter},
-                                                         {"none", Autoscaler::None}});
+          reader.choice<AutoscalerKind>(root["autoscaler"], {{"cluster-autoscaler", AutoscalerKind::ClusterAutoscaler},
+                                                             {"karpenter", AutoscalerKind::Karpenter},
+                                                             {"none", AutoscalerKind::None}});
     if (root.has("provider")) policy_.provider = readProvider(reader, root["provider"]);
     if (root.has("kubernetesVersion")) {
       policy_.minorVersion = minorVersionOf(root["kubernetesVersion"].isString() ? root["kubernetesVersion"].text : "");

@@ -120,11 +120,8 @@ Match StrictReader::match(const Value& value) const {
 }
 
 std::string StrictReader::ruleId(const Value& value, const std::string& id) const {
-  if (findRule(id) == nullptr) {
-    const auto meant = nearest(id, ruleIds());
-    fail(value, fmt::format("unknown rule {}", inQuotes(id)),
-         meant ? fmt::format("did you mean {}?", *meant) : "`podberth rules` lists them");
-  }
+  if (catalog().find(id) == nullptr)
+    fail(value, fmt::format("unknown rule {}", inQuotes(id)), catalog().suggestionFor(id));
   if (id == kUnreadableInput.id)
     fail(value, "unreadable-input cannot be changed or waived", "list the file under `exclude`");
   return id;

@@ -5,6 +5,7 @@
 
 #include "rules/diagnosis/node_statuses.h"
 #include "rules/diagnosis/steps.h"
+#include "rules/scheduler/preemption.h"
 
 namespace podberth {
 
@@ -23,13 +24,7 @@ struct Remedy {
   std::string node;
 };
 
-// A node on which the pod would fit if these pods of lower priority were evicted.
-struct Preemption {
-  NodeIndex node = kNoNode;
-  std::vector<const PodInfo*> victims;
-};
-
-// All but the standing is worked out only for a pod that fits no node.
+// All but `statuses` is worked out only for a pod that fits no node.
 struct Diagnosis {
   NodeStatuses statuses;
   std::vector<ScaleUp> scaleUps;
@@ -40,7 +35,7 @@ struct Diagnosis {
 // Says why pods have no node, and what would give them one.
 class Diagnoser {
  public:
-  // The evaluation must outlive it, and it the diagnoses.
+  // The evaluation must outlive the Diagnoser, which must outlive its diagnoses.
   explicit Diagnoser(Evaluation& evaluation) : evaluation_(evaluation), queue_(evaluation) {}
 
   const SchedulingQueue& queue() const { return queue_; }
@@ -53,6 +48,10 @@ class Diagnoser {
   SchedulingQueue queue_;
   std::optional<std::vector<NodeGroup>> nodeGroups_;
 };
+
+// Tries steps on the nodes that came nearest, real or new, and keeps the few smallest that worked.
+std::vector<Remedy> remediesFor(const PodInfo& pod, const std::vector<NodeIndex>& nearMisses,
+                                const std::vector<ScaleUp>& newNodes, Evaluation& evaluation);
 
 std::string describe(const ScaleUp& scaleUp);
 std::string describe(const Remedy& remedy);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "rules/scheduler/filter_state.h"
 #include "rules/scheduler/framework/wording.h"
+#include "rules/scheduler/schedule_one.h"
 
 namespace podberth {
 namespace {

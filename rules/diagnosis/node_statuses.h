@@ -15,7 +15,7 @@ struct RefusingNodes {
   NodeIndex example = kNoNode;
 };
 
-// How one pod stands with every node.
+// The nodes that one pod fits, and why each of the others refuses it.
 struct NodeStatuses {
   std::vector<NodeIndex> fits;
   std::vector<RefusingNodes> refusals;

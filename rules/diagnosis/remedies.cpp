@@ -1,7 +1,7 @@
-#include "rules/diagnosis/remedies.h"
 
+
+#include "rules/diagnosis/diagnosis.h"
 #include "rules/diagnosis/remedy_candidates.h"
-#include "rules/scheduler/filter_state.h"
 
 namespace podberth {
 namespace {
@@ -20,10 +20,8 @@ void findRefuges(Remedy& remedy, const Attempt& attempt, const PodInfo& pod) {
   for (Step& step : remedy.steps) {
     auto* displace = std::get_if<step::Displace>(&step);
     if (displace == nullptr) continue;
-    FilterState filterState(*displace->pod, cluster);
-    NodeIndex node = 0;
-    while (node < cluster.size() && (cluster[node].name == displace->from || !filterState.admits(node))) ++node;
-    if (node == cluster.size()) continue;
+    const NodeIndex node = scheduleOne(*displace->pod, cluster, displace->from);
+    if (node == kNoNode) continue;
     displace->refuge = cluster[node].name;
     cluster.move(*displace->pod, node);
   }

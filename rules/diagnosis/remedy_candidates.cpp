@@ -3,9 +3,9 @@
 namespace podberth {
 namespace {
 
-class WayFinder {
+class CandidateFinder {
  public:
-  WayFinder(const Attempt& attempt, const std::vector<Step>& taken, const PodInfo& original, const Policy& policy)
+  CandidateFinder(const Attempt& attempt, const std::vector<Step>& taken, const PodInfo& original, const Policy& policy)
       : attempt_(attempt),
         node_(attempt.cluster[attempt.node]),
         taken_(taken),
@@ -171,7 +171,7 @@ class WayFinder {
 
 RemedyCandidates remedyCandidates(const Reason& reason, const Attempt& attempt, const std::vector<Step>& taken,
                                   const PodInfo& original, const Policy& policy) {
-  return std::visit(WayFinder(attempt, taken, original, policy), reason);
+  return std::visit(CandidateFinder(attempt, taken, original, policy), reason);
 }
 
 }  // namespace podberth

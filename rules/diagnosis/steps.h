@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <variant>
 
@@ -92,7 +91,7 @@ class Attempt {
   NodeIndex node;
   Pod spec;
   PodRequirements requirements;
-  PodTraits pod;  // of those two
+  PodTraits pod;  // points to `spec` and `requirements`
 
  private:
   ClusterSnapshot::WhatIf undo_;

@@ -3,13 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <set>
 
 namespace podberth {
 namespace {
 
 constexpr std::size_t kSampleOfNodes = 24;
+
+// What the loss of a node does, the gravest part first.
+struct Harm {
+  std::size_t stranded;
+  std::size_t newNodes;
+  std::size_t moved;
+
+  auto operator<=>(const Harm&) const = default;
+};
 
 const Taint& unreachableTaint() {
   static const Taint kTaint{"node.kubernetes.io/unreachable", "", std::string(kNoSchedule)};
@@ -110,21 +117,21 @@ std::string sampleNote(const ScalableSnapshot& snapshot, std::size_t nodeGroup, 
 std::vector<Drill> nodeDrills(ScalableSnapshot& snapshot, bool inFull) {
   std::vector<Drill> drills;
   for (std::size_t nodeGroup = 0; nodeGroup < snapshot.nodeGroups().size(); ++nodeGroup) {
-    std::optional<std::pair<std::array<std::size_t, 3>, NodeIndex>> worst;
+    std::optional<std::pair<Harm, NodeIndex>> worst;
     std::size_t moved = 0;
     const std::size_t nodes = snapshot.cluster.size();
     for (const NodeIndex node : nodesToTry(snapshot, nodeGroup, inFull)) {
       const ClusterSnapshot::WhatIf undo(snapshot.cluster);
       const std::size_t stranded = lose({node}, snapshot, {}, moved).stranded.size();
-      const std::array harm{stranded, snapshot.cluster.size() - nodes, moved};
+      const Harm harm{stranded, snapshot.cluster.size() - nodes, moved};
       if (!worst || harm > worst->first) worst = {harm, node};
     }
     if (!worst) continue;
     Drill& drill =
         drills.emplace_back(Drill{.kind = Drill::Kind::Node, .target = snapshot.nodeGroups()[nodeGroup].pool->name});
     const std::string sample = sampleNote(snapshot, nodeGroup, inFull);
-    drill.detail =
-        fmt::format("without {} and its {}, ", snapshot.cluster[worst->second].name, counted(worst->first[2], "pod"));
+    drill.detail = fmt::format("without {} and its {}, ", snapshot.cluster[worst->second].name,
+                               counted(worst->first.moved, "pod"));
     const ClusterSnapshot::WhatIf undo(snapshot.cluster);
     drill.conclude(lose({worst->second}, snapshot, {}, moved), snapshot);
     drill.qualify(sample);

@@ -15,13 +15,13 @@ struct Drill {
   std::string target;  // a pool, a zone or a Deployment
   bool survives = true;
   bool needsScaleUp = false;
-  bool waits = false;                                                // as a Relocation does
+  bool waits = false;                                                // for Jobs to end, or for pods to be preempted
   bool isPartial = false;                                            // the detail ends in what was left out or assumed
   std::vector<std::pair<EffectiveWorkload, std::int64_t>> stranded;  // with how many of their pods
   std::string detail;
-  std::string why;  // the first stranded pod has no node
+  std::string why;  // why the first stranded pod has no node
 
-  // Sets the outcome, and ends the detail with it. The layout must still be as the relocation left it.
+  // Sets the outcome, and ends the detail with it. The snapshot must still be as the relocation left it.
   void conclude(const Relocation& relocation, ScalableSnapshot& snapshot, std::string_view lostZone = {});
   void qualify(const std::string& note);
   void strand(const std::vector<const PodInfo*>& pods, Evaluation& evaluation);
@@ -32,10 +32,10 @@ std::string_view nameOf(Drill::Kind kind);
 
 // The nodes of a pool on which to try a drill. Of a large pool it is a sample, unless `inFull`.
 std::vector<NodeIndex> nodesToTry(const ScalableSnapshot& snapshot, std::size_t nodeGroup, bool inFull);
-// Says so if it is.
+// A note that only a sample was tried, or empty.
 std::string sampleNote(const ScalableSnapshot& snapshot, std::size_t nodeGroup, bool inFull);
 
-// Each leaves the layout as it found it.
+// Each leaves the snapshot as it found it.
 std::vector<Drill> nodeDrills(ScalableSnapshot& snapshot, bool inFull);
 std::vector<Drill> zoneDrills(ScalableSnapshot& snapshot);
 std::vector<Drill> upgradeDrills(ScalableSnapshot& snapshot, const std::vector<Pending>& pending, bool inFull);

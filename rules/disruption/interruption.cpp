@@ -8,57 +8,39 @@
 namespace podberth {
 namespace {
 
-std::string hintText(const EffectiveWorkload& workload, std::string_view key) {
-  return Annotation{key, *valueOf(workload->evictionHints, key)}.text();
-}
-
-std::string shieldText(const PdbCoverage& cover) {
-  return fmt::format("PodDisruptionBudget {} allows no eviction", cover.object->name);
-}
-
-Interruption byScaleDown(const EffectiveWorkload& workload, const Evaluation& evaluation, const PdbCoverage* shield) {
+Interruption byScaleDown(const EffectiveWorkload& workload, const Evaluation& evaluation) {
   const Policy& policy = evaluation.policy();
   constexpr std::string_view kCause = "node-scale-down";
-  if (policy.autoscaler == Autoscaler::Karpenter || policy.autoscaler == Autoscaler::None) {
+  if (policy.autoscaler == AutoscalerKind::Karpenter || policy.autoscaler == AutoscalerKind::None) {
     return {kCause, true, "this cluster runs no Cluster Autoscaler"};
   }
   if (workload->isDaemon()) return {kCause, false, "a DaemonSet pod goes with its node"};
-  if (holdsAgainstClusterAutoscaler(workload->evictionHints)) return {kCause, true, hintText(workload, kSafeToEvict)};
-  if (shield != nullptr) return {kCause, true, shieldText(*shield)};
+  const std::vector<DrainBlock> blocks = kClusterAutoscaler.drainBlocksOf(workload, evaluation);
+  if (!blocks.empty()) return {kCause, true, blocks.front().detail};
   if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {kCause, false, hintText(workload, kSafeToEvict)};
-  if (workload->lifetime == Lifetime::Pod && workload->object->owner.kind.empty()) {
-    return {kCause, true, "the Cluster Autoscaler keeps a node that has a pod with no controller"};
-  }
-  if (pinsNodeAsSystemPod(workload, evaluation))
-    return {kCause, true, "the Cluster Autoscaler keeps a node that has a kube-system pod with no PodDisruptionBudget"};
-  if (!pinningVolumes(workload, evaluation.provider()).empty()) {
-    return {kCause, true, "its local storage, unless the Cluster Autoscaler is set to ignore that"};
-  }
   return {kCause, false,
           fmt::format("the Cluster Autoscaler may evict it, with {} s to stop",
                       std::min(workload.pod->graceSeconds, kAutoscalerGraceCap))};
 }
 
-Interruption byConsolidation(const EffectiveWorkload& workload, const Policy& policy, const PdbCoverage* shield,
-                             PoolFitCache* pools) {
+Interruption byConsolidation(const EffectiveWorkload& workload, const Evaluation& evaluation, PoolFitCache* pools) {
+  const Policy& policy = evaluation.policy();
   constexpr std::string_view kCause = "consolidation";
-  if (policy.autoscaler == Autoscaler::ClusterAutoscaler || policy.autoscaler == Autoscaler::None) {
+  if (policy.autoscaler == AutoscalerKind::ClusterAutoscaler || policy.autoscaler == AutoscalerKind::None) {
     return {kCause, true, "this cluster runs no Karpenter"};
   }
+  const std::vector<DrainBlock> blocks = kKarpenter.drainBlocksOf(workload, evaluation);
   for (const std::size_t i :
        pools != nullptr ? std::span(pools->feasible(workload).fitting) : std::span<const std::size_t>()) {
-    if (pools->at(i).forcesDrains && (shield != nullptr || holdsAgainstKarpenter(workload->evictionHints)))
+    if (pools->at(i).forcesDrains && !blocks.empty())
       return {kCause, false,
               fmt::format("NodePool {} has a terminationGracePeriod, so drift overrides its protection",
                           pools->at(i).name)};
   }
-  if (holdsAgainstKarpenter(workload->evictionHints)) {
-    return {kCause, true, hintText(workload, kDoNotDisrupt) + ", though not once its node expires"};
-  }
-  if (shield != nullptr) return {kCause, true, shieldText(*shield)};
-  return {
-      kCause, false,
-      policy.autoscaler == Autoscaler::Karpenter ? "Karpenter may move it" : "Karpenter, if it runs here, may move it"};
+  if (!blocks.empty()) return {kCause, true, blocks.front().detail};
+  return {kCause, false,
+          policy.autoscaler == AutoscalerKind::Karpenter ? "Karpenter may move it"
+                                                         : "Karpenter, if it runs here, may move it"};
 }
 
 Interruption bySpot(const EffectiveWorkload& workload, PoolFitCache* pools) {
@@ -151,37 +133,6 @@ std::optional<std::int64_t> jobSecondsOf(const EffectiveWorkload& workload) {
   return workload->workloadClass != nullptr ? workload->workloadClass->jobSeconds : std::nullopt;
 }
 
-const PdbCoverage* shieldingBudget(const EffectiveWorkload& workload, const Evaluation& evaluation) {
-  // Nothing bounds the pods made from a bare template.
-  constexpr std::int64_t kManyPods = 1'000'000;
-  const std::int64_t growth = workload->lifetime == Lifetime::Template || workload.replicas.unbounded
-                                  ? kManyPods
-                                  : workload.replicas.most - std::max<std::int64_t>(workload.replicas.least, 1);
-  for (const PdbCoverage* cover : evaluation.budgetsFor(*workload)) {
-    const std::int64_t mostPods = asCount(cover->leastPods + std::max<std::int64_t>(growth, 0));
-    if (cover->budget->disruptionsAllowed(std::max<std::int64_t>(mostPods, 1)) == 0) return cover;
-  }
-  return nullptr;
-}
-
-bool pinsNodeAsSystemPod(const EffectiveWorkload& workload, const Evaluation& evaluation) {
-  // From 1.33 it waits only for an hour.
-  if (workload->object->inNamespace != "kube-system" || workload->isDaemon() || evaluation.policy().minorVersion >= 33)
-    return false;
-  return !hasLabel(workload->evictionHints, kSafeToEvict, "true") && evaluation.budgetsFor(*workload).empty();
-}
-
-Strings pinningVolumes(const EffectiveWorkload& workload, Provider provider) {
-  // AKS and GKE run the autoscaler with --skip-nodes-with-local-storage=false.
-  if (provider == Provider::Aks || provider == Provider::Gke) return {};
-  if (hasLabel(workload->evictionHints, kSafeToEvict, "true")) return {};
-  Strings volumes = workload.pod->localVolumes;
-  if (const std::string* listed = valueOf(workload->evictionHints, kSafeLocalVolumes)) {
-    std::erase_if(volumes, [&](const std::string& volume) { return contains(split(*listed, ','), volume); });
-  }
-  return volumes;
-}
-
 bool asksForSpot(const Pod& pod) {
   return std::ranges::any_of(alternativesOf(pod), [](const Alternative& alternative) {
     return std::ranges::any_of(alternative.labels, [](const Requirement& one) {
@@ -193,14 +144,9 @@ bool asksForSpot(const Pod& pod) {
 
 std::vector<Interruption> interruptionsOf(const EffectiveWorkload& workload, const Evaluation& evaluation,
                                           PoolFitCache* pools) {
-  const Policy& policy = evaluation.policy();
-  const PdbCoverage* shield = shieldingBudget(workload, evaluation);
-  return {byScaleDown(workload, evaluation, shield),
-          byConsolidation(workload, policy, shield, pools),
-          bySpot(workload, pools),
-          byDrain(workload, evaluation),
-          byScaler(workload, evaluation),
-          byMemoryPressure(workload)};
+  return {byScaleDown(workload, evaluation), byConsolidation(workload, evaluation, pools),
+          bySpot(workload, pools),           byDrain(workload, evaluation),
+          byScaler(workload, evaluation),    byMemoryPressure(workload)};
 }
 
 }  // namespace podberth

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/evaluation/evaluation.h"
+#include "rules/autoscaler/autoscaler.h"
 
 // What can stop a running pod, and what stands in the way.
 namespace podberth {
@@ -16,12 +16,7 @@ const Scaler* scalerOf(const EffectiveWorkload& workload);
 // What declares that its pods must not be interrupted, such as "class cas is not evictable".
 std::optional<std::string> mustFinish(const EffectiveWorkload& workload);
 std::optional<std::int64_t> jobSecondsOf(const EffectiveWorkload& workload);
-// A budget that never lets one of its pods be evicted, at any size that the workload can have.
-const PdbCoverage* shieldingBudget(const EffectiveWorkload& workload, const Evaluation& evaluation);
-// The local volumes that hold its node against the Cluster Autoscaler.
-Strings pinningVolumes(const EffectiveWorkload& workload, Provider provider);
-// Whether it does so by being in kube-system with no PodDisruptionBudget.
-bool pinsNodeAsSystemPod(const EffectiveWorkload& workload, const Evaluation& evaluation);
+
 // Whether its own selector or affinity asks for spot nodes.
 bool asksForSpot(const Pod& pod);
 

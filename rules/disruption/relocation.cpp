@@ -24,7 +24,7 @@ std::vector<const PodInfo*> passingPods(const ScalableSnapshot& snapshot) {
   std::vector<const PodInfo*> pods;
   for (NodeIndex node = 0; node < snapshot.cluster.size(); ++node) {
     std::ranges::copy_if(snapshot.cluster[node].state.pods(), std::back_inserter(pods), [](const PodInfo* pod) {
-      return movesOn(*pod) && (pod->workload->finishes || givesWay(*pod));
+      return movesOn(*pod) && (pod->workload->finishes || isExpendable(pod->priority));
     });
   }
   return pods;
@@ -102,7 +102,7 @@ Relocation relocate(const std::vector<const PodInfo*>& pods, ScalableSnapshot& s
           .place(placements.all);
     outcome.stranded.clear();
     for (const PlacementState& placement : placements.all) {
-      if (!placement.finishes() && !givesWay(placement.podGroup->model))
+      if (!placement.finishes() && !isExpendable(placement.podGroup->model.priority))
         outcome.stranded.insert(outcome.stranded.end(), placement.podGroup->pods.end() - placement.left,
                                 placement.podGroup->pods.end());
     }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "rules/scheduler/snapshot/pod_info.h"
 
 namespace podberth {

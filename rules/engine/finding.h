@@ -21,6 +21,7 @@ struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::Error;
   std::optional<Safety> fix;
+  bool restsOnPools = false;  // one more pool could make it untrue, or let it be fixed
   const Object* object = nullptr;
   const Workload* workload = nullptr;
   std::shared_ptr<const Target> subject;  // for what is no object, such as a pool
@@ -30,8 +31,8 @@ struct Finding {
   Details details;
   std::string variant;                 // tells apart the findings of one rule on one workload
   std::string_view causedBy;           // a rule whose finding on this workload makes this one needless
-  const Object* causeOn = nullptr;     // or whose finding on this other object does
-  std::string_view meantField;         // that this error lies in the way of, so that its absence is no second finding
+  const Object* causeOn = nullptr;     // if set, that finding is on this object instead
+  std::string_view meantField;         // the field that was misspelt or misplaced, whose absence is not reported again
   std::vector<const Object*> related;  // other objects that had a part in it
   std::vector<const Object*> twins;    // in other environments, whose like findings this one stands for
   Edits edits;
@@ -41,7 +42,7 @@ struct Finding {
   Finding& advise(std::string advice);
   Finding& withDetails(Details lines);
   Finding& withFix(Safety safety, Edits steps);
-  // For a lesser form of a rule's fault.
+  // Lowers the severity to `ceiling`, if it is higher.
   Finding& atMost(Severity ceiling);
   Finding& involving(const Object* other);
 

@@ -1,5 +1,7 @@
 #include "rules/engine/rule.h"
 
+#include <algorithm>
+
 namespace podberth {
 
 Severity Rule::severityUnder(const Policy& policy) const {
@@ -16,6 +18,31 @@ bool Rule::runsUnder(const Policy& policy, bool poolsKnown) const {
   return severityUnder(policy) != Severity::Off && (poolsKnown || !needsPools);
 }
 
+const Rule* Catalog::find(std::string_view id) const {
+  const auto found = std::ranges::find(*this, id, &Rule::id);
+  return found != end() ? *found : nullptr;
+}
+
+std::string Catalog::suggestionFor(std::string_view id) const {
+  StringViews ids;
+  for (const Rule* rule : *this) ids.push_back(rule->id);
+  const auto meant = nearest(id, ids);
+  return meant ? "did you mean " + std::string(*meant) + "?" : "`podberth rules` lists them";
+}
+
+// The API server adds them to a Pod before it calls any webhook.
+StringViews kindsThatAddPlacement(const EffectiveWorkload& workload) {
+  if (workload->object->kind == "Pod") return {};
+  return workload.pod->runtimeClass.empty() ? StringViews{"Namespace"} : StringViews{"RuntimeClass", "Namespace"};
+}
+
+StringViews kindsThatCouldOverturn(const Finding& finding, Evaluation& evaluation) {
+  const Rule& rule = *finding.rule;
+  if (finding.workload == nullptr || (rule.overturnedBy == nullptr && !rule.needsPools)) return {};
+  return (rule.overturnedBy != nullptr ? rule.overturnedBy
+                                       : kindsThatAddPlacement)(evaluation.resolve(*finding.workload));
+}
+
 Reporter::Reporter(const Policy& inForce, const Rule& rule, Findings& findings)
     : policy(inForce), rule_(rule), findings_(findings) {}
 
@@ -25,6 +52,7 @@ Context::Context(Evaluation& of, const Rule& rule, Findings& findings, Purpose w
 Finding& Reporter::report(Location location, std::string message) {
   Finding& finding = findings_.emplace_back();
   finding.rule = &rule_;
+  finding.restsOnPools = rule_.needsPools;
   finding.severity = rule_.severityUnder(policy);
   finding.location = std::move(location);
   finding.statement = std::move(message);

@@ -55,12 +55,16 @@ struct RunRecord {
   bool whole;       // false if only a part of the input is reported on
 };
 
+struct Catalog;
+
 struct Rule {
   enum class Fixes : std::uint8_t { None, Safe, Unsafe, Both };
-  // What a finding rests on. An error of a masking rule there hides it.
+  // The part of the pod that a finding depends on. An error there from a rule that `masks` hides the finding.
   enum class Basis : std::uint8_t { ItsField, WholePod };
   // For an object that environments share: in how many of them the fault must show.
   enum class Quorum : std::uint8_t { AnyEnvironment, EveryEnvironment };
+  // What a finding says that no pool exists for.
+  enum class NoPoolFor : std::uint8_t { Nothing, Pod, Class };
 
   std::string_view id;
   Severity severity = Severity::Warning;
@@ -73,7 +77,13 @@ struct Rule {
   bool needsPools = false;  // without them it is skipped, and the summary says so
   Basis basis = Basis::ItsField;
   Quorum quorum = Quorum::AnyEnvironment;
-  bool masks = false;  // a field that it rejects is not judged further
+  NoPoolFor noPoolFor = NoPoolFor::Nothing;
+  bool isAboutInput = false;  // it reports what podberth could not read or follow, and no fault of a workload
+  bool masks = false;         // a field that it rejects is not judged further
+
+  // The kinds of object that could make a finding on this workload untrue, where the input lacks some of that kind.
+  // If it is null, that is kindsThatAddPlacement for a rule that needs pools, and none for any other.
+  StringViews (*overturnedBy)(const EffectiveWorkload&) = nullptr;
 
   // A rule sets whichever hooks it needs. docs/architecture.md says when each runs.
   void (*onTree)(const ObjectTree&, Reporter&) = nullptr;
@@ -82,12 +92,24 @@ struct Rule {
   void (*onEnvironment)(Context&) = nullptr;
   void (*onPool)(const Pool&, Context&) = nullptr;
   void (*onFleet)(Context&) = nullptr;
-  void (*onRun)(const RunRecord&, Reporter&) = nullptr;
+  void (*onRun)(const RunRecord&, const Catalog&, Reporter&) = nullptr;
 
   Severity severityUnder(const Policy& policy) const;
   FixSetting fixSetting(const Policy& policy) const;
   bool runsUnder(const Policy& policy, bool poolsKnown) const;
 };
-using Catalog = std::span<const Rule* const>;
+// The rules that a run applies, in the order of the reference.
+struct Catalog : std::span<const Rule* const> {
+  using std::span<const Rule* const>::span;
+
+  // Null if there is no such rule.
+  const Rule* find(std::string_view id) const;
+  // Advice for someone who has written an id that it lacks.
+  std::string suggestionFor(std::string_view id) const;
+};
+
+// The kinds from which admission may yet give the workload's pods a node selector or tolerations.
+StringViews kindsThatAddPlacement(const EffectiveWorkload& workload);
+StringViews kindsThatCouldOverturn(const Finding& finding, Evaluation& evaluation);
 
 }  // namespace podberth

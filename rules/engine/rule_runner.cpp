@@ -3,10 +3,13 @@
 namespace podberth {
 namespace {
 
-// Only mending needs the edits themselves, and a large run has no room for them.
-void settleFix(Finding& finding, const Policy& policy) {
-  finding.edits = Edits();
-  if (finding.fix && finding.rule->fixSetting(policy) == FixSetting::Off) finding.fix.reset();
+// Only applyFixes needs the edits themselves, and a large run has no room for them.
+void dropEdits(Findings& findings, std::size_t first, const Policy& policy) {
+  for (std::size_t i = first; i < findings.size(); ++i) {
+    Finding& finding = findings[i];
+    finding.edits = Edits();
+    if (finding.fix && finding.rule->fixSetting(policy) == FixSetting::Off) finding.fix.reset();
+  }
 }
 
 }  // namespace
@@ -18,7 +21,7 @@ void checkTree(const ObjectTree& tree, const Policy& policy, Catalog catalog, Fi
     Reporter reporter(policy, *rule, findings);
     rule->onTree(tree, reporter);
   }
-  for (std::size_t i = first; i < findings.size(); ++i) settleFix(findings[i], policy);
+  dropEdits(findings, first, policy);
 }
 
 RuleRunner::RuleRunner(const Policy& policy, Catalog catalog, Findings treeFindings)
@@ -34,10 +37,6 @@ std::vector<RuleRunner::Check> RuleRunner::checksFor(Evaluation& evaluation) {
       checks.push_back({rule, Context(evaluation, *rule, findings_, Context::Purpose::Report)});
   }
   return checks;
-}
-
-void RuleRunner::finishFrom(std::size_t first) {
-  for (std::size_t i = first; i < findings_.size(); ++i) settleFix(findings_[i], *policy_);
 }
 
 void RuleRunner::checkObject(const Object& object, std::span<const EffectiveWorkload> workloads, Check& check) {
@@ -68,7 +67,7 @@ void RuleRunner::checkObjects(Evaluation& evaluation) {
     if (std::ranges::any_of(own, &EffectiveWorkload::undecided)) undecided_.insert(object);
     const std::size_t first = findings_.size();
     for (Check& check : checks) checkObject(*object, own, check);
-    finishFrom(first);
+    dropEdits(findings_, first, *policy_);
   }
   for (Check& check : checks) {
     if (check.rule->onEnvironment != nullptr) check.rule->onEnvironment(check.context);
@@ -108,7 +107,7 @@ void RuleRunner::checkRun(const RunRecord& record, Findings& findings) const {
   for (const Rule* rule : catalog_) {
     if (rule->onRun == nullptr || !ran(*rule)) continue;
     Reporter reporter(*policy_, *rule, findings);
-    rule->onRun(record, reporter);
+    rule->onRun(record, catalog_, reporter);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <unordered_set>
 
@@ -21,7 +20,7 @@ class RuleRunner {
   void checkObjects(Evaluation& evaluation);
   // Judges its pools, which are no fault of any object.
   void checkFleet(Evaluation& evaluation);
-  // Leaves out the faults of an object that its controller speaks for, and those that lack their quorum.
+  // Leaves out the faults of an object whose controller is in the input, and those short of their rule's quorum.
   Findings takeFindings();
   // For after the waivers.
   void checkRun(const RunRecord& record, Findings& findings) const;
@@ -37,7 +36,6 @@ class RuleRunner {
   };
   std::vector<Check> checksFor(Evaluation& evaluation);
   void checkObject(const Object& object, std::span<const EffectiveWorkload> workloads, Check& check);
-  void finishFrom(std::size_t first);
 
   const Policy* policy_;
   Catalog catalog_;

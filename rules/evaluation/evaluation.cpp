@@ -16,21 +16,6 @@ Replicas replicasUnder(const Object* scalerObject, const Replicas& declared) {
   return {asCount(std::min(least, most) * podsEach), asCount(most * podsEach), scalerObject, !scaler.most};
 }
 
-// A manifest takes the place of an earlier one of its name, or of what is stored.
-void addDaemonSet(const EffectiveWorkload& daemonSet, std::vector<EffectiveWorkload>& all) {
-  const Object& object = *daemonSet->object;
-  const auto earlier = std::ranges::find_if(all, [&](const EffectiveWorkload& one) {
-    const Object& other = *one->object;
-    return other.name == object.name && &other != &object && other.apiVersion == object.apiVersion &&
-           other.kind == object.kind && other.effectiveNamespace() == object.effectiveNamespace();
-  });
-  if (earlier == all.end()) {
-    all.push_back(daemonSet);
-  } else if (!object.stored) {
-    *earlier = daemonSet;
-  }
-}
-
 Strings claimedResourcesOf(const Pod& pod, const ClusterFacts& facts) {
   Strings names;
   for (const Container& container : pod.containers) {
@@ -44,6 +29,20 @@ Strings claimedResourcesOf(const Pod& pod, const ClusterFacts& facts) {
 }
 
 }  // namespace
+
+std::unordered_set<const Object*> supersededAmong(const std::vector<EffectiveWorkload>& workloads) {
+  std::map<std::array<std::string_view, 4>, const Object*> latest;
+  std::unordered_set<const Object*> superseded;
+  for (const EffectiveWorkload& workload : workloads) {
+    const Object& object = *workload->object;
+    if (object.isStoredPod() || object.name.empty() || object.name.ends_with('-')) continue;
+    const std::string_view group = std::string_view(object.apiVersion).substr(0, object.apiVersion.find('/'));
+    const Object*& known =
+        latest.try_emplace({object.name, object.kind, group, object.effectiveNamespace()}, &object).first->second;
+    if (known != &object) superseded.insert(object.stored ? &object : std::exchange(known, &object));
+  }
+  return superseded;
+}
 
 // A workload that may scale to zero has one pod at the least while there is any to evict.
 void PdbCoverage::add(const EffectiveWorkload& workload) {
@@ -62,13 +61,15 @@ Evaluation::Evaluation(FactsPtr facts, const Policy& policy, FleetPtr fleet)
     if (!facts_->isTopController(*object)) continue;
     for (const Workload& workload : object->workloads) {
       const EffectiveWorkload& resolved = workloads_.emplace_back(resolve(workload));
-      if (workload.site->lifetime == Lifetime::Daemon && !resolved.undecided) addDaemonSet(resolved, daemonSets_);
+      if (workload.site->lifetime == Lifetime::Daemon && !resolved.undecided) daemonSets_.push_back(resolved);
       const std::vector<std::size_t> covering = facts_->budgetsFor(workload);
       for (const std::size_t budget : covering) budgets_[budget].add(resolved);
       if (covering.size() == ClusterFacts::kMostBudgets) lastWhole = std::min(lastWhole, covering.back());
     }
   }
   for (std::size_t i = lastWhole + 1; i < budgets_.size(); ++i) budgets_[i].isPartial = true;
+  const auto superseded = supersededAmong(daemonSets_);
+  std::erase_if(daemonSets_, [&](const EffectiveWorkload& one) { return superseded.contains(one->object); });
 }
 
 Admission Evaluation::admissionOf(const Workload& workload) const {

@@ -20,11 +20,15 @@ struct PdbCoverage {
   const DisruptionBudget* budget = nullptr;
   std::vector<EffectiveWorkload> workloads;
   std::int64_t leastPods = 0;
-  bool isPartial = false;  // it may also select workloads that very many earlier budgets do
+  bool isPartial = false;  // `workloads` may lack some that kMostBudgets earlier budgets select
 
   void add(const EffectiveWorkload& workload);
   std::int64_t disruptionsAllowed() const { return budget->disruptionsAllowed(leastPods); }
 };
+
+// The objects that another of the same name replaces: a manifest wins over a stored object, and over an earlier
+// manifest.
+std::unordered_set<const Object*> supersededAmong(const std::vector<EffectiveWorkload>& workloads);
 
 // What follows from the facts of one environment, or of one admission request. It owns every cache, so it is for one
 // thread, and what it hands out lives as long as it does.
@@ -49,7 +53,7 @@ class Evaluation {
   const Namespace* placingNamespace(const Object& object) const;
   // Its pod once Kubernetes' own defaults are in, before a provider rewrites it.
   Pod defaulted(const Workload& workload) const { return admitted(admissionOf(workload)); }
-  // Without those of an object whose controller is here too, since the controller speaks for them.
+  // Leaves out an object whose controller is in the input too, since the controller is judged in its place.
   const std::vector<EffectiveWorkload>& workloads() const { return workloads_; }
   const std::vector<EffectiveWorkload>& daemonSets() const { return daemonSets_; }
 
@@ -65,14 +69,14 @@ class Evaluation {
   ClusterSnapshot& cluster();
   PodInfo podInfoFor(const Workload& pod);
 
-  // What a higher layer works out from it, which is made from the evaluation on first use.
+  // Builds a Result from this evaluation on first use, and caches it.
   template <class Result>
   const Result& derived() {
     std::shared_ptr<const void>& known = derived_[typeid(Result)];
     if (!known) known = std::make_shared<const Result>(*this);
     return *static_cast<const Result*>(known.get());
   }
-  // Keeps a value that an imagined pod borrows, since the cluster never forgets one.
+  // Keeps a value alive for a simulated pod that points to it, since the snapshot never deletes a pod.
   template <class Item>
   const Item& hold(Item item) {
     return *static_cast<const Item*>(held_.emplace_back(std::make_shared<const Item>(std::move(item))).get());

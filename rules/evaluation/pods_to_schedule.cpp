@@ -42,7 +42,7 @@ bool makesClaims(const Pod& pod) {
   return std::ranges::any_of(pod.claims, [](const ClaimUse& use) { return use.source != ClaimUse::Source::Named; });
 }
 
-// The Pods in the input that one object speaks for.
+// The Pods in the input that one object controls.
 struct OwnPods {
   std::vector<const PodInfo*> running;
   std::vector<const Workload*> waiting;  // or on a Node that the fleet lacks
@@ -129,12 +129,10 @@ const PodInfo& PodEquivalenceGroup::podAt(std::int64_t index, Evaluation& evalua
 }
 
 bool PodEquivalenceGroup::isConstrained() const {
-  const Pod& pod = *model.pod;
   const PodRequirements& requirements = *model.requirements;
   const auto isBasic = [](const auto& request) { return request.first == kCpu || request.first == kMemory; };
-  return !pod.spreads.empty() || !pod.podAffinity.empty() || !pod.antiAffinity.empty() || !pod.hostPorts.empty() ||
-         !model.mounts.empty() || requirements.takesNode || requirements.mindsNames() ||
-         !std::ranges::all_of(requirements.requests, isBasic);
+  return model.pod->dependsOnOtherPods() || !model.mounts.empty() || requirements.takesNode ||
+         requirements.mindsNames() || !std::ranges::all_of(requirements.requests, isBasic);
 }
 
 std::int64_t ReplicaCounts::countOf(const EffectiveWorkload& workload) const {
@@ -151,21 +149,11 @@ PodsToSchedule::PodsToSchedule(Evaluation& evaluation, const ReplicaCounts& scal
   auto byController = podsByController(evaluation);
   const bool hasDump =
       std::ranges::any_of(evaluation.facts().pods(), [](const Workload* pod) { return pod->object->stored; });
-  // Of two manifests of one object, the later is applied last.
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, const Object*> latest;
-  const auto nameOf = [](const Object& one) {
-    return std::tuple<std::string_view, std::string_view, std::string_view>(one.name, one.kind,
-                                                                            one.effectiveNamespace());
-  };
-  for (const EffectiveWorkload& workload : evaluation.workloads()) {
-    if (!workload->object->stored) latest[nameOf(*workload->object)] = workload->object;
-  }
+  const auto superseded = supersededAmong(evaluation.workloads());
   std::vector<const PodInfo*> waiting;
   for (const EffectiveWorkload& workload : evaluation.workloads()) {
     const Object& object = *workload->object;
-    const bool isGenerated = object.name.empty() || object.name.ends_with('-');
-    if ((scale.only && !scale.only(workload)) || (!object.stored && !isGenerated && latest[nameOf(object)] != &object))
-      continue;
+    if ((scale.only && !scale.only(workload)) || (!object.stored && superseded.contains(&object))) continue;
     if (runsElsewhere(workload, evaluation)) continue;
     OwnPods none;
     const auto found = byController.find(&object);

@@ -10,13 +10,13 @@ namespace podberth {
 
 // Pods that need a node, and that the filters cannot tell apart but for their claims' names and a StatefulSet's labels.
 struct PodEquivalenceGroup {
-  EffectiveWorkload workload;  // that speaks for them
+  EffectiveWorkload workload;  // their top controller's
   PodInfo model;
   std::int64_t count = 0;
   std::int64_t firstOrdinal = 0;
-  std::vector<const PodInfo*> pods;  // those that have been enrolled
+  std::vector<const PodInfo*> pods;  // those that have been added to the snapshot
 
-  // Enrols the pod if it is the next.
+  // Adds the pod to the snapshot on first use. Pods must be asked for in order.
   const PodInfo& podAt(std::int64_t index, Evaluation& evaluation);
   // Whether more than labels, taints, CPU and memory decides where they can go.
   bool isConstrained() const;
@@ -27,7 +27,7 @@ struct ReplicaCounts {
   enum class Replicas : std::uint8_t { Declared, Least, Most };
 
   Replicas replicas = Replicas::Declared;
-  std::map<const Workload*, std::int64_t> counts;  // which beat that
+  std::map<const Workload*, std::int64_t> counts;  // which override `replicas`
   // If set, only the workloads that it passes are planned.
   std::function<bool(const EffectiveWorkload&)> only;
 
@@ -53,13 +53,13 @@ struct PodsToSchedule {
 // Whether it is started again elsewhere when its node goes.
 inline bool movesOn(const PodInfo& pod) { return !pod.workload->isDaemon() && !pod.workload->terminating; }
 // A pod of negative priority holds room only until another needs it.
-inline bool givesWay(const PodTraits& pod) { return pod.priority < 0; }
+inline bool isExpendable(std::int64_t priority) { return priority < 0; }
 // Whether a claim that its template would make is in the input already.
 bool hasClaimOfItsOwn(const PodInfo& pod);
 // One more pod of the workload, with the labels that its controller would add.
 PodInfo newPodOf(const EffectiveWorkload& workload, std::int64_t ordinal, std::string_view revision,
                  Evaluation& evaluation);
-// The workload that speaks for a Pod, or for a planned one.
+// The workload of the pod's top controller, or its own if it has none.
 EffectiveWorkload topWorkloadOf(const PodInfo& pod, Evaluation& evaluation);
 
 // No pool takes it but something else may, or Fargate selects it. A plan leaves it out.

@@ -68,6 +68,7 @@ void importKarpenter(const Value& document, const std::vector<Value>& nodeClasse
   const Value& value = spec["template"]["spec"];
   PoolDraft draft(chunk, into, name.text, name.isNull() ? document : name, providerOfNodeClass(value["nodeClassRef"]));
   draft.pool.kind = "NodePool";
+  draft.pool.autoscaler = AutoscalerKind::Karpenter;
   draft.management = PoolDraft::Management::None;
   draft.capacityLabel = kKarpenterCapacityLabel;
   draft.readLabels(spec["template"]["metadata"]["labels"]);

@@ -35,14 +35,15 @@ bool holdsAgainstKarpenter(const Labels& annotations) {
   return value != nullptr && (*value == "true" || secondsIn(*value));
 }
 
-bool holdsNode(const Labels& annotations, Autoscaler autoscaler) {
-  if (autoscaler == Autoscaler::None) return false;
-  return (autoscaler != Autoscaler::Karpenter && holdsAgainstClusterAutoscaler(annotations)) ||
-         (autoscaler != Autoscaler::ClusterAutoscaler && holdsAgainstKarpenter(annotations));
+bool holdsNode(const Labels& annotations, AutoscalerKind autoscaler) {
+  if (autoscaler == AutoscalerKind::None) return false;
+  return (autoscaler != AutoscalerKind::Karpenter && holdsAgainstClusterAutoscaler(annotations)) ||
+         (autoscaler != AutoscalerKind::ClusterAutoscaler && holdsAgainstKarpenter(annotations));
 }
 
-Annotation protectionFrom(Autoscaler autoscaler) {
-  return autoscaler == Autoscaler::Karpenter ? Annotation{kDoNotDisrupt, "true"} : Annotation{kSafeToEvict, "false"};
+Annotation protectionFrom(AutoscalerKind autoscaler) {
+  return autoscaler == AutoscalerKind::Karpenter ? Annotation{kDoNotDisrupt, "true"}
+                                                 : Annotation{kSafeToEvict, "false"};
 }
 
 }  // namespace podberth

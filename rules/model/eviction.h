@@ -22,7 +22,7 @@ std::optional<double> secondsIn(std::string_view duration);
 bool holdsAgainstClusterAutoscaler(const Labels& annotations);
 bool holdsAgainstKarpenter(const Labels& annotations);
 // With no autoscaler named, either spelling counts.
-bool holdsNode(const Labels& annotations, Autoscaler autoscaler);
+bool holdsNode(const Labels& annotations, AutoscalerKind autoscaler);
 
 struct Annotation {
   std::string_view key;
@@ -31,6 +31,6 @@ struct Annotation {
   // As written in YAML.
   std::string text() const { return std::string(key) + ": \"" + std::string(value) + "\""; }
 };
-Annotation protectionFrom(Autoscaler autoscaler);
+Annotation protectionFrom(AutoscalerKind autoscaler);
 
 }  // namespace podberth

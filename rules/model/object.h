@@ -34,7 +34,7 @@ struct Wait {
   std::string schedulerSaid;  // why it found no node, if it has tried
   bool refused = false;
   std::string nominatedNode;  // on which it is preempting others
-  std::string pinnedNode;     // that its DaemonSet made it for
+  std::string pinnedNode;     // the node for which its DaemonSet made it
 };
 
 // One pod template of an object, as written. It keeps paths, never the tree, so that the tree can be dropped.

@@ -74,7 +74,7 @@ struct ClaimUse {
 
   Source source = Source::Named;
   std::string name;           // the claim's; for the other sources, what goes with the pod's name to make it
-  std::optional<Claim> made;  // from which those are made
+  std::optional<Claim> made;  // the template from which the other sources make a claim
   Path path;
 
   auto operator<=>(const ClaimUse&) const = default;
@@ -136,6 +136,9 @@ struct Pod {
   Strings unchecked;              // whatever else the scheduler weighs that podberth does not
 
   auto operator<=>(const Pod&) const = default;
+  bool dependsOnOtherPods() const {
+    return !spreads.empty() || !podAffinity.empty() || !antiAffinity.empty() || !hostPorts.empty();
+  }
 };
 using PodPtr = std::shared_ptr<const Pod>;
 

@@ -17,7 +17,7 @@
 namespace podberth {
 
 enum class Severity : std::uint8_t { Off, Note, Warning, Error };
-enum class Autoscaler : std::uint8_t { Unspecified, ClusterAutoscaler, Karpenter, None };
+enum class AutoscalerKind : std::uint8_t { Unspecified, ClusterAutoscaler, Karpenter, None };
 
 std::string_view nameOf(Severity severity);
 
@@ -91,7 +91,7 @@ struct Policy {
   std::string classLabel = "podberth.io/class";
   std::string offValue;      // requiring classLabel In [offValue] switches a workload off
   Requirements systemNodes;  // a node that meets any one is a system node
-  Autoscaler autoscaler = Autoscaler::Unspecified;
+  AutoscalerKind autoscaler = AutoscalerKind::Unspecified;
   Provider provider = Provider::None;
   bool autopilot = false;
   bool autopilotBursting = false;

@@ -57,7 +57,7 @@ struct NodeShape {
   bool taintsUnknown = false;  // and likewise any taint
   bool cordoned = false;
   bool spot = false;
-  bool spotUnknown = false;     // so `spot` is false, and says nothing
+  bool spotUnknown = false;     // its file does not say whether it is spot
   std::vector<NodeName> nodes;  // for real Nodes, whose labels are all known
 
   auto operator<=>(const NodeShape&) const = default;
@@ -79,7 +79,8 @@ struct Pool {
   std::optional<std::int64_t> minNodes;
   std::optional<std::int64_t> maxNodes;
   std::optional<std::int64_t> maxNodesPerZone;
-  std::int64_t weight = 0;    // Karpenter tries the heavier pool first
+  AutoscalerKind autoscaler = AutoscalerKind::ClusterAutoscaler;  // that adds its nodes
+  std::int64_t weight = 0;                                        // Karpenter tries the heavier pool first
   bool forcesDrains = false;  // Karpenter replaces a drifted node after a grace period, whatever protects its pods
   Strings untaggedLabels;     // which the Cluster Autoscaler cannot know of while it has no node
   Resources ceiling;          // a limit on the whole pool, as Karpenter has

@@ -123,7 +123,7 @@ struct RelatedKind {
 
 std::span<const RelatedKind> relatedKinds();
 bool isRelatedKind(std::string_view kind);
-// A kind that is no neighbour is taken to be.
+// True for any kind that is not among relatedKinds().
 bool isNamespaced(std::string_view kind);
 std::optional<RelatedObject> readRelatedObject(const Value& object, std::string_view apiVersion, std::string_view kind,
                                                const Chunk& chunk);

@@ -6,10 +6,6 @@
 namespace podberth {
 namespace {
 
-bool isTiedToOthers(const Pod& pod) {
-  return !pod.spreads.empty() || !pod.podAffinity.empty() || !pod.antiAffinity.empty() || !pod.hostPorts.empty();
-}
-
 // What runs already is pod-pending's concern, and what hardly fits an empty node is unschedulable's.
 std::unordered_set<const Workload*> workloadsInDoubt(Evaluation& evaluation) {
   PoolFitCache& pools = *evaluation.pools();
@@ -20,13 +16,13 @@ std::unordered_set<const Workload*> workloadsInDoubt(Evaluation& evaluation) {
   bool anyIsDrawn = false;
   for (const EffectiveWorkload& workload : evaluation.workloads()) {
     if (workload->object->stored || workload->finishes || workload.elsewhere != nullptr ||
-        least.countOf(workload) == 0 || evaluation.facts().priorityOf(*workload.pod) < 0)
+        least.countOf(workload) == 0 || isExpendable(evaluation.facts().priorityOf(*workload.pod)))
       continue;
     const FeasiblePools& feasible = pools.feasible(workload);
     if (feasible.fitting.empty() || feasible.isTight) continue;
     anyIsDrawn = anyIsDrawn || !workload.pod->podAffinity.empty();
     const bool mayVieForVolumes = !workload.pod->claims.empty() && least.countOf(workload) > 1;
-    if (isTiedToOthers(*workload.pod) || mayVieForVolumes || std::ranges::none_of(feasible.fitting, isEndless)) {
+    if (workload.pod->dependsOnOtherPods() || mayVieForVolumes || std::ranges::none_of(feasible.fitting, isEndless)) {
       planned.insert(workload.workload);
     } else {
       sureOfRoom.push_back(workload.workload);

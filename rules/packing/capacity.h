@@ -6,7 +6,7 @@
 
 namespace podberth {
 
-// Whether the least replicas of the lasting workloads can all run. Ask an evaluation for it with `derived`.
+// Whether the minimum replicas of the long-running workloads can all run. Ask an evaluation for it with `derived`.
 struct CapacityCheck {
   // Pods that have a node only if the estimated sizes are near the top of their ranges.
   struct Squeeze {

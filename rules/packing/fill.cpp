@@ -19,7 +19,7 @@ class Search {
  public:
   Search(const Amounts& nodeSize, const Amounts& backlog, std::span<const FillItem> items, Effort effort)
       : best(items.size()), nodeSize_(nodeSize), items_(items), effort_(effort), taken_(items.size()) {
-    // The scarcest resource should be filled to the brim, and the others as far as they will be on average.
+    // The scarcest resource should be filled completely, and the others as far as they will be on average.
     targets_ = sharesOf(backlog, nodeSize);
     const double scarcest = std::max(std::ranges::max(targets_), 1e-9);
     for (double& target : targets_) target /= scarcest;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "rules/packing/pending.h"
 
 namespace podberth {

@@ -19,16 +19,16 @@ Packing::Packing(Evaluation& evaluation, const ReplicaCounts& scale, Aim aim)
     const bool isFirst = !undo;
     undo.emplace(snapshot_.cluster);
     Outcome next = attempt(strategy);
-    isInPlace = isFirst || takeAnyway || next.score < outcome_.score;
+    isInPlace = isFirst || takeAnyway || next.cost < outcome_.cost;
     if (isInPlace) outcome_ = std::move(next);
   };
-  const auto fallsShort = [&] { return outcome_.score[1] > 0 || outcome_.score[2] > 0; };
+  const auto fallsShort = [&] { return outcome_.cost.pending > 0 || outcome_.cost.tight > 0; };
   // First fit is the quicker, and filling the tighter.
   const Strategy filling{.constrainedFirst = true, .fillsNodes = true};
   tryOut(aim == Aim::FewestNodes ? filling : Strategy());
   const std::int64_t bound = aim == Aim::FewestNodes ? lowerBound() : 0;
   const auto canImprove = [&](std::int64_t percent) {
-    return fallsShort() || (aim == Aim::FewestNodes && outcome_.score[3] * 100 > bound * (100 + percent));
+    return fallsShort() || (aim == Aim::FewestNodes && outcome_.cost.nodes * 100 > bound * (100 + percent));
   };
   if (canImprove(3)) tryOut(aim == Aim::FewestNodes ? Strategy() : filling);
   // A small plan can afford to try many orders.
@@ -38,13 +38,14 @@ Packing::Packing(Evaluation& evaluation, const ReplicaCounts& scale, Aim aim)
     tryOut({.constrainedFirst = true, .fillsNodes = true, .variation = variation});
   fullPools_ = outcome_.fullPools;
   for (const Strategy& strategy : {Strategy(), filling}) {
-    if (outcome_.score[1] > 0) tryOut(strategy);
+    if (outcome_.cost.pending > 0) tryOut(strategy);
   }
   // The scheduler leaves the pods of the lowest priority Pending.
   const auto differ = [](const PodEquivalenceGroup& one, const PodEquivalenceGroup& next) {
     return one.model.priority != next.model.priority;
   };
-  if (outcome_.score[0] > 0 && std::ranges::adjacent_find(toSchedule_.podGroups, differ) != toSchedule_.podGroups.end())
+  if (outcome_.cost.pendingForGood > 0 &&
+      std::ranges::adjacent_find(toSchedule_.podGroups, differ) != toSchedule_.podGroups.end())
     tryOut({.constrainedFirst = true, .byPriority = true}, true);
   if (isInPlace) undo->keep();
   undo.reset();
@@ -64,11 +65,11 @@ Packing::Outcome Packing::attempt(const Strategy& strategy) {
     outcome.tight.push_back(placement.tight);
     if (placement.left > 0)
       outcome.fullPools.insert(placement.preferences->nodeGroups.begin(), placement.preferences->nodeGroups.end());
-    outcome.score[0] += placement.finishes() ? 0 : placement.left;
-    outcome.score[1] += placement.left;
-    outcome.score[2] += placement.tight;
+    outcome.cost.pendingForGood += placement.finishes() ? 0 : placement.left;
+    outcome.cost.pending += placement.left;
+    outcome.cost.tight += placement.tight;
   }
-  outcome.score[3] = static_cast<std::int64_t>(snapshot_.nodeCount());
+  outcome.cost.nodes = static_cast<std::int64_t>(snapshot_.nodeCount());
   for (const SnapshotChange& change : std::span(snapshot_.history()).subspan(start)) {
     const NodeOrigin& origin = snapshot_.originOf(change.node);
     const bool comesWithItsNode = change.pod != nullptr && change.pod->workload->isDaemon() && origin.option != nullptr;
@@ -119,13 +120,13 @@ std::int64_t Packing::lowerBound() {
     const FeasiblePools& feasible = pools.feasible(*podGroup.model.requirements, false);
     if (placed > 0 && !feasible.fitting.empty()) loads.push_back({&podGroup, placed, &feasible.fitting});
   }
-  bound_ = {outcome_.pending, std::min(podberth::lowerBound(loads, pools), outcome_.score[3])};
+  bound_ = {outcome_.pending, std::min(podberth::lowerBound(loads, pools), outcome_.cost.nodes)};
   return bound_->second;
 }
 
 std::vector<std::int64_t> Packing::nodesWanted() {
   const ClusterSnapshot::WhatIf undo(snapshot_.cluster);
-  if (outcome_.score[1] > 0) {
+  if (outcome_.cost.pending > 0) {
     PlacementStates placements(snapshot_, toSchedule_.podGroups);
     for (std::size_t i = 0; i < placements.all.size(); ++i) {
       PlacementState& placement = placements.all[i];

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <memory>
 #include <vector>
 
 #include "rules/packing/placer.h"
@@ -19,7 +17,7 @@ class Packing {
   Packing(Evaluation& evaluation, const ReplicaCounts& scale, Aim aim);
 
   const std::deque<PodEquivalenceGroup>& podGroups() const { return toSchedule_.podGroups; }
-  // These two run beside batches().
+  // For each of podGroups(), how many pods have no node, and how many fit only at the top of an estimated size.
   const std::vector<std::int64_t>& pending() const { return outcome_.pending; }
   const std::vector<std::int64_t>& tight() const { return outcome_.tight; }
   ScalableSnapshot& snapshot() { return snapshot_; }
@@ -29,12 +27,20 @@ class Packing {
   std::vector<std::int64_t> nodesWanted();
 
  private:
+  // Less is better, and each field outweighs those after it.
+  struct Cost {
+    std::int64_t pendingForGood = 0;  // without the pods of Jobs, which can wait their turn
+    std::int64_t pending = 0;
+    std::int64_t tight = 0;  // pods that fit only at the top of an estimated node size
+    std::int64_t nodes = 0;
+
+    auto operator<=>(const Cost&) const = default;
+  };
   struct Outcome {
     std::vector<std::int64_t> pending;
     std::vector<std::int64_t> tight;
     std::set<std::size_t> fullPools;  // that a Pending pod could have used
-    // Less is better: lasting pods that are Pending, all that are, those that may not fit, and nodes.
-    std::array<std::int64_t, 4> score{};
+    Cost cost;
     std::vector<std::pair<SnapshotChange, NodeOrigin>> changes;
   };
 
@@ -47,8 +53,8 @@ class Packing {
   std::vector<NodeSummary> start_;
   std::int64_t nodesAtStart_;
   Outcome outcome_;
-  std::set<std::size_t> fullPools_;  // whose pods get desperate in the last attempts
-  std::optional<std::pair<std::vector<std::int64_t>, std::int64_t>> bound_;  // with the Pending pods that it left out
+  std::set<std::size_t> fullPools_;  // pods that can use these pools ignore their preferences in the last attempts
+  std::optional<std::pair<std::vector<std::int64_t>, std::int64_t>> bound_;  // the cached lower bound, by `pending`
 };
 
 }  // namespace podberth

@@ -94,7 +94,7 @@ bool isCertain(const PodEquivalenceGroup& podGroup, const ClusterFacts& facts) {
   const Object* scaler = facts.verticalScalerOf(*podGroup.workload->object);
   const bool isResized = pod.resizedLater || (scaler != nullptr && scaler->as<VerticalScaler>()->updateMode != "Off");
   return !podGroup.model.workload->finishes && !podGroup.workload.undecided && podGroup.workload.elsewhere == nullptr &&
-         !givesWay(podGroup.model) && !isResized && pod.scheduler.empty() && pod.gates.empty() &&
+         !isExpendable(podGroup.model.priority) && !isResized && pod.scheduler.empty() && pod.gates.empty() &&
          pod.runtimeClass.empty() && pod.nodeName.empty();
 }
 

@@ -24,7 +24,7 @@ struct Pending {
 // In the order of the workloads, and then the DaemonSets.
 std::vector<Pending> pendingOf(Packing& packing);
 
-// Why the pod gets no node in the layout as it stands. It sets the cause, the path, the pools and the reasons.
+// Why the pod gets no node in the snapshot as it stands. It sets the cause, the path, the pools and the reasons.
 void explainRefusal(const PodInfo& pod, ScalableSnapshot& snapshot, Pending& into, std::string_view lostZone = {});
 
 }  // namespace podberth

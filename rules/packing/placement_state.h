@@ -12,42 +12,39 @@ namespace podberth {
 // How much a pod likes a node that would take it. Less is better.
 struct Tier {
   bool isUnsure = false;  // the node may lack a label that the pod needs
-  bool isAvoided = false;
-  std::int64_t lessPreference = 0;
+  NodeRank rank;
 
-  static Tier of(const FilterResult& verdict) {
-    return {!verdict.unchecked.empty(), verdict.avoided, -verdict.preference};
-  }
+  static Tier of(const FilterResult& verdict) { return {!verdict.unchecked.empty(), verdict.rank()}; }
   auto operator<=>(const Tier&) const = default;
 };
 
-// What pods that ask the same of labels and taints have in common.
+// Which nodes some pods can use and prefer. Pods that ask the same of labels and taints share it.
 struct NodePreferences {
   NodeClassCache* verdicts = nullptr;
   std::vector<Tier> tiers;           // the best first
-  std::vector<std::uint32_t> home;   // the looks of the best tier
+  std::vector<std::uint32_t> home;   // the node classes of the best tier
   std::set<std::size_t> nodeGroups;  // the pools that may take them
   Amounts largestNode;
 };
 
-// A batch while it is being placed.
+// The progress of one equivalence group through a packing.
 struct PlacementState {
   PodEquivalenceGroup* podGroup = nullptr;
   const NodePreferences* preferences = nullptr;
-  Amounts* backlog = nullptr;  // of all the tasks with the same home
+  Amounts* backlog = nullptr;  // what is left to place, over all groups with the same `home`
   std::int64_t left = 0;
   std::int64_t tight = 0;  // placed where they fit only at the top of an estimated size
   double size = 0;         // as a share of a node
   bool isConstrained = false;
   bool isRelaxed = false;                  // it ignores preferences, and counts on the top of each estimated size
-  bool follows = false;                    // its pod affinity selects another task's pods
+  bool follows = false;                    // its pod affinity selects another group's pods
   std::vector<PlacementState*> followers;  // whose pod affinity selects its own
 
   const Amounts& each() const { return podGroup->model.requirements->amounts; }
   bool finishes() const { return podGroup->model.workload->finishes; }
 };
 
-// One task for each batch, in their order.
+// One for each equivalence group, in their order.
 class PlacementStates {
  public:
   PlacementStates(ScalableSnapshot& snapshot, std::deque<PodEquivalenceGroup>& podGroups);

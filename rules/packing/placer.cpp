@@ -9,6 +9,30 @@
 namespace podberth {
 namespace {
 
+// Pods are placed in the order of these fields, false before true. Jobs can wait, and a pod with few pools to choose
+// from must not find them full of pods that had a choice.
+struct QueueKey {
+  bool finishes;
+  std::int64_t negatedPriority;
+  bool needsNoDevice;
+  std::size_t nodeGroups;
+  bool isFiller;  // only its size decides where it can go, and the strategy takes constrained pods first
+  bool isRelaxed;
+
+  auto operator<=>(const QueueKey&) const = default;
+};
+
+// The nodes that could be added are tried in the order of these fields.
+struct OptionRank {
+  std::int64_t negatedWeight;
+  bool hasIdleDevice;
+  bool leavesPodsOver;
+  double size;  // negated if it leaves pods over, so that the largest comes first
+  std::int64_t nodesInZone;
+
+  auto operator<=>(const OptionRank&) const = default;
+};
+
 bool needsSameNode(const PlacementState& placement) {
   const auto& terms = placement.podGroup->model.pod->podAffinity;
   return std::ranges::find(terms, kHostnameLabel, &PodTerm::topologyKey) != terms.end();
@@ -19,7 +43,7 @@ bool keepsApart(const PlacementState& placement) {
   return placement.podGroup->count > 1 && (!pod.antiAffinity.empty() || !pod.hostPorts.empty() || !pod.spreads.empty());
 }
 
-// For each of the task's pods, the room that others will need on its node.
+// For each of the group's pods, the room that others will need on its node.
 Amounts roomForCompany(const PlacementState& placement) {
   Amounts room;
   for (const PlacementState* follower : placement.followers) {
@@ -49,14 +73,15 @@ void Placer::place(std::vector<PlacementState>& placements) {
   for (PlacementState& placement : placements) {
     if (placement.left > 0) order.push_back(&placement);
   }
-  // Jobs can wait, and a pod with few pools to choose from must not find them full of pods that had a choice.
   const auto group = [&](const PlacementState* placement) {
-    return std::tuple(
-        placement->finishes(), strategy_.byPriority ? -placement->podGroup->model.priority : 0,
-        !needsDevice(*placement), strategy_.variation % 3 == 2 ? 0 : placement->preferences->nodeGroups.size(),
-        strategy_.constrainedFirst && !placement->isConstrained && placement->followers.empty(), placement->isRelaxed);
+    return QueueKey{placement->finishes(),
+                    strategy_.byPriority ? -placement->podGroup->model.priority : 0,
+                    !needsDevice(*placement),
+                    strategy_.variation % 3 == 2 ? 0 : placement->preferences->nodeGroups.size(),
+                    strategy_.constrainedFirst && !placement->isConstrained && placement->followers.empty(),
+                    placement->isRelaxed};
   };
-  std::vector<std::pair<std::pair<decltype(group(nullptr)), double>, PlacementState*>> ranked;
+  std::vector<std::pair<std::pair<QueueKey, double>, PlacementState*>> ranked;
   ranked.reserve(order.size());
   std::minstd_rand noise(
       strategy_.variation);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the plan must be the same each time.
@@ -69,7 +94,7 @@ void Placer::place(std::vector<PlacementState>& placements) {
   for (auto first = order.begin(); first != order.end();) {
     const auto last = std::find_if(first, order.end(),
                                    [&](const PlacementState* placement) { return group(placement) != group(*first); });
-    if (strategy_.fillsNodes && std::get<4>(group(*first))) fillNodes({first, last});
+    if (strategy_.fillsNodes && group(*first).isFiller) fillNodes({first, last});
     for (; first != last; ++first) {
       if (!(*first)->follows) placeWithFollowers(**first);
     }
@@ -168,7 +193,7 @@ bool Placer::offer(Round& round, NodeIndex node) {
     --placement.left;
     *placement.backlog = *placement.backlog - placement.each();
     if (!pod.labels->contains("apps.kubernetes.io/pod-index")) {
-      round.filterState->notePlaced(pod);
+      round.filterState->addPod(pod);
     } else {
       round.filterState.reset();
     }
@@ -188,7 +213,7 @@ std::vector<const NodeOption*> Placer::optionsFor(const Round& round) const {
   const std::int64_t nodes = keepsApart(placement) || requirements.takesNode ? placement.left : 1;
   const Amounts backlog{placement.backlog->cpu / nodes, placement.backlog->memory / nodes,
                         placement.backlog->pods / nodes};
-  std::vector<std::pair<std::tuple<std::int64_t, bool, bool, double, std::int64_t>, const NodeOption*>> ranked;
+  std::vector<std::pair<OptionRank, const NodeOption*>> ranked;
   for (const NodeOption& option : snapshot_.options()) {
     const bool isAllowed = strategy_.growth == Growth::Unlimited
                                ? cluster_.size() < 2 * ScalableSnapshot::kMostNewNodes
@@ -262,7 +287,7 @@ void Placer::fill(NodeIndex node, std::vector<PlacementState*>& placements, std:
   const auto tierOf = [&](const PlacementState& placement) {
     return isRelaxed ? std::nullopt : std::optional(placement.preferences->tiers.front());
   };
-  // Among thousands of tasks, an even sample has as good a fit.
+  // Among thousands of groups, an even sample has as good a fit.
   const std::size_t stride = 1 + (placements.size() / static_cast<std::size_t>(std::max<std::int64_t>(steps, 64)));
   const Amounts room = cluster_.summaries()[node].freeResources.*end;
   std::vector<PlacementState*> candidates;

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "rules/packing/placement_state.h"
-#include "rules/scheduler/filter_state.h"
+#include "rules/scheduler/schedule_one.h"
 
 namespace podberth {
 
-// One way of going about a packing.
+// The order of the pods and the limits on new nodes, for one attempt at a packing.
 struct Strategy {
   enum class Growth : std::uint8_t { None, BoundedPools, WithinBounds, Unlimited };
 
@@ -18,7 +18,7 @@ struct Strategy {
   bool fillsNodes = false;        // by searching for the pods that fill each best, rather than by first fit
   bool isSure = false;            // it never goes beyond the low end of an estimated size
   bool byPriority = false;
-  std::uint32_t variation = 0;  // each above 0 upsets the order in its own way
+  std::uint32_t variation = 0;  // a seed that varies the order of the pods; 0 leaves it as it is
   std::string_view lostZone;    // in which no node can be added
 };
 
@@ -28,11 +28,11 @@ class Placer {
   Placer(ScalableSnapshot& snapshot, const Strategy& strategy)
       : snapshot_(snapshot), cluster_(snapshot.cluster), strategy_(strategy) {}
 
-  // Goes on with whatever the tasks have left.
+  // Places the pods that each group has left.
   void place(std::vector<PlacementState>& placements);
 
  private:
-  // One go at placing a task's pods.
+  // One pass over the nodes for one group's pods.
   struct Round {
     PlacementState& placement;
     std::optional<Tier> tier;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "rules/scheduler/filter_state.h"
+#include "rules/scheduler/schedule_one.h"
 
 namespace podberth {
 namespace {
@@ -20,8 +20,7 @@ ScalableSnapshot::ScalableSnapshot(Evaluation& of, PodsToSchedule& toSchedule)
   gatherNodeGroups(toSchedule);
   for (const PodInfo* pod : toSchedule.replaced) cluster.move(*pod, kNoNode);
   for (std::size_t nodeGroup = 0; nodeGroup < nodeGroups_.size(); ++nodeGroup) shrink(nodeGroup, toSchedule);
-  for (const EffectiveWorkload& daemonSet : toSchedule.newDaemonSets) {
-    const PodInfo daemon = podInfoOf(daemonSet, daemonSet->object->name, of.facts(), of.requirementsTable());
+  for (const PodInfo& daemon : daemonPodsOf(toSchedule.newDaemonSets, of.facts(), of.requirementsTable())) {
     for (NodeIndex node = 0; node < realNodes_; ++node) {
       if (!cluster.summaries()[node].isGone && verdictsFor(*daemon.requirements).of(node).fits())
         startDaemon(daemon, node);
@@ -74,10 +73,7 @@ void ScalableSnapshot::gatherNodeGroups(const PodsToSchedule& toSchedule) {
 NodeOption ScalableSnapshot::optionFor(std::size_t nodeGroup, NodeTemplate& model) {
   constexpr std::int64_t kKubeletMaxPods = 110;
   model.shape.size.emplace(kPods, Quantity::ofUnits(kKubeletMaxPods));
-  NodeInfo empty(model.shape);
-  for (const PodInfo& daemon : model.daemons) {
-    if (fit(*daemon.requirements, empty).fits()) empty.add(daemon);
-  }
+  NodeInfo empty = model.emptyNode();
   const std::string* zone = valueOf(model.shape.labels, kZoneLabel);
   const FreeResources freeResources = empty.freeResources();
   return {nodeGroup,

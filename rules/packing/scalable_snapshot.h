@@ -7,7 +7,7 @@
 
 #include "rules/autoscaler/node_group.h"
 #include "rules/evaluation/pods_to_schedule.h"
-#include "rules/scheduler/plugins/node_class_cache.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
 
@@ -15,13 +15,13 @@ namespace podberth {
 struct NodeOption {
   std::size_t nodeGroup = 0;
   const NodeTemplate* model = nullptr;
-  NodeInfo empty;  // but for its DaemonSets
+  NodeInfo empty;  // with only its DaemonSets' pods
   FreeResources freeResources;
   std::uint32_t nodeClass = 0;
   std::string zone;  // empty if it is not known
 };
 
-// Where one of a layout's nodes came from.
+// Where a node of the snapshot came from.
 struct NodeOrigin {
   std::size_t nodeGroup = 0;
   const NodeOption* option = nullptr;      // null for a real Node
@@ -41,7 +41,7 @@ class ScalableSnapshot {
  public:
   static constexpr std::size_t kMostNewNodes = 20'000;
 
-  // It starts from the real Nodes, and brings each pool within its bounds. Pods that lose their node join the roster.
+  // It starts from the real Nodes, and brings each pool within its bounds. Pods that lose their node join `toSchedule`.
   ScalableSnapshot(Evaluation& of, PodsToSchedule& toSchedule);
   ScalableSnapshot(const ScalableSnapshot&) = delete;
   ScalableSnapshot& operator=(const ScalableSnapshot&) = delete;
@@ -55,7 +55,7 @@ class ScalableSnapshot {
   std::size_t nodeCount() const;
   std::int64_t nodesIn(const NodeOption& option) const;
   std::string_view zoneOf(NodeIndex node) const;
-  // All that came after the real Nodes and their Pods.
+  // Every change since the real Nodes and their Pods, in order.
   const std::vector<SnapshotChange>& history() const { return history_; }
 
   bool isBounded(std::size_t nodeGroup) const;

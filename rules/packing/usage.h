@@ -7,7 +7,7 @@
 
 namespace podberth {
 
-// What one pool of a layout has, and what is asked of it.
+// What one pool has in a plan, and what is asked of it.
 struct PoolUsage {
   const NodeGroup* nodeGroup = nullptr;
   std::vector<NodeIndex> nodes;
@@ -26,7 +26,7 @@ struct PoolUsage {
 };
 
 PoolUsage usageOf(const ScalableSnapshot& snapshot, std::size_t nodeGroup);
-// Of an estimate it is the low end, or as much more as the node's pods count on.
+// For an estimated size, it is the low end of the range or what the node's pods request, whichever is more.
 Resources allocatableOf(const NodeInfo& node);
 Resources requestedOf(const NodeInfo& node);
 

@@ -1,5 +1,6 @@
-#include "rules/plan/caveats.h"
+
 #include "rules/disruption/rollout.h"
+#include "rules/plan/plan.h"
 
 #include <fmt/format.h>
 

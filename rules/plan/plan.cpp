@@ -1,7 +1,5 @@
 #include "rules/plan/plan.h"
 
-#include "rules/plan/caveats.h"
-
 namespace podberth {
 
 Plan::Plan(Evaluation& evaluation, const PlanRequest& request)

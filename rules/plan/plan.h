@@ -45,4 +45,6 @@ struct Plan {
   std::vector<Caveat> caveats;
 };
 
+std::vector<Caveat> caveatsOf(Plan& plan, const ReplicaCounts& scale);
+
 }  // namespace podberth

@@ -67,20 +67,6 @@ std::vector<std::size_t> poolsFreeOfRivals(const Load& load, const PoolFitCache&
   return free;
 }
 
-std::optional<std::int64_t> mostDomains(const PoolFitCache& pools, const std::vector<std::size_t>& indexes,
-                                        std::string_view key) {
-  if (key == kHostnameLabel) return mostNodes(pools, indexes);
-  std::set<std::string> values;
-  for (const std::size_t index : indexes) {
-    for (const NodeShape& shape : pools.at(index).shapes) {
-      const auto domains = domainsOf(shape, key);
-      if (!domains) return std::nullopt;
-      values.insert(domains->begin(), domains->end());
-    }
-  }
-  return std::ssize(values);
-}
-
 // Gathers pods of which no two may share a domain, until they outnumber the domains.
 std::optional<Proof> byRivals(const Load& load, const Loads& all, const PoolFitCache& pools, std::string_view key) {
   Proof proof{.cause = Cause::Conflict};
@@ -164,6 +150,25 @@ std::optional<Proof> conflictProof(const Load& load, const Loads& all, const Poo
     if (!proof) proof = byRivals(load, all, pools, key);
   }
   return proof;
+}
+
+std::optional<std::int64_t> mostDomains(const PoolFitCache& pools, const std::vector<std::size_t>& indexes,
+                                        std::string_view key, const PodRequirements* only) {
+  if (key == kHostnameLabel) return mostNodes(pools, indexes);
+  std::set<std::string> values;
+  for (const std::size_t index : indexes) {
+    for (const NodeShape& shape : pools.at(index).shapes) {
+      if (only != nullptr && !fit(*only, NodeInfo(shape)).fits()) continue;
+      const auto domains = domainsOf(shape, key);
+      if (!domains) return std::nullopt;
+      for (const std::string& value : *domains) {
+        const Requirement here{std::string(key), Operator::In, {value}};
+        const auto allows = [&](const Alternative& one) { return satisfiable(key, one.labels, {&here, 1}); };
+        if (only == nullptr || std::ranges::any_of(only->alternatives, allows)) values.insert(value);
+      }
+    }
+  }
+  return std::ssize(values);
 }
 
 std::optional<Strings> domainsOf(const NodeShape& shape, std::string_view key) {

@@ -19,8 +19,12 @@ std::optional<Clash> clashOf(const PodInfo& one, const PodInfo& other, std::stri
 
 // The largest number of one load's pods that need a node each.
 std::int64_t mostKeptApart(const Loads& loads);
-// That host ports, anti-affinity or its own affinity leave some of the load's pods, or of their rivals, no node.
+// A proof that host ports, anti-affinity or its own affinity leave some of the load's pods, or of their rivals, no
+// node.
 std::optional<Proof> conflictProof(const Load& load, const Loads& all, const PoolFitCache& pools);
+// How many domains of the topology key the pools can have, or `only` such a pod can use. Empty if that is not known.
+std::optional<std::int64_t> mostDomains(const PoolFitCache& pools, const std::vector<std::size_t>& indexes,
+                                        std::string_view key, const PodRequirements* only = nullptr);
 // The values of the label that the pool's nodes can have. Empty if they are not known.
 std::optional<Strings> domainsOf(const NodeShape& shape, std::string_view key);
 

@@ -10,7 +10,7 @@ namespace podberth {
 // What keeps pods Pending.
 enum class Cause : std::uint8_t { NoPool, Capacity, Spread, Conflict, Volume };
 
-// So many pods of one batch, which can use only these pools.
+// A number of pods of one equivalence group, and the pools that they fit.
 struct Load {
   const PodEquivalenceGroup* podGroup = nullptr;
   std::int64_t pods = 0;
@@ -21,8 +21,8 @@ using Loads = std::vector<Load>;
 // Why no packing can run all of some pods, with every pool at its maximum.
 struct Proof {
   Cause cause = Cause::Capacity;
-  std::string text;                                                   // "8 pods need 8 cpu, and 2 nodes have 6"
-  std::string wayOut;                                                 // if it has a particular one
+  std::string text;    // "8 pods need 8 cpu, and 2 nodes have 6"
+  std::string wayOut;  // advice, if there is any that is particular to this proof
   std::vector<std::pair<EffectiveWorkload, std::int64_t>> workloads;  // with the pods that count
   std::vector<const Pool*> pools;
   std::optional<Path> path;  // of the constraint, in the first workload

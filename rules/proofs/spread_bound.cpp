@@ -8,7 +8,6 @@
 #include "rules/proofs/bounds.h"
 #include "rules/proofs/conflicts.h"
 #include "rules/scheduler/framework/wording.h"
-#include "rules/scheduler/plugins/filters.h"
 
 namespace podberth {
 namespace {
@@ -31,7 +30,7 @@ bool surelyCounts(const NodeShape& shape, const Spread& spread, const PodInfo& p
   };
   const Selection selection = select(pod.requirements->alternatives, shape);
   FilterResult taints;
-  filterTaints(*pod.requirements, shape, taints);
+  kTaintToleration.filterShape(*pod.requirements, shape, taints);
   return std::ranges::all_of(pod.pod->spreads, hasLabel) &&
          (!spread.honoursAffinity || (selection.isCertain() && selection.everyNode)) &&
          (!spread.honoursTaints || taints.fits());

@@ -6,7 +6,7 @@
 
 namespace podberth {
 
-// That one of the load's spread constraints cannot be met by all of its pods.
+// A proof that one of the load's spread constraints cannot be met by all of its pods.
 std::optional<Proof> spreadProof(const Load& load, Evaluation& evaluation);
 
 }  // namespace podberth

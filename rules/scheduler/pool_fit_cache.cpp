@@ -15,16 +15,13 @@ std::vector<std::size_t> marked(const std::vector<std::size_t>& pools, const std
 
 std::vector<bool> bestScoring(const std::vector<std::size_t>& fitting, const FilterResults& fits,
                               const std::vector<Pool>& pools) {
-  // The scheduler weighs PreferNoSchedule taints above node affinity, three to two.
-  const auto score = [&](std::size_t pool) {
-    return std::tuple(!fits[pool].avoided, fits[pool].preference, pools[pool].weight);
-  };
+  const auto rank = [&](std::size_t pool) { return std::pair(fits[pool].rank(), -pools[pool].weight); };
   std::vector<bool> best(fitting.size());
   if (fitting.empty()) return best;
-  const auto top = score(std::ranges::max(fitting, {}, score));
-  const bool allTie = std::ranges::count(fitting, top, score) == std::ssize(fitting);
-  if (allTie && (std::get<1>(top) == 0 || fitting.size() > 1)) return best;
-  for (std::size_t i = 0; i < fitting.size(); ++i) best[i] = score(fitting[i]) == top;
+  const auto top = rank(std::ranges::min(fitting, {}, rank));
+  const bool allTie = std::ranges::count(fitting, top, rank) == std::ssize(fitting);
+  if (allTie && (top.first.negatedPreference == 0 || fitting.size() > 1)) return best;
+  for (std::size_t i = 0; i < fitting.size(); ++i) best[i] = rank(fitting[i]) == top;
   return best;
 }
 
@@ -46,12 +43,9 @@ FeasiblePools FeasiblePools::keeping(const std::function<bool(std::size_t)>& pas
 
 PoolFitCache::PoolFitCache(const std::vector<Pool>& pools, const std::vector<EffectiveWorkload>& daemonSets,
                            const ClusterFacts& facts, RequirementsTable& requirementsTable)
-    : pools_(&pools), requirementsTable_(&requirementsTable) {
-  for (const EffectiveWorkload& daemonSet : daemonSets)
-    daemons_.push_back(podInfoOf(daemonSet, daemonSet->object->name, facts, requirementsTable));
-  // If they do not all fit, the higher priority wins. Among equals the smaller does, which leaves others more.
-  std::ranges::stable_sort(daemons_, {},
-                           [](const PodInfo& one) { return std::pair(-one.priority, one.requirements->amounts.cpu); });
+    : pools_(&pools),
+      requirementsTable_(&requirementsTable),
+      daemons_(daemonPodsOf(daemonSets, facts, requirementsTable)) {
   std::set<Taint> seen;
   for (const Pool& pool : pools) {
     std::vector<NodeInfo>& states = withDaemons_.emplace_back();
@@ -61,24 +55,21 @@ PoolFitCache::PoolFitCache(const std::vector<Pool>& pools, const std::vector<Eff
         if (seen.insert(taint).second) taints_.push_back(taint);
       }
       const NodeInfo empty(shape);
-      NodeInfo& state = states.emplace_back(empty);
+      std::vector<const PodInfo*> sure;
       // Only a DaemonSet that is sure to be on every such node may cost a pod its place.
       for (const PodInfo& daemon : daemons_) {
         const Selection selection = select(daemon.requirements->alternatives, shape);
-        if (!selection.isCertain() || !selection.everyNode || !fit(*daemon.requirements, empty).fits()) continue;
-        if (fit(*daemon.requirements, state).fits()) {
-          state.add(daemon);
-        } else {
-          crowdsOutDaemonSet_ = true;
-        }
+        if (selection.isCertain() && selection.everyNode && fit(*daemon.requirements, empty).fits())
+          sure.push_back(&daemon);
       }
+      if (states.emplace_back(nodeWithDaemons(shape, sure)).pods().size() < sure.size()) crowdsOutDaemonSet_ = true;
     }
   }
 }
 
 FilterResult PoolFitCache::bestFit(const FeasiblePools& feasible, std::size_t pool, bool& onSpot) const {
   const auto rank = [](const FilterResult& one) {
-    return std::tuple(one.reasons.size(), one.tight.has_value(), one.unchecked.size(), one.avoided, -one.preference);
+    return std::tuple(one.reasons.size(), one.tight.has_value(), one.unchecked.size(), one.rank());
   };
   std::optional<FilterResult> best;
   for (const NodeInfo& node : withDaemons_[pool]) {
@@ -124,7 +115,7 @@ std::shared_ptr<const FilterResults> PoolFitCache::fits(const FeasiblePools& fea
   return fits;
 }
 
-// Every reason for thousands of pools and thousands of demands would not fit in memory.
+// Every reason for thousands of pools and thousands of pods would not fit in memory.
 void PoolFitCache::keep(const FeasiblePools& feasible, std::shared_ptr<const FilterResults> fits) {
   constexpr std::size_t kMostKept = 40'000;
   if (recentFits_.size() * pools_->size() > kMostKept) recentFits_.clear();

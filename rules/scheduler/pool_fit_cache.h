@@ -1,24 +1,23 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <unordered_set>
 #include <vector>
 
-#include "rules/scheduler/framework/filter_result.h"
+#include "rules/scheduler/daemon_sets.h"
 
 namespace podberth {
 
 using FilterResults = std::vector<FilterResult>;  // one for each pool
 
-// Which pools one demand fits. The reasons against the others are in PoolFitCache::fits.
+// The pools that pods with these requirements fit. The reasons against the others are in PoolFitCache::fits.
 struct FeasiblePools {
   const PodRequirements* requirements = nullptr;
   bool alone = false;  // judged with no DaemonSet in the way
   std::vector<std::size_t> fitting;
-  std::vector<bool> isPreferred;  // these two run beside `fitting`
+  std::vector<bool> isPreferred;  // this and the next have an entry for each of `fitting`
   std::vector<bool> isOnSpot;
   bool isTight = false;  // it fits, but nowhere at the low end of an estimated size
 
@@ -33,7 +32,7 @@ struct FeasiblePools {
 // Judges pods against a node of each pool that holds nothing but its DaemonSets. It remembers its answers.
 class PoolFitCache {
  public:
-  // The pools, the facts and the demands must outlive it.
+  // The pools, the facts and the table must outlive it.
   PoolFitCache(const std::vector<Pool>& pools, const std::vector<EffectiveWorkload>& daemonSets,
                const ClusterFacts& facts, RequirementsTable& requirementsTable);
 
@@ -52,7 +51,7 @@ class PoolFitCache {
   const FeasiblePools& feasible(const EffectiveWorkload& workload);
   // For a pod as a fix would leave it.
   const FeasiblePools& feasible(const Pod& pod, bool alone) { return feasible(requirementsTable_->of(pod), alone); }
-  // The demand must be one that the table of demands keeps.
+  // The requirements must come from the RequirementsTable.
   const FeasiblePools& feasible(const PodRequirements& requirements, bool alone);
   std::shared_ptr<const FilterResults> fits(const FeasiblePools& feasible);
 
@@ -63,7 +62,7 @@ class PoolFitCache {
 
   const std::vector<Pool>* pools_;
   RequirementsTable* requirementsTable_;
-  std::deque<PodInfo> daemons_;
+  std::vector<PodInfo> daemons_;
   std::vector<std::vector<NodeInfo>> withDaemons_;  // by pool and shape
   bool crowdsOutDaemonSet_ = false;
   std::vector<Taint> taints_;

@@ -41,6 +41,11 @@ def notes(result):
     return {one["kind"]: one["names"] for one in result["notes"]}
 
 
+def fits_in_explain(name):
+    (found,) = [one for one in explain("in.yaml") if one["name"] == name]
+    return [one["name"] for one in found["pools"] if one["fits"]]
+
+
 def test_a_pool_grows_from_its_minimum_with_daemon_sets_on_each_node():
     result = plan(
         [pool(most=5), pool("idle", 2, 2, taints=["a:NoSchedule"])], [app(replicas=7), app("agent", kind="DaemonSet")]
@@ -61,6 +66,24 @@ def test_a_pool_grows_from_its_minimum_with_daemon_sets_on_each_node():
         "monthlyCost": None,
     }
     assert podberth("plan", "in.yaml").returncode == 0
+
+
+@pytest.mark.parametrize("sizes", [("3500m", "600m"), ("600m", "3500m")])
+@pytest.mark.parametrize("real", [False, True])
+def test_daemon_sets_that_overfill_a_node_leave_the_same_room_in_explain_and_plan(sizes, real):
+    agents = [app(f"agent-{cpu}", cpu=cpu, kind="DaemonSet") for cpu in sizes]
+    nodes = [node("work", allocatable={key: str(size) for key, size in SIZE.items()})] if real else []
+    result = plan([] if real else [pool(most=1)], [*nodes, *agents, app()])
+    assert [one["name"] for one in result["pending"]] == ["agent-3500m"]
+    assert result["pools"][0]["requested"]["cpu"] == "1600m"
+    assert fits_in_explain("web") == ["work"]
+
+
+def test_daemon_sets_that_overfill_a_node_get_room_by_priority_first():
+    large = app("large", cpu="3500m", kind="DaemonSet", pod={"priorityClassName": "system-node-critical"})
+    result = plan([pool(most=1)], [app("small", cpu="600m", kind="DaemonSet"), large, app()])
+    assert [one["name"] for one in result["pending"]] == ["web", "small"]
+    assert fits_in_explain("web") == []
 
 
 def test_what_stays_pending_has_a_proof_reasons_and_the_nodes_that_it_needs():

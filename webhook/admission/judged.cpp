@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include "rules/checks/catalog.h"
-#include "rules/checks/overturn.h"
 #include "rules/checks/support/classes.h"
 #include "rules/engine/consequences.h"
 #include "rules/engine/rule_runner.h"
@@ -21,13 +20,6 @@ ReadContext readContextOf(const Review& review) {
           .stored = review.operation != "CREATE",
           .rendered = true,
           .mayBeDaemon = review.fromControlPlane};
-}
-
-bool isOpenOrWillBe(const FilterResult& fit) {
-  return std::ranges::all_of(fit.reasons, [](const Reason& reason) {
-    const Taint* taint = taintOf(reason);
-    return std::holds_alternative<refusal::Cordoned>(reason) || (taint != nullptr && taint->isTransient());
-  });
 }
 
 // The pools that it fits, less any that has outgrown its declared maximum, if its pods need a node each.
@@ -57,7 +49,9 @@ bool addTakers(const EffectiveWorkload& workload, const NodeGroups& groups, std:
   const Strings counted = pools != nullptr ? poolsThatCount(workload, groups, *pools) : Strings();
   std::size_t found = 0;
   for (const auto& group : groups) {
-    if (contains(counted, group->name) || !isOpenOrWillBe(fit(requirements, NodeInfo(group->shapes.front())))) continue;
+    if (contains(counted, group->name) ||
+        !std::ranges::all_of(fit(requirements, NodeInfo(group->shapes.front())).reasons, isTransient))
+      continue;
     if (most == 0) return true;
     const auto isIt = [&](const Pool& one) {
       return one.shapes.front().nodes.front() == group->shapes.front().nodes.front();
@@ -141,8 +135,7 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
   const NodeGroups& groups = *hearing_.surroundings.nodes;
   const Fleet& declared = evaluation.fleet();
   const auto needsPools = [](const Finding& one) {
-    return one.rule == &kUnschedulable || one.rule == &kClassHasNoPool ||
-           (one.rule->needsPools && one.severity == Severity::Error);
+    return one.rule->noPoolFor != Rule::NoPoolFor::Nothing || (one.rule->needsPools && one.severity == Severity::Error);
   };
   if (groups.empty() || (declared.isKnown() && std::ranges::none_of(findings_, needsPools))) return;
 
@@ -174,7 +167,7 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
     return;
   }
   for (Finding& one : still) {
-    if (one.rule != &kUnschedulable || !contains(stranded, one.workload)) continue;
+    if (one.rule->noPoolFor != Rule::NoPoolFor::Pod || !contains(stranded, one.workload)) continue;
     one.statement = "fits no Node that the cluster has now, so it stays Pending unless a pool grows one that suits it";
     findings_.push_back(std::move(one.atMost(Severity::Warning)));
   }
@@ -187,7 +180,7 @@ void Judged::weighWhatIsUnseen(Evaluation& evaluation) {
     StringViews kinds = kindsThatCouldOverturn(finding, evaluation);
     // So few Namespaces place their pods that it is not worth saying of every denial.
     if (!surroundings.watched) std::erase(kinds, "Namespace");
-    if (surroundings.unknown.contains("Node") && restsOnPools(finding)) kinds.insert(kinds.begin(), "Node");
+    if (surroundings.unknown.contains("Node") && finding.restsOnPools) kinds.insert(kinds.begin(), "Node");
     std::erase_if(kinds, [&](std::string_view kind) { return surroundings.knows(std::string(kind)); });
     if (kinds.empty()) continue;
     if (surroundings.watched) finding.atMost(Severity::Warning);

@@ -2,7 +2,6 @@
 
 #include "rules/checks/support/landing.h"
 #include "rules/checks/support/volumes.h"
-#include "rules/evaluation/pods_to_schedule.h"
 
 namespace podberth {
 
@@ -84,23 +83,10 @@ void Tightening::require(const Alternative& alternative, const Requirements& con
   }
 }
 
-bool leavesSomewhereToRun(const EffectiveWorkload& workload, const Pod& mended, const Context& context) {
-  if (context.pools == nullptr) return std::ranges::any_of(alternativesOf(mended), &Alternative::isSatisfiable);
-  const FeasiblePools& feasible = context.pools->feasible(mended, false);
-  if (feasible.fitting.empty() || mended.claims.empty()) return !feasible.fitting.empty();
-  // Each replica of a StatefulSet whose claim exists has a volume of its own.
-  for (std::int64_t ordinal = 0; ordinal < std::max<std::int64_t>(workload.replicas.least, 1); ++ordinal) {
-    PodInfo pod = newPodOf(workload, ordinal, "", context.evaluation);
-    pod.requirements = feasible.requirements;
-    Strings unused;
-    const VolumeBindingFilter volumes(pod, context.facts, unused);
-    const auto suits = [&](std::size_t pool) {
-      return volumeRefusals(pod, volumes, context.pools->at(pool), unused).empty();
-    };
-    if (hasConfinedVolume(pod) && std::ranges::none_of(feasible.fitting, suits)) return false;
-    if (!hasClaimOfItsOwn(pod)) break;
-  }
-  return true;
+bool leavesSomewhereToRun(const EffectiveWorkload& workload, const Pod& fixed, const Context& context) {
+  if (context.pools == nullptr) return std::ranges::any_of(alternativesOf(fixed), &Alternative::isSatisfiable);
+  const FeasiblePools& feasible = context.pools->feasible(fixed, false);
+  return !feasible.fitting.empty() && (fixed.claims.empty() || !unreachableVolumeOf(workload, feasible, context));
 }
 
 void Tightening::offer(const EffectiveWorkload& workload, Finding& finding, const Context& context) {

@@ -31,8 +31,8 @@ struct Tightening {
   // As the finding's fix, or else says why the pod would then have nowhere to run.
   void offer(const EffectiveWorkload& workload, Finding& finding, const Context& context);
 };
-// A fix that would leave the pod nowhere to run is no fix.
-bool leavesSomewhereToRun(const EffectiveWorkload& workload, const Pod& mended, const Context& context);
+// Whether the fixed pod still has a node. If not, the fix is not offered.
+bool leavesSomewhereToRun(const EffectiveWorkload& workload, const Pod& fixed, const Context& context);
 // The pod on which to try a fix: the class's tolerations count, since their own fix always comes along.
 Pod podForFix(const EffectiveWorkload& workload, const Context& context);
 

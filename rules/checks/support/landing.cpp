@@ -40,33 +40,6 @@ std::optional<std::int64_t> namedHosts(const PodRequirements& requirements) {
   return std::ssize(names);
 }
 
-std::optional<DomainLimit> countDomains(const PodTerm& rule, const EffectiveWorkload& workload, PoolFitCache& pools) {
-  DomainLimit limit{&rule};
-  std::set<std::string> values;
-  const PodRequirements requirements(*workload.pod);
-  for (const std::size_t index : pools.feasible(workload).fitting) {
-    const Pool& pool = pools.at(index);
-    limit.observed = limit.observed || pool.isObserved();
-    if (rule.topologyKey == kHostnameLabel) {
-      if (!pool.maxNodes) return std::nullopt;
-      limit.domains += *pool.maxNodes;
-      continue;
-    }
-    for (const NodeShape& shape : pool.shapes) {
-      if (!fit(requirements, NodeInfo(shape)).fits()) continue;
-      const auto domains = domainsOf(shape, rule.topologyKey);
-      if (!domains) return std::nullopt;
-      for (const std::string& value : *domains) {
-        const Requirement here{rule.topologyKey, Operator::In, {value}};
-        const auto allows = [&](const Alternative& one) { return satisfiable(here.key, one.labels, {&here, 1}); };
-        if (std::ranges::any_of(requirements.alternatives, allows)) values.insert(value);
-      }
-    }
-  }
-  limit.domains += std::ssize(values);
-  return limit;
-}
-
 }  // namespace
 
 Details refusalsOf(const PoolFitCache& pools, const FilterResults& fits, const std::vector<std::size_t>& refusing,
@@ -113,9 +86,13 @@ std::optional<DomainLimit> domainLimitOf(const EffectiveWorkload& workload, Pool
       {.pod = workload.pod, .inNamespace = workload->object->effectiveNamespace(), .labels = {&workload->labels}},
       workload.workload};
   for (const PodTerm& rule : workload.pod->antiAffinity) {
-    if (!surelySelects(rule, own, own) || pools.feasible(workload).fitting.empty()) continue;
-    auto limit = countDomains(rule, workload, pools);
-    const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(PodRequirements(*workload.pod)) : std::nullopt;
+    const FeasiblePools& feasible = pools.feasible(workload);
+    if (!surelySelects(rule, own, own) || feasible.fitting.empty()) continue;
+    const auto isObserved = [&](std::size_t pool) { return pools.at(pool).isObserved(); };
+    std::optional<DomainLimit> limit;
+    if (const auto domains = mostDomains(pools, feasible.fitting, rule.topologyKey, feasible.requirements))
+      limit = {&rule, *domains, std::ranges::any_of(feasible.fitting, isObserved)};
+    const auto hosts = rule.topologyKey == kHostnameLabel ? namedHosts(*feasible.requirements) : std::nullopt;
     if (hosts && (!limit || *hosts < limit->domains)) limit = DomainLimit{.rule = &rule, .domains = *hosts};
     if (limit && (!tightest || limit->domains < tightest->domains)) tightest = limit;
   }

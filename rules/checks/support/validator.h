@@ -14,7 +14,7 @@ struct Fault {
   Path path;
   std::string what;
   std::string remedy;
-  bool gated = false;  // some clusters accept it, or some clients mend it
+  bool gated = false;  // some clusters accept it, or some clients correct it
 };
 
 // The API server's validation, for the fields that decide placement.

@@ -1,14 +1,18 @@
 #pragma once
 
-#include "rules/model/pool.h"
-#include "rules/scheduler/plugins/volume_binding.h"
+#include <optional>
+#include "rules/engine/rule.h"
 
-// Where a pod's volumes let it go.
 namespace podberth {
 
-bool hasConfinedVolume(const PodInfo& pod);
-// Empty if some node of the pool suits both the pod and its volumes. Else `texts` has the reasons in words.
-std::vector<Reason> volumeRefusals(const PodInfo& pod, const VolumeBindingFilter& volumes, const Pool& pool,
-                                   Strings& texts);
+// A claim whose volume a pod can reach from none of the nodes that it fits.
+struct UnreachableVolume {
+  Mount mount;
+  Details details;  // one for each pool
+};
+
+// The first, among the workload's least replicas.
+std::optional<UnreachableVolume> unreachableVolumeOf(const EffectiveWorkload& workload, const FeasiblePools& feasible,
+                                                     const Context& context);
 
 }  // namespace podberth

@@ -7,15 +7,24 @@
 
 namespace podberth {
 
+// How little a pod wants a node that it fits. The scheduler weighs PreferNoSchedule taints above node affinity.
+struct NodeRank {
+  bool isAvoided = false;
+  std::int64_t negatedPreference = 0;
+
+  auto operator<=>(const NodeRank&) const = default;
+};
+
 // What the filters say of one pod on one node.
 struct FilterResult {
   std::vector<Reason> reasons;
-  Strings unchecked;            // what the input does not settle; never a reason
+  Strings unchecked;            // what the input leaves unknown, which never counts against the node
   std::int64_t preference = 0;  // the weights of the preferred terms that the node meets
   std::optional<Reason> tight;  // it fits, but would not at the low end of the node's estimated size
   bool avoided = false;         // a PreferNoSchedule taint that it does not tolerate
 
   bool fits() const { return reasons.empty(); }
+  NodeRank rank() const { return {avoided, -preference}; }
   template <class... Kinds>
   bool has() const {
     return std::ranges::any_of(reasons, is<Kinds...>);
@@ -32,8 +41,5 @@ struct FilterResult {
     return (std::holds_alternative<Kinds>(reason) || ...);
   }
 };
-
-// By the filters that need no other node.
-FilterResult fit(const PodRequirements& requirements, const NodeInfo& node);
 
 }  // namespace podberth

@@ -152,4 +152,10 @@ inline const Taint* taintOf(const Reason& reason) {
   return untolerated != nullptr ? untolerated->taint.item : nullptr;
 }
 
+// Whether it is a cordon, or a taint that Kubernetes or an autoscaler sets only for a while.
+inline bool isTransient(const Reason& reason) {
+  return std::holds_alternative<refusal::Cordoned>(reason) ||
+         (taintOf(reason) != nullptr && taintOf(reason)->isTransient());
+}
+
 }  // namespace podberth

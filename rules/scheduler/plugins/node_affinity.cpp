@@ -1,6 +1,7 @@
-#include "rules/scheduler/plugins/filters.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
+namespace {
 
 void filterNodeAffinity(const PodRequirements& requirements, const NodeShape& shape, FilterResult& fit) {
   Selection selection = select(requirements.alternatives, shape);
@@ -11,5 +12,9 @@ void filterNodeAffinity(const PodRequirements& requirements, const NodeShape& sh
     if (!term.isEmpty() && select(term.labels, term.fields, shape).isCertain()) fit.preference += preference.weight;
   }
 }
+
+}  // namespace
+
+const Plugin kNodeAffinity{.filterShape = filterNodeAffinity};
 
 }  // namespace podberth

@@ -62,7 +62,20 @@ void requireZones(const Mount& mount, const NodeShape& shape, FilterResult& fit)
   }
 }
 
+class VolumeBinding : public PreparedFilter {
+ public:
+  explicit VolumeBinding(const CycleState& state)
+      : cluster_(state.cluster), volumes_(state.pod, state.cluster.facts(), state.unchecked) {}
+  void filter(NodeIndex node, FilterResult& fit) const override { volumes_.check(cluster_[node].state, fit); }
+
+ private:
+  const ClusterSnapshot& cluster_;
+  VolumeBindingFilter volumes_;
+};
+
 }  // namespace
+
+const Plugin kVolumeBinding{.preFilter = prepareForClaims<VolumeBinding>, .readsClaims = true};
 
 VolumeBindingFilter::VolumeBindingFilter(const PodTraits& pod, const ClusterFacts& facts, Strings& unchecked) {
   for (const Mount& mount : pod.mounts) prepare(mount, pod, facts, unchecked);

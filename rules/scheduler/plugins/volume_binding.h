@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "rules/scheduler/framework/filter_result.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
 

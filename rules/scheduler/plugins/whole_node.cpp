@@ -1,9 +1,9 @@
-#include <algorithm>
-
-#include "rules/scheduler/plugins/filters.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
+namespace {
 
+// kube-scheduler has no such plugin. It stands for the requests with which an operator will fill the node.
 void filterWholeNode(const PodRequirements& requirements, const NodeInfo& node, FilterResult& fit) {
   const auto& others = requirements.takesNode ? node.pods() : node.holders();
   const auto rival = std::ranges::find_if(others, [&](const PodInfo* other) {
@@ -11,5 +11,9 @@ void filterWholeNode(const PodRequirements& requirements, const NodeInfo& node, 
   });
   if (rival != others.end()) fit.reasons.emplace_back(refusal::NodeTaken{*rival});
 }
+
+}  // namespace
+
+const Plugin kWholeNode{.filterNode = filterWholeNode};
 
 }  // namespace podberth

@@ -7,7 +7,7 @@
 
 namespace podberth {
 
-// The three resources that every pod takes, as plain numbers for quick sums. The filters have the last word.
+// The three resources that every pod takes, as plain numbers for quick sums. They only pick nodes to filter.
 struct Amounts {
   // Stands for a size that is not known, and leaves room to add thousands of them.
   static constexpr std::int64_t kPlenty = std::int64_t{1} << 48;

@@ -113,7 +113,7 @@ void ClusterSnapshot::move(const PodInfo& podInfo, NodeIndex to) {
     nodes_[podInfo.node].state.remove(podInfo);
     charge(podInfo.node, podInfo, -1);
   }
-  // Every enrolled pod is this cluster's own, and only it may say where one is.
+  // The snapshot owns its pods, and hands them out as const so that only it can move them.
   const_cast<PodInfo&>(podInfo).node = to;
   if (to == kNoNode) return;
   nodes_[to].state.add(podInfo);

@@ -14,14 +14,14 @@ namespace podberth {
 struct ClusterNode {
   NodeInfo state;
   std::string name;
-  bool isNew = false;  // imagined, with a hostname of its own
+  bool isNew = false;  // simulated, with a hostname of its own
   const CsiNode* drivers = nullptr;
 };
 
-// What a search through thousands of nodes needs of each, kept side by side.
+// The few facts that a scan of all nodes reads, kept in one array for speed.
 struct NodeSummary {
   FreeResources freeResources;
-  std::uint32_t nodeClass = 0;  // the same for nodes that differ only in name, and for real ones in size
+  std::uint32_t nodeClass = 0;  // shared by nodes that differ only in name, and by real Nodes that also differ in size
   bool isGone = false;
 };
 
@@ -56,7 +56,7 @@ class ClusterSnapshot {
     WhatIf(const WhatIf&) = delete;
     WhatIf& operator=(const WhatIf&) = delete;
 
-    // Leaves the changes so far to the enclosing what-if.
+    // Keeps the changes so far, until an enclosing WhatIf undoes them.
     void keep() { mark_ = cluster_.journal_.size(); }
 
    private:
@@ -70,7 +70,7 @@ class ClusterSnapshot {
   std::size_t size() const { return nodes_.size(); }
   const ClusterNode& operator[](NodeIndex node) const { return nodes_[node]; }
   const std::vector<NodeSummary>& summaries() const { return summaries_; }
-  // Looks are numbered from 0, and outlast their nodes.
+  // Node classes are numbered from 0, and remain when their nodes are removed.
   std::uint32_t nodeClassOf(const NodeShape& shape);
   const std::vector<const NodeShape*>& nodeClasses() const { return classShapes_; }
   // A real Node by its name, or kNoNode.
@@ -87,9 +87,9 @@ class ClusterSnapshot {
   void retire(NodeIndex node);
   // The pod is on no node until it is moved to one.
   const PodInfo& addPod(PodInfo podInfo) { return pods_.add(std::move(podInfo)); }
-  // For a pod that was enrolled here. kNoNode takes it off its node.
+  // The pod must come from addPod. kNoNode takes it off its node.
   void move(const PodInfo& podInfo, NodeIndex to);
-  // For a change of the caller's own that a what-if must undo too.
+  // Registers how to undo a change to the caller's own state, when the current WhatIf ends.
   void remember(std::function<void()> undo);
 
  private:

@@ -66,7 +66,7 @@ void ClusterFacts::index(const Object& object) {
   } else if (const auto* attachment = object.as<VolumeAttachment>()) {
     attachments_[attachment->node].push_back(attachment->volume);
   } else if (const auto* node = object.as<Pool>()) {
-    // A Node written by hand is a label patch, not a census of the cluster.
+    // A Node written by hand is a label patch, and no evidence of a real node.
     if (node->shapes.front().sizeKind == NodeShape::Size::Complete) nodes_.push_back(node);
   }
 }

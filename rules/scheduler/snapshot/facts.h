@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <set>
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -15,7 +14,7 @@ namespace podberth {
 
 using Objects = std::vector<const Object*>;
 
-// What is known of how complete the objects are. Files say nothing of that; a live cluster does.
+// Which kinds were listed from a live cluster. It is empty for input from files.
 struct ListedKinds {
   std::set<std::string> complete;  // kinds of which every object is here
   std::set<std::string> withheld;  // kinds that could not be listed, or not in every namespace
@@ -44,7 +43,7 @@ class ClusterFacts {
   bool lists(const std::string& kind, std::string_view inNamespace = {}) const;
   bool withholds(const std::string& kind) const { return listedKinds_.withheld.contains(kind); }
 
-  // The topmost of its controllers that is here, which speaks for it; or else itself.
+  // The topmost of its controllers that is in the input, or else the object itself.
   const Object& topControllerOf(const Object& object) const;
   bool isTopController(const Object& object) const { return controllerOf(object) == nullptr; }
   // Whether a workflow here that calls this template, or its parent, sets the placement for it.

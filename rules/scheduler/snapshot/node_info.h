@@ -14,7 +14,7 @@ struct Room {
   std::optional<Quantity> size;  // empty if the node does not list it
   Quantity used;
   std::optional<Quantity> least;  // where the size is an estimate, the low end of its range
-  Quantity agents;                // of that, what the provider's DaemonSets may take beyond those that are here
+  Quantity agents;                // what the provider's DaemonSets may take, less those that are on the node
 
   // What it has for certain.
   std::optional<Quantity> sure() const {
@@ -22,7 +22,7 @@ struct Room {
   }
 };
 
-// A node and the pods on it. An empty node of a pool is the simplest.
+// A node and the pods on it.
 class NodeInfo {
  public:
   // The shape, and every pod that is added, must outlive it.

@@ -59,7 +59,7 @@ struct PodInfo : PodTraits {
   std::string title() const { return std::string(inNamespace).append("/").append(name); }
 };
 
-// As for the pod that replaces it, since an ephemeral volume goes with its pod. Returns whether any had to change.
+// Gives the pod new ephemeral claims, as its replacement would have. Returns whether any changed.
 bool renewEphemeralClaims(PodInfo& pod, const ClusterFacts& facts);
 // One pod of the workload. `name` must outlive it.
 PodInfo podInfoOf(const EffectiveWorkload& workload, std::string_view name, const ClusterFacts& facts,

@@ -10,17 +10,17 @@
 namespace podberth {
 
 // All that a defaulted pod asks of a node by itself. The filters that need no other node read nothing else, so equal
-// demands have equal answers.
+// requirements get equal results.
 struct PodRequirements {
   explicit PodRequirements(const Pod& pod);
 
   Resources requests;  // rounded up as the scheduler does, and without zeros
-  Amounts amounts;     // of those
+  Amounts amounts;     // the CPU and memory among `requests`
   std::vector<Alternative> alternatives;
   std::vector<Toleration> tolerations;
   std::vector<Preference> preferred;
   std::vector<HostPort> hostPorts;
-  bool skipsScheduler = false;  // by nodeName
+  bool skipsScheduler = false;  // it sets nodeName
   bool isAdmitted = false;
   bool takesNode = false;
 
@@ -31,12 +31,12 @@ struct PodRequirements {
   bool tolerates(const Taint& taint, Provider provider) const;
 };
 
-// Keeps one copy of each distinct demand, so that its address can stand for it.
+// Keeps one copy of each distinct value, so that its address can stand for it.
 class RequirementsTable {
  public:
   const PodRequirements& keep(PodRequirements requirements) { return *distinct_.insert(std::move(requirements)).first; }
   const PodRequirements& of(const Pod& pod) { return keep(PodRequirements(pod)); }
-  // Quicker, for a pod that outlives this table.
+  // The same as `of`, but cached by the pod's address, so the pod must outlive this table.
   const PodRequirements& ofLasting(const Pod& pod);
 
  private:

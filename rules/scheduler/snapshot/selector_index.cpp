@@ -3,7 +3,7 @@
 
 namespace podberth {
 
-// Files it under the rarest label that it demands.
+// Files it under the rarest label that it requires.
 void SelectorIndex::add(const LabelSelector& selector, std::size_t number) {
   const Requirement* rarest = nullptr;
   std::size_t fewest = 0;

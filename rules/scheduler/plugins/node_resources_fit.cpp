@@ -1,8 +1,19 @@
 #include <fmt/format.h>
 
-#include "rules/scheduler/plugins/filters.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
+namespace {
+
+void filterPodCount(const NodeInfo& node, FilterResult& fit) {
+  const Room room = node.room(kPods);
+  if (!room.size) return;
+  if (room.used >= *room.size) {
+    fit.reasons.emplace_back(refusal::TooManyPods{room.size->units(), contains(node.shape().estimate.assumed, kPods)});
+  } else if (room.used >= *room.sure() && !fit.tight) {
+    fit.tight = refusal::TooManyPods{room.sure()->units()};
+  }
+}
 
 void filterResources(const PodRequirements& requirements, const NodeInfo& node, FilterResult& fit) {
   using Size = NodeShape::Size;
@@ -26,6 +37,11 @@ void filterResources(const PodRequirements& requirements, const NodeInfo& node, 
                                           showAmount(resource, *room.sure()), showAmount(resource, size)));
     }
   }
+  filterPodCount(node, fit);
 }
+
+}  // namespace
+
+const Plugin kNodeResourcesFit{.filterNode = filterResources, .decidesPoolFit = true};
 
 }  // namespace podberth

@@ -1,7 +1,9 @@
-#include "rules/scheduler/plugins/filters.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
+namespace {
 
+// A cordon counts as a taint here, so this is NodeUnschedulable too.
 void filterTaints(const PodRequirements& requirements, const NodeShape& shape, FilterResult& fit) {
   // With nodeName the scheduler is skipped, and the kubelet minds NoExecute alone.
   const bool scheduled = !requirements.skipsScheduler;
@@ -14,5 +16,9 @@ void filterTaints(const PodRequirements& requirements, const NodeShape& shape, F
       fit.reasons.emplace_back(refusal::Untolerated{{&taint}});
   }
 }
+
+}  // namespace
+
+const Plugin kTaintToleration{.filterShape = filterTaints};
 
 }  // namespace podberth

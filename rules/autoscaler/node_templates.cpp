@@ -1,7 +1,9 @@
-#include "rules/autoscaler/variations.h"
+
 
 #include <algorithm>
 #include <set>
+
+#include "rules/autoscaler/autoscaler.h"
 
 namespace podberth {
 namespace {
@@ -87,8 +89,7 @@ void addWithLabelsSettled(NodeShape shape, const Interests& interests, std::vect
   }
 }
 
-}  // namespace
-
+// The different nodes that a declared pool can have, as far as these pods can tell them apart. Zones are left open.
 std::vector<NodeShape> variationsOf(const Pool& pool, const std::vector<const PodTraits*>& pods) {
   const auto varies = [](const NodeShape& shape) {
     return !shape.zoneNumbers.empty() ||
@@ -104,6 +105,29 @@ std::vector<NodeShape> variationsOf(const Pool& pool, const std::vector<const Po
     addWithLabelsSettled(std::move(shape), interests, shapes);
   }
   return shapes.empty() ? pool.shapes : shapes;
+}
+
+}  // namespace
+
+// Storage drivers repeat the zone under labels of their own.
+NodeShape inZone(NodeShape shape, const std::string& zone) {
+  const Strings old = shape.labels.contains(kZoneLabel) ? shape.zones() : Strings();
+  for (auto& [key, value] : shape.labels) {
+    if (key.ends_with("zone") && contains(old, value)) value = zone;
+  }
+  shape.labels[std::string(kZoneLabel)] = zone;
+  std::erase_if(shape.possibleLabels, [](const Requirement& one) { return one.key == kZoneLabel; });
+  return shape;
+}
+
+std::vector<NodeTemplate> declaredTemplates(const Pool& pool, const PendingPods* pods) {
+  std::vector<NodeTemplate> templates;
+  for (const NodeShape& shape : pods != nullptr ? variationsOf(pool, *pods) : pool.shapes) {
+    const NodeShape fresh = shape.isObserved() ? renewed(shape) : shape;
+    if (shape.zones().empty()) templates.push_back({fresh});
+    for (const std::string& zone : shape.zones()) templates.push_back({inZone(fresh, zone)});
+  }
+  return templates;
 }
 
 }  // namespace podberth

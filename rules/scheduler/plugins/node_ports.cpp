@@ -1,6 +1,7 @@
-#include "rules/scheduler/plugins/filters.h"
+#include "rules/scheduler/plugins/registry.h"
 
 namespace podberth {
+namespace {
 
 void filterHostPorts(const PodRequirements& requirements, const NodeInfo& node, FilterResult& fit) {
   for (const HostPort& port : requirements.hostPorts) {
@@ -11,5 +12,9 @@ void filterHostPorts(const PodRequirements& requirements, const NodeInfo& node, 
     if (holder != node.holders().end()) fit.reasons.emplace_back(refusal::PortTaken{&port, *holder});
   }
 }
+
+}  // namespace
+
+const Plugin kNodePorts{.filterNode = filterHostPorts};
 
 }  // namespace podberth

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "rules/plan/plan.h"
-
-namespace podberth {
-
-std::vector<Caveat> caveatsOf(Plan& plan, const ReplicaCounts& scale);
-
-}  // namespace podberth

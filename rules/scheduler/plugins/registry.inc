@@ -1,0 +1,11 @@
+// Every plugin, in the order in which its reasons are listed. Each is defined in the file of its name.
+PLUGIN(kNodeAffinity)
+PLUGIN(kTaintToleration)
+PLUGIN(kNodeResourcesFit)
+PLUGIN(kWholeNode)
+PLUGIN(kNodePorts)
+PLUGIN(kPodTopologySpread)
+PLUGIN(kInterPodAffinity)
+PLUGIN(kVolumeBinding)
+PLUGIN(kVolumeRestrictions)
+PLUGIN(kNodeVolumeLimits)
