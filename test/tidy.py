@@ -36,10 +36,10 @@ def sources(build: Path) -> dict[Path, Flags]:
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        # The layer's name keeps two layers with equal flags apart, since each may use a private name of the other's.
-        layer = re.search(r"CMakeFiles/(.*?)\.dir/", entry["command"])
-        assert layer
-        found[Path(entry["file"])] = (*words[1 : words.index("-o")], f"-DPODBERTH_TARGET={layer[1]}")
+        # The target's name keeps two libraries with equal flags in separate batches.
+        target = re.search(r"CMakeFiles/(.*?)\.dir/", entry["command"])
+        assert target
+        found[Path(entry["file"])] = (*words[1 : words.index("-o")], f"-DPODBERTH_TARGET={target[1]}")
     return found
 
 
@@ -79,6 +79,10 @@ def passes(files: list[Path], flags: Flags) -> bool:
         batch.write_text("".join(texts))
         command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(batch), "--", *flags, *ANALYZER]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if "[clang-diagnostic-error" in result.stdout and len(files) > 1:
+        # Two files may use one private name. The result must not depend on which files were due together.
+        halves = [passes(files[: len(files) // 2], flags), passes(files[len(files) // 2 :], flags)]
+        return all(halves)
     if result.returncode != 0:
         report = result.stdout or result.stderr
         print(re.sub(rf"{re.escape(str(batch))}:(\d+)", lambda found: places[int(found[1]) - 1], report), flush=True)
