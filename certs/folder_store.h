@@ -6,8 +6,8 @@
 
 namespace podberth::certs {
 
-// ca.crt, ca.key, tls.crt and tls.key in a folder, which it holds locked while it lives. Handing ca.crt to clients is
-// left to the user, so the material counts as settled from its last change.
+// Keeps ca.crt, ca.key, tls.crt and tls.key in a folder, which stays locked until the store is destroyed. The user
+// hands ca.crt to clients, so Material::settledSince is the time of the last write.
 class FolderStore final : public Store {
  public:
   explicit FolderStore(std::string folder);

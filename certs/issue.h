@@ -13,7 +13,7 @@ struct Issued {
 };
 
 Issued issueAuthority(Time now, Duration lifetime);
-// For a server with these DNS names and IP addresses. It never outlives its authority.
+// For a server with these DNS names and IP addresses. It expires no later than its CA.
 Issued issueLeaf(const Issued& authority, const std::vector<std::string>& hosts, Time now, Duration lifetime);
 
 // The names by which the API server may reach a Service.

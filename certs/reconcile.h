@@ -8,8 +8,8 @@
 
 namespace podberth::certs {
 
-// Where the material is kept, and where clients get their trust from. Writes are conditional on nothing having
-// changed since the last read, which is all that concurrent runs need in order to converge.
+// Stores the keys and certificates, and publishes the CA bundle to clients. A write succeeds only if nothing has
+// changed since the last read, so concurrent runs converge.
 class Store {
  public:
   enum class Published : std::uint8_t { Everywhere, NotEverywhere, Conflict };
@@ -28,10 +28,10 @@ class Store {
 struct Outcome {
   Material material;
   Step next = Step::None;      // None or Wait
-  std::string publishFailure;  // the material is usable all the same
+  std::string publishFailure;  // why the bundle was not published; the material is still usable
 };
 
-// Takes every step that is due, and `forced` first if the material allows it. `taken` hears of each.
+// Takes every step that is due, starting with `forced` if that is possible. Calls `taken` after each step.
 Outcome reconcile(Store& store, const Terms& terms, Time now, Step forced, const std::function<void(Step)>& taken);
 
 }  // namespace podberth::certs

@@ -7,16 +7,16 @@
 
 #include "certs/x509.h"
 
-// When to renew what, as pure functions of the time.
+// Decides which certificate is due for renewal. Nothing here reads a clock or a store.
 namespace podberth::certs {
 
-// All as PEM.
+// The keys and certificates, as PEM.
 struct Material {
-  std::string bundle;        // every authority that clients must trust, the newest first
-  std::string authorityKey;  // the newest one's
+  std::string bundle;        // every CA that clients must trust, the newest first
+  std::string authorityKey;  // the newest CA's key
   std::string certificate;
   std::string key;
-  // Since when both this bundle and this certificate have been out. Any change clears it.
+  // When this bundle and this certificate had both been published. Any change clears it.
   std::optional<Time> settledSince;
 };
 
@@ -24,11 +24,11 @@ struct Terms {
   std::vector<std::string> hosts;
   Duration authorityLifetime = std::chrono::days(3650);
   Duration leafLifetime = std::chrono::days(90);
-  // How long each stage of a change of authority lasts: time for every API server and replica to see it.
+  // How long each stage of a CA rotation lasts: time for every API server and replica to see it.
   Duration overlap = std::chrono::minutes(10);
 };
 
-// A change of authority goes AddAuthority, IssueLeaf, DropOldAuthorities, so that the certificate in use is trusted
+// A CA rotation goes AddAuthority, IssueLeaf, DropOldAuthorities, so that the certificate in use is trusted
 // at every moment.
 enum class Step : std::uint8_t { None, Wait, Bootstrap, AddAuthority, IssueLeaf, DropOldAuthorities };
 

@@ -16,7 +16,7 @@ using Duration = std::chrono::seconds;
 
 class CertificateError : public std::runtime_error {
  public:
-  // Adds what OpenSSL has to say, and clears its queue.
+  // Appends OpenSSL's error, and clears its error queue.
   explicit CertificateError(const std::string& what);
 };
 
@@ -38,7 +38,7 @@ class Key {
 class Certificate {
  public:
   explicit Certificate(X509* owned);
-  // All that the text holds; none if any of them is damaged.
+  // Every certificate in the text, or none if one is damaged.
   static std::vector<Certificate> fromPem(std::string_view pem);
 
   X509* get() const { return certificate_.get(); }
@@ -48,7 +48,7 @@ class Certificate {
   bool isValidAt(Time now) const { return notBefore() <= now && now < notAfter(); }
   bool belongsTo(const Key& key) const;
   bool wasSignedBy(const Certificate& authority) const;
-  // A DNS name or an IP address.
+  // Whether it is valid for this DNS name or IP address.
   bool names(const std::string& host) const;
 
  private:

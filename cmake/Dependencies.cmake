@@ -3,33 +3,35 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(utf8cpp REQUIRED)
 
-# Defines podberth::MODULE. Linked statically, the linter starts faster and its tarball needs no other package.
+# Defines podberth::LIBRARY. Linked statically, the linter starts faster and its tarball needs no other package.
 function(podberth_library module library)
   pkg_check_modules(FOUND_${library} REQUIRED ${module})
   add_library(podberth::${library} INTERFACE IMPORTED GLOBAL)
   target_include_directories(podberth::${library} INTERFACE ${FOUND_${library}_INCLUDE_DIRS})
-  find_library(ARCHIVE_${library} lib${library}.a HINTS ${FOUND_${library}_LIBRARY_DIRS})
-  set(links ${FOUND_${library}_LINK_LIBRARIES})
-  if(PODBERTH_STATIC AND ARCHIVE_${library})
-    list(FILTER links EXCLUDE REGEX "/lib${library}\\.")
-    list(PREPEND links "${ARCHIVE_${library}}")
-  endif()
-  target_link_libraries(podberth::${library} INTERFACE ${links} Threads::Threads)
+  foreach(link IN LISTS FOUND_${library}_LINK_LIBRARIES)
+    string(REGEX REPLACE "(/lib${library}[^/]*)\\.so$" "\\1.a" archive "${link}")
+    if(PODBERTH_STATIC AND EXISTS "${archive}")
+      set(link "${archive}")
+    endif()
+    target_link_libraries(podberth::${library} INTERFACE "${link}")
+  endforeach()
 endfunction()
 
 podberth_library(yaml-0.1 yaml)
 podberth_library(yaml-cpp yaml-cpp)
 podberth_library(re2 re2)
+podberth_library(absl_strings absl)
+podberth_library(libxxhash xxhash)
 
-# The linter does without these two, but then reads a large dump several times as slowly. The sanitizers bring an
-# allocator of their own.
-find_package(simdjson QUIET)
-find_library(JEMALLOC_ARCHIVE libjemalloc_pic.a)
+# The sanitizers bring an allocator of their own.
+find_library(JEMALLOC NAMES libjemalloc_pic.a jemalloc REQUIRED)
 add_library(podberth::allocator INTERFACE IMPORTED GLOBAL)
-if(JEMALLOC_ARCHIVE AND PODBERTH_STATIC AND NOT PODBERTH_SANITIZE)
+if(PODBERTH_STATIC AND NOT PODBERTH_SANITIZE)
   target_link_options(podberth::allocator INTERFACE -Wl,--undefined=malloc)
-  target_link_libraries(podberth::allocator INTERFACE "${JEMALLOC_ARCHIVE}" Threads::Threads ${CMAKE_DL_LIBS} m)
+  target_link_libraries(podberth::allocator INTERFACE "${JEMALLOC}" Threads::Threads ${CMAKE_DL_LIBS} m)
 endif()
 
 # The webhook's own. cpp-httplib before 0.43.2 does not hold to its body and header limits.
@@ -41,10 +43,10 @@ if(NOT PODBERTH_WEBHOOK STREQUAL "OFF")
     file(STRINGS "${HTTPLIB_INCLUDE_DIR}/httplib.h" httplib_version REGEX "define CPPHTTPLIB_VERSION ")
     string(REGEX MATCH "[0-9.]+" httplib_version "${httplib_version}")
   endif()
-  if(httplib_version VERSION_GREATER_EQUAL 0.43.2 AND OpenSSL_FOUND AND simdjson_FOUND)
+  if(httplib_version VERSION_GREATER_EQUAL 0.43.2 AND OpenSSL_FOUND)
     set(PODBERTH_HAS_WEBHOOK ON)
   else()
-    string(CONCAT needs "podberth-webhook needs OpenSSL 3, simdjson and cpp-httplib 0.43.2 or later (found: "
+    string(CONCAT needs "podberth-webhook needs OpenSSL 3 and cpp-httplib 0.43.2 or later (found: "
                   "${httplib_version}). Run ./dev build, or pass -DHTTPLIB_INCLUDE_DIR=DIR.")
     unset(HTTPLIB_INCLUDE_DIR CACHE)
     if(PODBERTH_WEBHOOK STREQUAL "ON")

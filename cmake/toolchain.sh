@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034 # for whoever sources this
 LINTER_PACKAGES=(g++ make cmake pkg-config libyaml-dev libyaml-cpp-dev nlohmann-json3-dev libre2-dev libcli11-dev libfmt-dev
-  libsimdjson-dev libjemalloc-dev)
+  libsimdjson-dev libjemalloc-dev libabsl-dev libutfcpp-dev libxxhash-dev)
 
 # Lets checkouts in different folders share compiled objects.
 export CCACHE_BASEDIR=$PWD

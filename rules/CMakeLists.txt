@@ -1,10 +1,7 @@
-podberth_layer(rules/document LINKS podberth::yaml podberth::yaml-cpp nlohmann_json::nlohmann_json)
-podberth_layer(rules/document/parser USES rules/document BUILT_WITH rules/document)
-if(simdjson_FOUND)
-  target_link_libraries(podberth_rules_document PRIVATE simdjson::simdjson)
-  set_source_files_properties(document/parser/quick_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                                                                 COMPILE_DEFINITIONS PODBERTH_SIMDJSON)
-endif()
+podberth_layer(rules/document LINKS podberth::yaml-cpp podberth::absl utf8::cpp)
+podberth_layer(rules/document/parser USES rules/document BUILT_WITH rules/document
+               LINKS podberth::yaml nlohmann_json::nlohmann_json simdjson::simdjson)
+set_source_files_properties(document/parser/quick_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 podberth_layer(rules/model/primitives USES rules/document/parser LINKS podberth::re2)
 podberth_layer(rules/model USES rules/model/primitives BUILT_WITH rules/model/primitives)

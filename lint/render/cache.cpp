@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <mutex>
@@ -29,11 +30,10 @@ void dropOldRenders(const fs::path& folder) {
 
 }  // namespace
 
-// FNV-1a, with the length first so that two texts cannot run together.
+// Each text is hashed alone, so that two cannot run together.
 void Fingerprint::add(std::string_view text) {
-  constexpr Wide kPrime = (Wide{1} << 88U) | 0x13BU;
-  hash_ = (hash_ ^ text.size()) * kPrime;
-  for (const char c : text) hash_ = (hash_ ^ static_cast<unsigned char>(c)) * kPrime;
+  const std::array hashes{hash_, XXH3_128bits(text.data(), text.size())};
+  hash_ = XXH3_128bits(hashes.data(), sizeof(hashes));
 }
 
 void Fingerprint::addFile(const std::string& path) {
@@ -52,9 +52,7 @@ void Fingerprint::addProgram(const char* name) {
   }
 }
 
-std::string Fingerprint::text() const {
-  return fmt::format("{:016x}{:016x}", static_cast<std::uint64_t>(hash_ >> 64U), static_cast<std::uint64_t>(hash_));
-}
+std::string Fingerprint::text() const { return fmt::format("{:016x}{:016x}", hash_.high64, hash_.low64); }
 
 std::optional<fs::path> cacheFolder(const char* part) {
   if (setting("XDG_CACHE_HOME").empty() && setting("HOME").empty()) return std::nullopt;

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <xxhash.h>
 #include <optional>
 #include "lint/io/paths.h"
 #include "rules/document/text.h"
 
 namespace podberth {
 
-// What a render depends on, as a file name.
+// A hash of all that a render depends on. Its text names the render's file in the cache.
 class Fingerprint {
  public:
   void add(std::string_view text);
@@ -16,14 +17,13 @@ class Fingerprint {
   std::string text() const;
 
  private:
-  __extension__ using Wide = unsigned __int128;
-  Wide hash_ = (Wide{0x6C62272E07BB0142} << 64U) | 0x62B821756295C58DU;
+  XXH128_hash_t hash_{};
 };
 
-// A part of the user's cache for podberth, which is made if need be. Empty if there can be none.
+// A folder in podberth's part of the user's cache, created if missing. Empty if it cannot be created.
 std::optional<fs::path> cacheFolder(const char* part);
 std::optional<std::string> cachedRender(const Fingerprint& key);
-// A cache that cannot be written is no fault.
+// Does nothing if the cache cannot be written.
 void keepRender(const Fingerprint& key, std::string_view text);
 
 }  // namespace podberth

@@ -1,6 +1,6 @@
 #include "lint/render/secrets.h"
 
-#include "rules/document/base64.h"
+#include "rules/document/encoding.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/parser/split.h"
 #include "rules/document/text.h"

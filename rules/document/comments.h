@@ -7,7 +7,7 @@
 
 namespace podberth {
 
-// Each comment of a YAML document, from its `#` to the end of its line. The tree tells which `#` are in scalars.
+// Each comment of a YAML document, from its `#` to the end of its line. A `#` inside a scalar of `root` is not one.
 std::vector<Span> commentsIn(std::string_view text, const Value& root);
 
 }  // namespace podberth

@@ -29,7 +29,7 @@ class Path {
   std::string pointer_;
 };
 
-// A value with its path. A field that is absent is null, and still knows where it would be.
+// A value with its path. An absent field is null, and has the path that it would have.
 class Field {
  public:
   explicit Field(const Value& value, Path path = {}) : value_(&value), path_(std::move(path)) {}

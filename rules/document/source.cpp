@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "rules/document/encoding.h"
 #include "rules/document/text.h"
-#include "rules/document/utf16.h"
 
 namespace podberth {
 namespace {
@@ -74,7 +74,7 @@ SourcePtr decodeSource(Source raw) {
   } else if (raw.text.starts_with(kLittleBom) || raw.text.starts_with(kBigBom)) {
     const bool bigEndian = raw.text.starts_with(kBigBom);
     raw.encoding = bigEndian ? Encoding::Utf16Big : Encoding::Utf16Little;
-    auto decoded = fromUtf16(raw.text.substr(2), bigEndian);
+    auto decoded = fromUtf16(raw.text.substr(2), bigEndian ? std::endian::big : std::endian::little);
     if (!decoded) throw refuse("the file starts as UTF-16, but is cut short or damaged");
     own(raw, std::move(*decoded));
   }
@@ -87,8 +87,8 @@ SourcePtr decodeSource(Source raw) {
 std::string encode(std::string_view text, Encoding encoding) {
   switch (encoding) {
     case Encoding::Utf8Bom: return std::string(kUtf8Bom).append(text);
-    case Encoding::Utf16Little: return std::string(kLittleBom) + toUtf16(text, false);
-    case Encoding::Utf16Big: return std::string(kBigBom) + toUtf16(text, true);
+    case Encoding::Utf16Little: return std::string(kLittleBom) + toUtf16(text, std::endian::little);
+    case Encoding::Utf16Big: return std::string(kBigBom) + toUtf16(text, std::endian::big);
     case Encoding::Utf8: break;
   }
   return std::string(text);

@@ -19,10 +19,10 @@ struct Source {
   std::string_view text;
   Encoding encoding = Encoding::Utf8;
   std::shared_ptr<const void> storage;  // keeps `text` alive
-  // Called now and then on a long text, so that its owner can give back the pages read so far.
+  // Releases the pages of a memory-mapped file that have been read. The text stays valid.
   std::function<void()> relieve = [] {};
 
-  // For callers that dip into the text at many places.
+  // Calls `relieve` once in many calls, for callers that read many small parts.
   void relieveSometimes() const;
 };
 using SourcePtr = std::shared_ptr<const Source>;
@@ -46,7 +46,7 @@ struct Location {
   static Location ofFile(std::string name);
 };
 
-// A stretch of a source that can be parsed alone: one document, or one item of a large List.
+// A part of a source that can be parsed alone: one document, or one item of a large List.
 struct Chunk {
   SourcePtr source;
   std::size_t begin = 0;
@@ -59,7 +59,7 @@ struct Chunk {
   std::string_view text() const { return source->text.substr(begin, end - begin); }
   // Says that its text will not be needed again soon.
   void done() const { source->relieveSometimes(); }
-  // The excerpt stays inside `within`, since a neighbour on the same line may be a Secret.
+  // The excerpt stays inside `within`, since another object on the same line may be a Secret.
   Location locate(Span span, Span within) const;
   Location locate(const Value& value, const Value& object) const;
   Location locate(const Value& value) const { return locate(value, value); }
@@ -78,7 +78,7 @@ class InputError : public std::runtime_error {
   std::string help;
 };
 
-// For a file that git-crypt or the like has sealed.
+// For a file that git-crypt or a similar tool has encrypted.
 class EncryptedInput : public InputError {
  public:
   using InputError::InputError;

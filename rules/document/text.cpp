@@ -1,6 +1,7 @@
 #include "rules/document/text.h"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <bit>
 #include <cctype>
@@ -130,15 +131,9 @@ std::string suggestion(std::string_view written, const StringViews& candidates) 
 }
 
 std::size_t utf8Length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = 2U + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), isContinuation)) return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-  const bool outOfRange = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
-  return overlong || outOfRange ? 0 : length;
+  std::size_t length = 1;
+  while (length < std::min<std::size_t>(text.size(), 4) && !utf8::is_valid(text.substr(0, length))) ++length;
+  return utf8::is_valid(text.substr(0, length)) ? length : 0;
 }
 
 std::size_t countLines(std::string_view text) {
@@ -156,19 +151,13 @@ std::string_view prefix(std::string_view text, std::size_t bytes) {
 }
 
 bool isControl(std::string_view character) {
-  const auto lead = static_cast<unsigned char>(character[0]);
-  if (character.size() == 1) return lead < 0x20 || lead == 0x7F;
   const char32_t code = codePointOf(character);
   const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
-  return code < 0xA0 || code == 0x61C || within(0x200E, 0x200F) || within(0x2028, 0x202E) || within(0x2066, 0x2069);
+  return code < 0x20 || within(0x7F, 0x9F) || code == 0x61C || within(0x200E, 0x200F) || within(0x2028, 0x202E) ||
+         within(0x2066, 0x2069);
 }
 
-char32_t codePointOf(std::string_view character) {
-  char32_t code = static_cast<unsigned char>(character[0]);
-  if (character.size() > 1) code &= 0x7FU >> character.size();
-  for (const char byte : character.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
-  return code;
-}
+char32_t codePointOf(std::string_view character) { return utf8::peek_next(character.begin(), character.end()); }
 
 std::string printableLines(std::string_view text) {
   Strings lines;

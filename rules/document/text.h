@@ -46,7 +46,7 @@ std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::optional<std::int64_t> parseInteger(std::string_view text);
 
-// True when one looks like a slip of the hand for the other; equal words are not.
+// Whether `written` looks like a typo of `meant`. False for equal words.
 bool isNearMiss(std::string_view written, std::string_view meant);
 std::optional<std::string_view> nearest(std::string_view written, const StringViews& candidates);
 // "did you mean X?", or else the choices.
@@ -59,7 +59,7 @@ std::size_t countLines(std::string_view text);
 std::size_t codePoints(std::string_view text);
 // At most `bytes` long, cut between characters.
 std::string_view prefix(std::string_view text, std::size_t bytes);
-// Spells out control characters and invalid bytes, so that users' text cannot steer a terminal or forge a line.
+// Escapes control characters and invalid bytes, so that users' text cannot control a terminal or forge a line.
 std::string printable(std::string_view text);
 // The same, but tabs and line ends stay.
 std::string printableLines(std::string_view text);
@@ -68,7 +68,7 @@ bool isControl(std::string_view character);
 char32_t codePointOf(std::string_view character);
 
 // Whether a value still holds `{{ x }}`, `${X}`, `$(X)`, `$X`, `#{X}#` or `__X__` for another tool to fill in, or is
-// sealed by sops.
+// encrypted by sops.
 bool isPlaceholder(std::string_view text);
 
 }  // namespace podberth

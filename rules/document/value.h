@@ -25,8 +25,8 @@ struct Value {
 
   Kind kind = Kind::Null;
   Style style = Style::Plain;
-  bool shared : 1 = false;         // its text serves more than one place, through an anchor or a merge key
-  bool repeated : 1 = false;       // its key is written earlier too, with another value that is lost
+  bool shared : 1 = false;         // an anchor or a merge key uses its text in several places
+  bool repeated : 1 = false;       // it replaced another value of the same key
   bool merged = false;             // it came in through `<<`, so its key is written elsewhere
   std::uint32_t skippedBytes = 0;  // the JSON size of children that the reader was told to leave out
   Span span;
@@ -81,16 +81,16 @@ struct Value {
 
   Value& set(std::string_view name, Value value);
   Value& append(Value value);
-  // For readers that add members unchecked. The last one of a key wins, as in kubectl.
+  // Keeps the last member of each key, as kubectl does. For parsers, which add members without set().
   void dropRepeatedKeys();
 
   static const Value& null();
 };
 
-// For a tree that was read from other text than it will be located in.
+// Gives every value in the tree this span: for a tree parsed from other text than its findings point into.
 void moveTo(Value& value, Span span);
 
-// Whether any key or text in it is for another tool to fill in.
+// Whether isPlaceholder holds for any key or text in it.
 bool holdsPlaceholder(const Value& value);
 // Maps are merged key by key, and all else is replaced, as Helm does with values.
 void mergeInto(Value& base, const Value& over);

@@ -7,7 +7,7 @@
 
 namespace podberth {
 
-// What kubectl makes of an unquoted scalar: YAML 1.1, less timestamps and base 60. Empty for a string.
+// An unquoted scalar as kubectl reads it: YAML 1.1, without timestamps and base 60. Empty for a string.
 // Infinity and NaN come back as numbers with no text, since JSON cannot carry them.
 std::optional<Value> resolvePlain(std::string_view text);
 

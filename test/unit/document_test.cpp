@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "rules/document/base64.h"
 #include "rules/document/comments.h"
+#include "rules/document/encoding.h"
 #include "rules/document/limits.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/parser/split.h"
@@ -101,9 +101,30 @@ TEST(Writing, KeepsStringsThatLookLikeOtherThings) {
 
 TEST(Text, IsMadePrintable) { EXPECT_EQ(printable("é\x1b[2J\n\xC2\x9B\xFF"), R"(é\x1b[2J\x0a\xc2\x9b\xff)"); }
 
+TEST(Utf8, MeasuresOnlyValidCharacters) {
+  EXPECT_EQ(utf8Length("a\x80"), 1U);
+  EXPECT_EQ(utf8Length("\u00e9\x80"), 2U);
+  EXPECT_EQ(utf8Length("\U0001F680!"), 4U);
+  // A stray continuation, one cut short, an overlong form, a surrogate, and one beyond Unicode.
+  for (const char* text : {"\x80", "\xE2\x82", "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80"})
+    EXPECT_EQ(utf8Length(text), 0U);
+}
+
+TEST(Utf16, KeepsByteOrderAndSurrogatePairs) {
+  const std::string big("\0a\xD8\x3D\xDE\x80", 6);
+  const std::string little("a\0\x3D\xD8\x80\xDE", 6);
+  EXPECT_EQ(toUtf16("a\U0001F680", std::endian::big), big);
+  EXPECT_EQ(toUtf16("a\U0001F680", std::endian::little), little);
+  EXPECT_EQ(fromUtf16(big, std::endian::big), "a\U0001F680");
+  EXPECT_EQ(fromUtf16(little, std::endian::little), "a\U0001F680");
+  for (const std::string& damaged : {big.substr(0, 3), big.substr(0, 4), big.substr(4)})
+    EXPECT_EQ(fromUtf16(damaged, std::endian::big), std::nullopt);
+}
+
 TEST(Base64, PadsAndReadsBack) {
   EXPECT_EQ(toBase64("pods"), "cG9kcw==");
   EXPECT_EQ(fromBase64("cG9k\ncw=="), "pods");
+  EXPECT_EQ(fromBase64("cG9k\r\n cw==\n"), "pods");
   EXPECT_EQ(fromBase64("cG9k!"), std::nullopt);
 }
 

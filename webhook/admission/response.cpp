@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "rules/document/base64.h"
+#include "rules/document/encoding.h"
 #include "rules/document/write.h"
 #include "webhook/admission/decision.h"
 

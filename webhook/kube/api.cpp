@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "rules/document/base64.h"
+#include "rules/document/encoding.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/text.h"
 #include "rules/document/write.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rules/document/base64.h"
+#include "rules/document/encoding.h"
 #include "rules/document/text.h"
 
 namespace podberth {

@@ -26,8 +26,8 @@ class SyntaxError : public std::runtime_error {
   Cause cause;
 };
 
-// Asked for the collections near the top of a document, with the members read so far; the root's are at depth 1. One
-// that is skipped is checked for syntax and left empty, which saves building trees that no rule reads.
+// Returns whether to skip the map or list under `key`, which is then checked for syntax and left empty. `parent` has
+// the members read so far. It is called down to kSkipDepth, and the root's members are at depth 1.
 using SkipFilter = std::function<bool(const Value& parent, std::string_view key, int depth)>;
 inline constexpr int kSkipDepth = 4;
 

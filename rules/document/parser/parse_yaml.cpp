@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "rules/document/base64.h"
+#include "rules/document/encoding.h"
 #include "rules/document/limits.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/parser/yaml_events.h"

@@ -1,6 +1,5 @@
 #include "rules/document/parser/quick_json.h"
 
-#ifdef PODBERTH_SIMDJSON
 #include <fmt/format.h>
 #include <simdjson.h>
 
@@ -8,11 +7,9 @@
 #include <mutex>
 
 #include "rules/document/text.h"
-#endif
 
 namespace podberth {
 
-#ifdef PODBERTH_SIMDJSON
 namespace {
 
 using simdjson::dom::element;
@@ -124,7 +121,7 @@ class TreeBuilder {
   std::size_t values_ = 0;
 };
 
-// A parser's buffers are many times the size of the text, and dear to get afresh. Those of a few are kept.
+// A parser's buffers are many times the size of the text, and costly to allocate, so a few parsers are reused.
 class SpareParsers {
  public:
   using Parser = std::unique_ptr<simdjson::dom::parser>;
@@ -170,11 +167,5 @@ std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& s
   spare.giveBack(std::move(parser));
   return tree;
 }
-#else
-std::optional<Value> parseJsonQuickly(std::string_view /*text*/, const SkipFilter& /*skip*/,
-                                      const QuickJsonOptions& /*options*/) {
-  return std::nullopt;
-}
-#endif
 
 }  // namespace podberth

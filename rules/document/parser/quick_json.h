@@ -9,15 +9,15 @@
 namespace podberth {
 
 struct QuickJsonOptions {
-  std::size_t values;
-  int depth;
+  std::size_t values;                        // the most values that the tree may hold
+  int depth;                                 // the deepest nesting allowed
   bool measuresSkipped = true;               // whether what `skip` leaves out counts towards jsonSize
   std::span<const std::string_view> unread;  // keys whose collections are left out too, at any depth
 };
 
 // Reads JSON many times as fast as parseJson, but gives no positions. It also leaves out environment variables and
 // mounts, in which no rule can find fault, and keeps their size. Throws SyntaxError, whose offset means nothing.
-// Empty in a build without simdjson, and where only parseJson can read a number.
+// Empty if simdjson cannot read a number, such as one beyond 64 bits; use parseJson then.
 std::optional<Value> parseJsonQuickly(std::string_view text, const SkipFilter& skip, const QuickJsonOptions& options);
 
 }  // namespace podberth
