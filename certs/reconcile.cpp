@@ -10,15 +10,16 @@ bool canForce(Step forced, Step due) {
 
 }  // namespace
 
-Outcome reconcile(Store& store, const Terms& terms, Time now, Step forced, const std::function<void(Step)>& taken) {
+Outcome reconcile(Store& store, const CertificateSpec& spec, Time now, Step forced,
+                  const std::function<void(Step)>& taken) {
   constexpr int kMostRounds = 50;
   for (int round = 0; round < kMostRounds; ++round) {
     Outcome outcome{store.read()};
     Material& material = outcome.material;
-    Step step = nextStep(material, terms, now);
+    Step step = nextStep(material, spec, now);
     if (forced != Step::None && canForce(forced, step)) step = forced;
     if (step != Step::None && step != Step::Wait) {
-      if (!store.write(take(step, material, terms, now))) continue;
+      if (!store.write(take(step, material, spec, now))) continue;
       taken(step);
       if (step == forced || step == Step::Bootstrap) forced = Step::None;
       continue;

@@ -32,6 +32,7 @@ struct Outcome {
 };
 
 // Takes every step that is due, starting with `forced` if that is possible. Calls `taken` after each step.
-Outcome reconcile(Store& store, const Terms& terms, Time now, Step forced, const std::function<void(Step)>& taken);
+Outcome reconcile(Store& store, const CertificateSpec& spec, Time now, Step forced,
+                  const std::function<void(Step)>& taken);
 
 }  // namespace podberth::certs

@@ -16,7 +16,7 @@ bool isDue(const Certificate& certificate, Duration lifetime, Time now) {
 bool hasExpired(const Certificate& certificate, Time now) { return now >= certificate.notAfter(); }
 
 std::optional<Certificate> workingLeaf(const Material& material, const std::vector<Certificate>& authorities,
-                                       const Terms& terms, Time now) {
+                                       const CertificateSpec& spec, Time now) {
   const std::vector<Certificate> chain = Certificate::fromPem(material.certificate);
   if (chain.empty()) return std::nullopt;
   const Certificate& leaf = chain.front();
@@ -25,7 +25,7 @@ std::optional<Certificate> workingLeaf(const Material& material, const std::vect
   };
   const bool works = !hasExpired(leaf, now) && leaf.belongsTo(Key::fromPem(material.key)) &&
                      std::ranges::any_of(authorities, vouches) &&
-                     std::ranges::all_of(terms.hosts, [&](const std::string& host) { return leaf.names(host); });
+                     std::ranges::all_of(spec.hosts, [&](const std::string& host) { return leaf.names(host); });
   return works ? std::optional(leaf) : std::nullopt;
 }
 
@@ -43,30 +43,30 @@ std::string_view describe(Step step) {
   return "dropped the old CA";
 }
 
-Step nextStep(const Material& material, const Terms& terms, Time now) {
+Step nextStep(const Material& material, const CertificateSpec& spec, Time now) {
   const std::vector<Certificate> authorities = Certificate::fromPem(material.bundle);
-  const std::optional<Certificate> leaf = workingLeaf(material, authorities, terms, now);
+  const std::optional<Certificate> leaf = workingLeaf(material, authorities, spec, now);
   const bool canSign = !authorities.empty() && !hasExpired(authorities.front(), now) &&
                        authorities.front().belongsTo(Key::fromPem(material.authorityKey));
   if (!canSign) return leaf ? Step::AddAuthority : Step::Bootstrap;
   if (!leaf) return Step::IssueLeaf;
 
-  const bool settled = material.settledSince && now >= *material.settledSince + terms.overlap;
+  const bool settled = material.settledSince && now >= *material.settledSince + spec.overlap;
   if (!leaf->wasSignedBy(authorities.front())) {
-    const bool cannotWait = material.settledSince && leaf->notAfter() - now <= terms.overlap / 10;
+    const bool cannotWait = material.settledSince && leaf->notAfter() - now <= spec.overlap / 10;
     return settled || cannotWait ? Step::IssueLeaf : Step::Wait;
   }
-  if (isDue(authorities.front(), terms.authorityLifetime, now)) return Step::AddAuthority;
+  if (isDue(authorities.front(), spec.authorityLifetime, now)) return Step::AddAuthority;
   if (authorities.size() > 1 && settled) return Step::DropOldAuthorities;
-  if (isDue(*leaf, std::min(terms.leafLifetime, terms.authorityLifetime), now)) return Step::IssueLeaf;
+  if (isDue(*leaf, std::min(spec.leafLifetime, spec.authorityLifetime), now)) return Step::IssueLeaf;
   return authorities.size() > 1 ? Step::Wait : Step::None;
 }
 
-Material take(Step step, Material material, const Terms& terms, Time now) {
+Material take(Step step, Material material, const CertificateSpec& spec, Time now) {
   if (step == Step::None || step == Step::Wait) return material;
   material.settledSince.reset();
   if (step == Step::Bootstrap || step == Step::AddAuthority) {
-    const Issued authority = issueAuthority(now, terms.authorityLifetime);
+    const Issued authority = issueAuthority(now, spec.authorityLifetime);
     std::string bundle = authority.certificate.pem();
     // Even a fresh start keeps what has not expired, since a replica may still be serving under it.
     for (const Certificate& old : Certificate::fromPem(material.bundle)) {
@@ -77,7 +77,7 @@ Material take(Step step, Material material, const Terms& terms, Time now) {
   }
   const Certificate newest = Certificate::fromPem(material.bundle).at(0);
   if (step == Step::Bootstrap || step == Step::IssueLeaf) {
-    const Issued leaf = issueLeaf({newest, Key::fromPem(material.authorityKey)}, terms.hosts, now, terms.leafLifetime);
+    const Issued leaf = issueLeaf({newest, Key::fromPem(material.authorityKey)}, spec.hosts, now, spec.leafLifetime);
     material.certificate = leaf.certificate.pem();
     material.key = leaf.key.pem();
   }

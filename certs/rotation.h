@@ -20,7 +20,7 @@ struct Material {
   std::optional<Time> settledSince;
 };
 
-struct Terms {
+struct CertificateSpec {
   std::vector<std::string> hosts;
   Duration authorityLifetime = std::chrono::days(3650);
   Duration leafLifetime = std::chrono::days(90);
@@ -33,7 +33,7 @@ struct Terms {
 enum class Step : std::uint8_t { None, Wait, Bootstrap, AddAuthority, IssueLeaf, DropOldAuthorities };
 
 std::string_view describe(Step step);
-Step nextStep(const Material& material, const Terms& terms, Time now);
-Material take(Step step, Material material, const Terms& terms, Time now);
+Step nextStep(const Material& material, const CertificateSpec& spec, Time now);
+Material take(Step step, Material material, const CertificateSpec& spec, Time now);
 
 }  // namespace podberth::certs

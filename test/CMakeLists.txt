@@ -1,5 +1,5 @@
 add_library(podberth_fuzz_targets STATIC fuzz/targets.cpp)
-target_link_libraries(podberth_fuzz_targets PUBLIC podberth_lint_fix podberth_webhook)
+target_link_libraries(podberth_fuzz_targets PUBLIC podberth_lint_fix podberth_webhook_admission)
 
 if(PODBERTH_FUZZ)
   add_executable(podberth-fuzz fuzz/main.cpp)

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "webhook/settings.h"
+#include "webhook/commands/settings.h"
 
 namespace podberth {
 namespace {
@@ -36,14 +36,14 @@ void addIssuerOptions(CLI::App& to, IssuerSettings& issuer) {
   to.add_option("--namespace", issuer.inNamespace, "Of the Secret and the Service; by default the pod's own")
       ->type_name("NAME");
   to.add_option("--service", issuer.service, "The Service whose names the certificate carries")->type_name("NAME");
-  to.add_option("--host", issuer.terms.hosts, "One more DNS name or IP address for the certificate")->type_name("HOST");
+  to.add_option("--host", issuer.spec.hosts, "One more DNS name or IP address for the certificate")->type_name("HOST");
   to.add_option("--webhook-config", issuer.configuration, "Set caBundle in the two webhook configurations of this name")
       ->type_name("NAME");
   to.add_option("--kubeconfig", issuer.kubeconfig, "By default $KUBECONFIG, the ServiceAccount or ~/.kube/config")
       ->type_name("FILE");
-  addDuration(to, "--ca-lifetime", issuer.terms.authorityLifetime, "3650d by default");
-  addDuration(to, "--cert-lifetime", issuer.terms.leafLifetime, "90d by default");
-  addDuration(to, "--ca-overlap", issuer.terms.overlap, "The length of each stage of a change of CA; 10m by default");
+  addDuration(to, "--ca-lifetime", issuer.spec.authorityLifetime, "3650d by default");
+  addDuration(to, "--cert-lifetime", issuer.spec.leafLifetime, "90d by default");
+  addDuration(to, "--ca-overlap", issuer.spec.overlap, "The length of each stage of a change of CA; 10m by default");
 }
 
 void addPolicyOptions(CLI::App& to, PolicyRequest& policy) {

@@ -26,17 +26,16 @@ void promise(bool kept, const char* what) {
   if (!kept) throw std::logic_error(what);
 }
 
-Grounds groundsFrom(std::string_view text) {
+LoadedPolicy policyFrom(std::string_view text) {
   const auto read = [&](const std::string& path) {
     return path == "policy" ? makeSource(path, std::string(text))
                             : throw InputError(Location::ofFile(path), "no such file");
   };
-  LoadedPolicy loaded = loadPolicy({.config = "policy"}, read);
-  return {std::move(loaded.policy), loaded.fleet};
+  return loadPolicy({.config = "policy"}, read);
 }
 
-const Grounds& busyGrounds() {
-  static const Grounds kGrounds = groundsFrom(R"(
+const LoadedPolicy& busyPolicy() {
+  static const LoadedPolicy kPolicy = policyFrom(R"(
 extends: [sas-viya, gke-autopilot]
 classes: {cas: {affinity: required}, stateless: {assign: [{kind: Job}]}}
 budgets: [{name: all, maxPods: 10, maxCpu: 10}]
@@ -46,7 +45,7 @@ pools:
   - {name: cas, labels: {workload.sas.com/class: cas}, taints: ["workload.sas.com/class=cas:NoSchedule"], spot: true}
   - {name: open, allocatable: {cpu: 8, memory: 32Gi}, maxNodes: 2}
 )");
-  return kGrounds;
+  return kPolicy;
 }
 
 void checkSpans(const Chunk& chunk, const Value& value, const Value& root) {
@@ -56,8 +55,8 @@ void checkSpans(const Chunk& chunk, const Value& value, const Value& root) {
   for (const Value& child : value.children) checkSpans(chunk, child, root);
 }
 
-void judgeAll(const Value& document, const Chunk& chunk, const Grounds& grounds) {
-  const Policy& policy = grounds.policy;
+void judgeAll(const Value& document, const Chunk& chunk, const LoadedPolicy& loaded) {
+  const Policy& policy = loaded.policy;
   std::vector<ObjectTree> trees;
   Objects objects;
   Findings findings;
@@ -68,7 +67,7 @@ void judgeAll(const Value& document, const Chunk& chunk, const Grounds& grounds)
     checkTree(trees.back(), policy, catalog(), findings);
   }
   const auto facts = std::make_shared<const ClusterFacts>(objects);
-  Evaluation evaluation(facts, policy, std::make_shared<const Fleet>(grounds.fleet->withNodes(facts->nodes())));
+  Evaluation evaluation(facts, policy, std::make_shared<const Fleet>(loaded.fleet->withNodes(facts->nodes())));
   RuleRunner ruleRunner(policy, catalog(), std::move(findings));
   ruleRunner.checkObjects(evaluation);
   ruleRunner.checkFleet(evaluation);
@@ -83,9 +82,9 @@ void fuzzYaml(std::string_view input) {
       checkSpans(chunk, document, document);
       promise(toJson(parseJson(toJson(document))).size() <= toJson(document).size(),
               "the JSON of a tree does not read back");
-      parseDocument(chunk.text(), unreadParts(busyGrounds().policy));
+      parseDocument(chunk.text(), unreadParts(busyPolicy().policy));
       ignoreComments(chunk, document);
-      judgeAll(document, chunk, busyGrounds());
+      judgeAll(document, chunk, busyPolicy());
       selectionsIn(Field(document));
       withoutSecrets(substituted(std::string(chunk.text()), {{{"a", "b"}}}));
     } catch (const SyntaxError& error) {
@@ -114,14 +113,15 @@ void fuzzPolicy(std::string_view input) {
   const Chunk chunk = Chunk::whole(
       makeSource("object", R"({apiVersion: v1, kind: Pod, metadata: {name: a, labels: {podberth.io/class: a}},
     spec: {containers: [{name: a, resources: {limits: {cpu: 1}}}], tolerations: [{key: a}]}})"));
-  judgeAll(parseChunk(chunk), chunk, groundsFrom(input));
+  judgeAll(parseChunk(chunk), chunk, policyFrom(input));
 }
 
 void fuzzReview(std::string_view input) {
   try {
     const Review review = Review::parse(std::string(input));
     for (const auto decide : {mutate, validate})
-      parseJson(responseTo(review, decide({review, busyGrounds(), Mode::Enforce, kToday}), Mode::Enforce));
+      parseJson(responseTo(review, decide({review, busyPolicy().policy, busyPolicy().fleet, Mode::Enforce, kToday}),
+                           Mode::Enforce));
   } catch (const BadReview&) {
     return;
   }
@@ -131,8 +131,8 @@ void fuzzEditor(std::string_view input) {
   const Chunk chunk = Chunk::whole(makeSource("input", std::string(input)));
   const Value document = parseChunk(chunk);
   if (!document.isMap()) return;
-  Waivers waivers(busyGrounds().policy, kToday);
-  Evaluation alone(std::make_shared<const ClusterFacts>(), busyGrounds().policy, busyGrounds().fleet);
+  Waivers waivers(busyPolicy().policy, kToday);
+  Evaluation alone(std::make_shared<const ClusterFacts>(), busyPolicy().policy, busyPolicy().fleet);
   const auto mended = applyFixes(document, alone, catalog(), waivers, {.unsafe = true});
   if (!mended) return;
   promise(!applyFixes(mended->object, alone, catalog(), waivers, {.unsafe = true}), "a second pass finds more to fix");

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "test/fuzz/targets.h"
-#include "webhook/files.h"
+#include "webhook/support/files.h"
 
 namespace podberth {
 namespace {

@@ -27,11 +27,12 @@ struct MemoryStore final : Store {
   }
   std::vector<Step> run(Time now, Step forced = Step::None) {
     std::vector<Step> steps;
-    reconcile(*this, terms, now, forced, [&](Step step) { steps.push_back(step); });
+    reconcile(*this, spec, now, forced, [&](Step step) { steps.push_back(step); });
     return steps;
   }
 
-  Terms terms{.hosts = {"hook.ops.svc"}, .authorityLifetime = days(90), .leafLifetime = days(21), .overlap = hours(12)};
+  CertificateSpec spec{
+      .hosts = {"hook.ops.svc"}, .authorityLifetime = days(90), .leafLifetime = days(21), .overlap = hours(12)};
   Material stored;
   std::string published;
   bool reachable = true;
@@ -75,14 +76,14 @@ TEST(Rotation, MendsDamageWithTheLeastChange) {
   const auto stepAfter = [&](std::string Material::* part) {
     Material damaged = store.stored;
     damaged.*part = "nonsense";
-    return nextStep(damaged, store.terms, kStart);
+    return nextStep(damaged, store.spec, kStart);
   };
   EXPECT_EQ(stepAfter(&Material::key), Step::IssueLeaf);
   EXPECT_EQ(stepAfter(&Material::authorityKey), Step::AddAuthority);
   EXPECT_EQ(stepAfter(&Material::bundle), Step::Bootstrap);
-  EXPECT_EQ(nextStep(store.stored, store.terms, kStart + days(100)), Step::Bootstrap);
-  store.terms.hosts.emplace_back("renamed.ops.svc");
-  EXPECT_EQ(nextStep(store.stored, store.terms, kStart), Step::IssueLeaf);
+  EXPECT_EQ(nextStep(store.stored, store.spec, kStart + days(100)), Step::Bootstrap);
+  store.spec.hosts.emplace_back("renamed.ops.svc");
+  EXPECT_EQ(nextStep(store.stored, store.spec, kStart), Step::IssueLeaf);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 #include "rules/document/write.h"
 #include "rules/engine/change.h"
-#include "webhook/admission/guards.h"
-#include "webhook/admission/judged.h"
+#include "webhook/admission/findings.h"
+#include "webhook/admission/warnings.h"
 
 namespace podberth {
 namespace {
@@ -38,33 +38,33 @@ bool isScaledByItsController(const Review& review) {
          sameValue(review.object["spec"]["template"], review.oldObject["spec"]["template"]);
 }
 
-std::vector<Remark> remarksOn(const Judged& now, const Hearing& hearing) {
-  const Review& review = hearing.review;
+std::vector<AdmissionMessage> messagesFor(const AdmissionFindings& now, const AdmissionContext& context) {
+  const Review& review = context.review;
   const bool updating = review.operation == "UPDATE";
   // The claim is not believed, but it is most likely true, so only what this update adds is worth a word.
   const bool onlyWhatIsNew = updating && !review.fromControlPlane && claimsDaemonSet(review.object);
   Value old;
-  std::optional<Judged> before;
-  std::vector<Remark> remarks;
+  std::optional<AdmissionFindings> before;
+  std::vector<AdmissionMessage> messages;
   for (const Finding& finding : now.findings()) {
     const bool error = finding.severity == Severity::Error;
     if (error && updating && review.oldObject.isMap() && !before) {
       old = withOwnersOf(review.object, review.oldObject);
-      before.emplace(old, hearing);
+      before.emplace(old, context);
     }
     const bool isOld = before && before->has(finding);
     const bool denies = error && !isOld && !isScaledByItsController(review);
     if (onlyWhatIsNew && !denies) continue;
     const bool podsDenied =
-        error && isOld && hearing.mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
-    remarks.push_back({finding.rule->id, finding.severity,
-                       (podsDenied ? "its new pods will be denied: " : "") + textOf(finding), denies});
+        error && isOld && context.mode == Mode::Enforce && review.kind != "Pod" && finding.workload != nullptr;
+    messages.push_back({finding.rule->id, finding.severity,
+                        (podsDenied ? "its new pods will be denied: " : "") + textOf(finding), denies});
   }
-  return remarks;
+  return messages;
 }
 
 // Whether the controller's own labels, which its pods do not get, can give it a class or a waiver.
-bool leansOnOwnLabels(const Object& object, const Policy& policy) {
+bool dependsOnOwnLabels(const Object& object, const Policy& policy) {
   const auto readsOne = [&](const Match& match) {
     return std::ranges::any_of(match.labels, [&](const auto& label) { return object.labels.contains(label.first); });
   };
@@ -76,43 +76,43 @@ bool leansOnOwnLabels(const Object& object, const Policy& policy) {
                               [](const Workload& one) { return one.classFrom == Workload::ClassFrom::ObjectLabel; }));
 }
 
-// For what it makes, which has `labels` in place of its own. `warning` goes before the text of each new error.
-void addWhatItsOffspringWillMeet(const Judged& now, const Value& labels, const std::string& warning,
-                                 const Hearing& hearing, std::vector<Remark>& remarks) {
-  Value relabelled = hearing.review.object;
+// Judges the Pods or Jobs that it creates, which have `labels` in place of its own. `warning` goes before the text of
+// each new error.
+void warnOfDeniedChildren(const AdmissionFindings& now, const Value& labels, const std::string& warning,
+                          const AdmissionContext& context, std::vector<AdmissionMessage>& messages) {
+  Value relabelled = context.review.object;
   if (Value* metadata = relabelled.find("metadata"); metadata != nullptr && metadata->isMap())
     metadata->set("labels", labels);
-  const Judged offspring(relabelled, hearing);
+  const AdmissionFindings child(relabelled, context);
   std::set<std::pair<const Rule*, std::string_view>> said;
   for (const Finding& finding : now.findings()) said.emplace(finding.rule, finding.variant);
-  for (const Finding& finding : offspring.findings()) {
+  for (const Finding& finding : child.findings()) {
     if (finding.workload == nullptr || finding.severity != Severity::Error ||
         said.contains({finding.rule, finding.variant}))
       continue;
-    remarks.push_back({finding.rule->id, Severity::Warning, warning + textOf(finding)});
+    messages.push_back({finding.rule->id, Severity::Warning, warning + textOf(finding)});
   }
 }
 
-std::vector<Remark> remarksOn(const Hearing& hearing) {
-  const Review& review = hearing.review;
-  if (review.kind == "Node" && review.apiVersion == "v1") return guardNode(hearing);
-  if (review.kind == "PodDisruptionBudget") return guardBudget(hearing);
-  const Judged now(review.object, hearing);
-  std::vector<Remark> remarks = remarksOn(now, hearing);
-  const char* will = hearing.mode == Mode::Enforce ? "will" : "would";
-  if (leansOnOwnLabels(now.object(), hearing.grounds.policy))
-    addWhatItsOffspringWillMeet(
+std::vector<AdmissionMessage> messagesFor(const AdmissionContext& context) {
+  const Review& review = context.review;
+  if (review.kind == "Node" && review.apiVersion == "v1") return nodeWarnings(context);
+  if (review.kind == "PodDisruptionBudget") return budgetWarnings(context);
+  const AdmissionFindings now(review.object, context);
+  std::vector<AdmissionMessage> messages = messagesFor(now, context);
+  const char* will = context.mode == Mode::Enforce ? "will" : "would";
+  if (dependsOnOwnLabels(now.object(), context.policy))
+    warnOfDeniedChildren(
         now, Value::map(),
         fmt::format(
             "its pods {} be denied, since the label that gives it a class or a waiver is not on its pod template: ",
             will),
-        hearing, remarks);
+        context, messages);
   if (const Value& labels = review.object["spec"]["jobTemplate"]["metadata"]["labels"];
       review.kind == "CronJob" && !labels.isEmpty())
-    addWhatItsOffspringWillMeet(now, labels,
-                                fmt::format("its Jobs {} be denied, with the labels of its jobTemplate: ", will),
-                                hearing, remarks);
-  return remarks;
+    warnOfDeniedChildren(now, labels, fmt::format("its Jobs {} be denied, with the labels of its jobTemplate: ", will),
+                         context, messages);
+  return messages;
 }
 
 }  // namespace
@@ -125,19 +125,19 @@ std::string_view nameOf(Decision::Outcome outcome) {
 
 StringViews Decision::rules() const {
   StringViews ids;
-  for (const Remark& remark : remarks) addUnique(ids, remark.rule);
+  for (const AdmissionMessage& message : messages) addUnique(ids, message.rule);
   return ids;
 }
 
-Decision mutate(const Hearing& hearing) {
-  const Review& review = hearing.review;
-  const Mode mode = hearing.mode;
+Decision mutate(const AdmissionContext& context) {
+  const Review& review = context.review;
+  const Mode mode = context.mode;
   Decision decision;
   if (review.kind != "Pod" || review.operation != "CREATE" || !review.subResource.empty() || isMirror(review))
     return decision;
-  Waivers waivers(hearing.grounds.policy, hearing.today);
-  const std::optional<FixedObject> mended = mutated(review.object, hearing, waivers);
-  hearing.checkTime();
+  Waivers waivers(context.policy, context.today);
+  const std::optional<FixedObject> mended = mutated(review.object, context, waivers);
+  context.checkTime();
   if (!mended) return decision;
   for (const std::string_view rule : mended->rules) addUnique(decision.fixes, rule);
   decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Patched;
@@ -145,21 +145,21 @@ Decision mutate(const Hearing& hearing) {
   return decision;
 }
 
-Decision validate(const Hearing& hearing) {
-  const Review& review = hearing.review;
-  const Mode mode = hearing.mode;
+Decision validate(const AdmissionContext& context) {
+  const Review& review = context.review;
+  const Mode mode = context.mode;
   Decision decision;
   const bool updating = review.operation == "UPDATE";
   if ((!updating && review.operation != "CREATE") || !review.subResource.empty() || isMirror(review)) return decision;
   // Refusing to remove a finalizer would leave the object there for ever.
   if (updating && !review.object["metadata"]["deletionTimestamp"].isNull()) return decision;
 
-  decision.remarks = remarksOn(hearing);
-  std::ranges::stable_sort(decision.remarks, std::greater(),
-                           [](const Remark& remark) { return std::pair(remark.denies, remark.severity); });
-  if (decision.remarks.empty() || decision.remarks.front().severity < Severity::Warning) return decision;
+  decision.messages = messagesFor(context);
+  std::ranges::stable_sort(decision.messages, std::greater(),
+                           [](const AdmissionMessage& message) { return std::pair(message.denies, message.severity); });
+  if (decision.messages.empty() || decision.messages.front().severity < Severity::Warning) return decision;
   decision.outcome = mode == Mode::Audit ? Decision::Outcome::Audited : Decision::Outcome::Warned;
-  if (mode == Mode::Enforce && decision.remarks.front().denies) decision.outcome = Decision::Outcome::Denied;
+  if (mode == Mode::Enforce && decision.messages.front().denies) decision.outcome = Decision::Outcome::Denied;
   return decision;
 }
 

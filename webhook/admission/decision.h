@@ -8,32 +8,28 @@
 #include "rules/model/fleet.h"
 #include "rules/model/policy.h"
 #include "webhook/admission/review.h"
-#include "webhook/admission/surroundings.h"
+#include "webhook/watch/snapshot.h"
 
-// What to do with a request. Nothing here knows HTTP, and nothing varies between two calls on one day.
+// Decides on an admission request. Nothing here uses HTTP or a clock, so equal contexts give equal decisions.
 namespace podberth {
 
 enum class Mode : std::uint8_t { Audit, Warn, Enforce };
 
 std::string_view nameOf(Mode mode);
 
-// What a request is judged by. It holds one throughout, so a reload never changes it midway.
-struct Grounds {
-  Policy policy;
-  FleetPtr fleet;
-};
-
-// One request, with all that it is judged by.
-struct Hearing {
+// One request, with the policy and the cluster's state as they were when it came. A reload changes neither.
+struct AdmissionContext {
   const Review& review;
-  const Grounds& grounds;
+  const Policy& policy;
+  FleetPtr fleet;
   Mode mode;
   std::string today;
-  Surroundings surroundings;
-  std::function<void()> checkTime = [] {};  // throws once nobody waits for the answer
+  WatchSnapshot cluster;
+  std::function<void()> checkTime = [] {};  // throws if the API server has stopped waiting
 };
 
-struct Remark {
+// A finding as the response gives it: a warning, or a reason for denial.
+struct AdmissionMessage {
   std::string_view rule;
   Severity severity;
   std::string text;
@@ -45,8 +41,8 @@ struct Decision {
 
   Outcome outcome = Outcome::Allowed;
   std::string patch;  // JSON Patch
-  StringViews fixes;  // the rules behind it, or in audit mode behind the one withheld
-  std::vector<Remark> remarks;
+  StringViews fixes;  // the rules that made the patch, or in audit mode would have
+  std::vector<AdmissionMessage> messages;
 
   StringViews rules() const;
 };
@@ -54,11 +50,11 @@ struct Decision {
 std::string_view nameOf(Decision::Outcome outcome);
 
 // Applies the safe fixes, and those that the policy opts in to, to a Pod that is being created. It never denies.
-Decision mutate(const Hearing& hearing);
+Decision mutate(const AdmissionContext& context);
 // Judges a Pod as it is, and a controller as its pods will be after mutation. It never denies a Node or a PDB.
-Decision validate(const Hearing& hearing);
+Decision validate(const AdmissionContext& context);
 
-// The AdmissionReview to send back.
+// The AdmissionReview to send back. `mayBeReinvoked` is for /mutate, which the API server can call twice for one Pod.
 std::string responseTo(const Review& review, const Decision& decision, Mode mode, bool mayBeReinvoked = false);
 
 }  // namespace podberth

@@ -12,39 +12,39 @@ constexpr std::size_t kWarningBytes = 256;
 constexpr std::size_t kMostWarnings = 15;
 constexpr std::size_t kDenialBytes = 1024;
 
-std::string lineFor(const Remark& remark, std::size_t most) {
-  const std::string line = printable(fmt::format("[{}] {}", remark.rule, prefix(remark.text, most)));
+std::string lineFor(const AdmissionMessage& message, std::size_t most) {
+  const std::string line = printable(fmt::format("[{}] {}", message.rule, prefix(message.text, most)));
   return line.size() <= most ? line : std::string(prefix(line, most - 3)) + "...";
 }
 
 // The first of each rule, then as many of the rest as there is room for.
-Strings linesFor(const std::vector<const Remark*>& remarks, std::size_t bytesEach) {
+Strings linesFor(const std::vector<const AdmissionMessage*>& messages, std::size_t bytesEach) {
   StringViews seen;
   Strings lines;
   Strings repeats;
   StringViews unshown;
-  for (const Remark* remark : remarks) {
-    const bool first = !contains(seen, remark->rule);
-    if (first) seen.push_back(remark->rule);
+  for (const AdmissionMessage* message : messages) {
+    const bool first = !contains(seen, message->rule);
+    if (first) seen.push_back(message->rule);
     if (first && lines.size() == kMostWarnings) {
-      unshown.push_back(remark->rule);
+      unshown.push_back(message->rule);
     } else if (first || repeats.size() < kMostWarnings) {
-      (first ? lines : repeats).push_back(lineFor(*remark, bytesEach));
+      (first ? lines : repeats).push_back(lineFor(*message, bytesEach));
     }
   }
   repeats.resize(std::min(repeats.size(), kMostWarnings - lines.size()));
   lines.insert(lines.end(), repeats.begin(), repeats.end());
-  if (lines.size() < remarks.size())
+  if (lines.size() < messages.size())
     lines.push_back(
-        fmt::format("and {} more{}{}", remarks.size() - lines.size(), unshown.empty() ? "" : ": ", join(unshown)));
+        fmt::format("and {} more{}{}", messages.size() - lines.size(), unshown.empty() ? "" : ": ", join(unshown)));
   return lines;
 }
 
 Value auditAnnotations(const Decision& decision, Mode mode) {
   Value annotations = Value::map({{"mode", nameOf(mode)}, {"decision", nameOf(decision.outcome)}});
-  if (!decision.remarks.empty()) annotations.set("findings", join(decision.rules(), ","));
+  if (!decision.messages.empty()) annotations.set("findings", join(decision.rules(), ","));
   if (!decision.fixes.empty()) annotations.set(mode == Mode::Audit ? "would-fix" : "fixed", join(decision.fixes, ","));
-  if (mode != Mode::Enforce && !decision.remarks.empty() && decision.remarks.front().denies)
+  if (mode != Mode::Enforce && !decision.messages.empty() && decision.messages.front().denies)
     annotations.set("would-deny", "true");
   return annotations;
 }
@@ -58,11 +58,11 @@ std::string responseTo(const Review& review, const Decision& decision, Mode mode
     response.set("patchType", "JSONPatch");
     response.set("patch", toBase64(decision.patch));
   }
-  std::vector<const Remark*> reasons;
-  std::vector<const Remark*> warnings;
-  for (const Remark& remark : decision.remarks) {
-    if (mode != Mode::Audit && remark.severity >= Severity::Warning)
-      (denied && remark.denies ? reasons : warnings).push_back(&remark);
+  std::vector<const AdmissionMessage*> reasons;
+  std::vector<const AdmissionMessage*> warnings;
+  for (const AdmissionMessage& message : decision.messages) {
+    if (mode != Mode::Audit && message.severity >= Severity::Warning)
+      (denied && message.denies ? reasons : warnings).push_back(&message);
   }
   if (denied)
     response.set(

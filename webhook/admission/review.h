@@ -22,14 +22,14 @@ struct Review {
   std::string subResource;
   std::string inNamespace;
   std::string name;              // or the generateName
-  bool fromControlPlane = true;  // or from someone who is its equal
+  bool fromControlPlane = true;  // or from a cluster administrator
   Value object;
   Value oldObject;
   std::size_t cost = 0;  // as costOf gives it, but from the tree
 
   // The most memory that judging one review may take.
   static constexpr std::size_t kMostCost = std::size_t{128} << 20U;
-  // No less than the memory that it would take, from the text alone.
+  // An upper bound on the memory that judging it takes, estimated without parsing.
   static std::size_t costOf(const std::string& body);
   // Throws BadReview.
   static Review parse(const std::string& body);

@@ -33,11 +33,11 @@ class HttpsClient {
   HttpsAnswer send(const char* method, const std::string& path, const std::string& token, const std::string& body,
                    const char* type);
 
-  // Hands the body of a 200 to `take` as it comes, first with no bytes, until that returns false or the server ends it.
-  // Throws like `send`, also after so long a `silence`.
+  // On a 200, calls `take` with no bytes and then with each piece of the body, until it returns false or the body ends.
+  // Throws like `send`, and also if nothing arrives for `silence`.
   HttpsAnswer stream(const std::string& path, const std::string& token, std::chrono::seconds silence,
                      const std::function<bool(std::string_view)>& take);
-  // Makes the call that another thread is in fail now.
+  // Aborts a call that is in progress on another thread.
   void interrupt();
 
  private:

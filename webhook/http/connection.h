@@ -31,7 +31,7 @@ class Connection {
   // Both give the number of bytes, or -1.
   std::ptrdiff_t read(char* into, std::size_t size);
   std::ptrdiff_t write(std::string_view bytes);
-  // Swallows what the client is still sending, for a moment; closing on it would reset the refusal away.
+  // Briefly discards what the client still sends. Closing with unread data resets the connection, and loses our reply.
   void linger();
 
   int socket() const { return socket_; }

@@ -147,10 +147,10 @@ bool HttpCall::isAbandoned() const {
 
 class HttpServer::Impl final : public httplib::Server {
  public:
-  Impl(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(Refusal)> refused)
+  Impl(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(RefusalReason)> refused)
       : tls_(tls), limits_(limits), routes_(std::move(routes)), refused_(std::move(refused)) {
     new_task_queue = [this] {
-      return new ThreadPerConnection(limits_.connections, open, [this] { refused_(Refusal::Connections); });
+      return new ThreadPerConnection(limits_.connections, open, [this] { refused_(RefusalReason::Connections); });
     };
     set_tcp_nodelay(true);
     // The default is SO_REUSEPORT, which would let a second server share the port in silence.
@@ -189,7 +189,7 @@ class HttpServer::Impl final : public httplib::Server {
     response.set_content(std::move(reply.body), reply.type);
   }
 
-  HandlerResponse refuse(Refusal why, int status, const char* text, httplib::Response& response) {
+  HandlerResponse refuse(RefusalReason why, int status, const char* text, httplib::Response& response) {
     refused_(why);
     currentStream->connection.allow(0);
     send({status, std::string(text) + "\n"}, response);
@@ -200,22 +200,23 @@ class HttpServer::Impl final : public httplib::Server {
   HandlerResponse screen(const httplib::Request& request, httplib::Response& response) {
     currentStream->routed = true;
     if (request.has_header("Transfer-Encoding"))
-      return refuse(Refusal::Encoding, 411, "send a Content-Length, and no Transfer-Encoding", response);
+      return refuse(RefusalReason::Encoding, 411, "send a Content-Length, and no Transfer-Encoding", response);
     if (request.has_header("Content-Encoding") || request.is_multipart_form_data())
-      return refuse(Refusal::Encoding, 415, "send plain JSON", response);
+      return refuse(RefusalReason::Encoding, 415, "send plain JSON", response);
     const auto route = std::ranges::find(routes_, request.path, &Route::path);
-    if (route == routes_.end()) return refuse(Refusal::Route, 404, "no such route", response);
-    if (request.method != (route->post ? "POST" : "GET")) return refuse(Refusal::Route, 405, "wrong method", response);
+    if (route == routes_.end()) return refuse(RefusalReason::Route, 404, "no such route", response);
+    if (request.method != (route->post ? "POST" : "GET"))
+      return refuse(RefusalReason::Route, 405, "wrong method", response);
     if (route->needsClientCertificate && !currentStream->connection.hasVerifiedPeer()) {
-      return refuse(Refusal::ClientCertificate, 403, "a client certificate is required", response);
+      return refuse(RefusalReason::ClientCertificate, 403, "a client certificate is required", response);
     }
     const std::string written = request.get_header_value("Content-Length");
     const bool wellFormed = request.get_header_value_count("Content-Length") == 1 && !written.empty() &&
                             written.find_first_not_of("0123456789") == std::string::npos;
-    if (route->post && !wellFormed) return refuse(Refusal::Encoding, 411, "send one Content-Length", response);
+    if (route->post && !wellFormed) return refuse(RefusalReason::Encoding, 411, "send one Content-Length", response);
     const std::size_t length = request.get_header_value_u64("Content-Length");
     if (length > (route->post ? limits_.bodyBytes : 0))
-      return refuse(Refusal::Body, 413, "the body is too large", response);
+      return refuse(RefusalReason::Body, 413, "the body is too large", response);
     currentStream->connection.allow(length);
     return HandlerResponse::Unhandled;
   }
@@ -236,10 +237,10 @@ class HttpServer::Impl final : public httplib::Server {
       return hasRoom;
     });
     if (!hasRoom) {
-      refuse(Refusal::Memory, 503, "too many large requests at once", response);
+      refuse(RefusalReason::Memory, 503, "too many large requests at once", response);
     } else if (body.size() < length) {
       const bool slow = currentStream->connection.timedOut();
-      refuse(slow ? Refusal::Timeout : Refusal::Body, slow ? 408 : 400, "the body is incomplete", response);
+      refuse(slow ? RefusalReason::Timeout : RefusalReason::Body, slow ? 408 : 400, "the body is incomplete", response);
     } else {
       send(route.handle({body, deadline, currentStream->socket()}), response);
     }
@@ -249,7 +250,7 @@ class HttpServer::Impl final : public httplib::Server {
     ConnectionStream& stream = *currentStream;
     if (!stream.routed) {
       const bool slow = stream.connection.timedOut();
-      refused_(slow ? Refusal::Timeout : Refusal::Headers);
+      refused_(slow ? RefusalReason::Timeout : RefusalReason::Headers);
       if (slow || stream.connection.exceededAllowance() || stream.head.isExcessive) {
         send(slow ? HttpReply{408, "the request is incomplete\n"}
                   : HttpReply{431, "the headers are too many or too long\n"},
@@ -266,7 +267,7 @@ class HttpServer::Impl final : public httplib::Server {
 
   void serve(Connection& connection) {
     if (!connection.handshake(limits_.request)) {
-      refused_(Refusal::Handshake);
+      refused_(RefusalReason::Handshake);
       return;
     }
     ConnectionStream stream(connection);
@@ -288,9 +289,9 @@ class HttpServer::Impl final : public httplib::Server {
     try {
       serve(connection);
     } catch (const std::bad_alloc&) {
-      refused_(Refusal::Memory);
+      refused_(RefusalReason::Memory);
     } catch (const std::exception&) {
-      refused_(Refusal::Headers);
+      refused_(RefusalReason::Headers);
     }
     return true;
   }
@@ -298,12 +299,13 @@ class HttpServer::Impl final : public httplib::Server {
   SSL_CTX* tls_;
   HttpLimits limits_;
   std::vector<Route> routes_;
-  std::function<void(Refusal)> refused_;
+  std::function<void(RefusalReason)> refused_;
   std::atomic<std::size_t> bodyBytes_ = 0;
   int stopping_ = ::eventfd(0, EFD_CLOEXEC);
 };
 
-HttpServer::HttpServer(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(Refusal)> refused)
+HttpServer::HttpServer(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes,
+                       std::function<void(RefusalReason)> refused)
     : impl_(std::make_unique<Impl>(tls, limits, std::move(routes), std::move(refused))) {}
 
 HttpServer::~HttpServer() = default;

@@ -19,7 +19,7 @@ struct HttpLimits {
   std::chrono::milliseconds idle{100'000};
 };
 
-enum class Refusal : std::uint8_t {
+enum class RefusalReason : std::uint8_t {
   Connections,
   Handshake,
   Timeout,
@@ -30,7 +30,7 @@ enum class Refusal : std::uint8_t {
   ClientCertificate,
   Route
 };
-inline constexpr std::size_t kRefusalKinds = 9;
+inline constexpr std::size_t kRefusalReasons = 9;
 
 struct HttpReply {
   int status = 200;
@@ -58,8 +58,8 @@ struct Route {
 // them.
 class HttpServer {
  public:
-  HttpServer(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(Refusal)> refused);
-  // Stops listening, closes idle connections, and waits for the requests in hand.
+  HttpServer(SSL_CTX* tls, HttpLimits limits, std::vector<Route> routes, std::function<void(RefusalReason)> refused);
+  // Stops listening, closes idle connections, and waits for the requests in progress.
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

@@ -10,7 +10,7 @@
 #include "rules/document/parser/parse.h"
 #include "rules/document/text.h"
 #include "rules/document/write.h"
-#include "webhook/files.h"
+#include "webhook/support/files.h"
 
 namespace podberth {
 namespace {

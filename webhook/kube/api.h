@@ -10,7 +10,7 @@
 
 namespace podberth {
 
-// An answer that is no success.
+// An error status from the API server.
 class ApiError : public std::runtime_error {
  public:
   ApiError(const std::string& message, int code, std::chrono::seconds pause = {})
@@ -20,7 +20,7 @@ class ApiError : public std::runtime_error {
   std::chrono::seconds retryAfter;  // zero if the server named none
 };
 
-// The little of the Kubernetes API that certificates, watches and dumps need. It is never called while a request waits.
+// A minimal Kubernetes API client, for certificates, watches and dumps. Admission never waits for it.
 class KubeApi {
  public:
   struct Answer {
@@ -33,7 +33,7 @@ class KubeApi {
 
   // The context's or the pod's; may be empty.
   const std::string& defaultNamespace() const { return namespace_; }
-  // Returns success, 404 and 409. Any other answer is thrown as ApiError, and none as std::runtime_error.
+  // Returns success, 404 and 409. Throws ApiError for any other status, and std::runtime_error for no answer.
   Answer call(const char* method, const std::string& path, const Value& body = {},
               const char* type = "application/json");
 

@@ -9,7 +9,7 @@
 
 namespace podberth {
 
-// Keeps up with every object of one kind, on a thread of its own: a list, and then one watch after another.
+// Lists and then watches the objects of one kind on a thread of its own, like client-go's Reflector.
 class Reflector {
  public:
   // Called from that thread.

@@ -18,7 +18,7 @@ class SecretStore final : public certs::Store {
   certs::Material read() override;
   bool write(const certs::Material& material) override;
   Published publish(const std::string& bundle) override;
-  // What the last publish() did not find.
+  // The paths of the webhook configurations that the last publish() did not find.
   const std::vector<std::string>& missing() const { return missing_; }
 
  private:

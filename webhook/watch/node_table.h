@@ -2,7 +2,7 @@
 
 #include <string>
 #include <unordered_map>
-#include "webhook/admission/surroundings.h"
+#include "webhook/watch/snapshot.h"
 
 namespace podberth {
 
@@ -12,7 +12,7 @@ class NodeTable {
   // Both return whether anything changed that a rule reads.
   bool put(const Value& node);
   bool remove(const std::string& name);
-  // In the order of their names. Only the groups that changed are made anew.
+  // In the order of their names. Only the groups that changed are rebuilt.
   std::shared_ptr<const NodeGroups> publish();
 
  private:

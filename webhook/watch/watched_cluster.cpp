@@ -27,11 +27,16 @@ constexpr auto kWatchedKinds = std::to_array<WatchedKind>({
 
 }  // namespace
 
+bool neverAllowsEviction(const DisruptionBudget& budget) {
+  constexpr std::int64_t kVeryMany = 1'000'000;
+  return (budget.minAvailable || budget.maxUnavailable) && budget.disruptionsAllowed(kVeryMany) == 0;
+}
+
 class WatchedCluster::Store : public Reflector::Sink {
  public:
   Store(const WatchedKind& watched, std::shared_mutex& guard, Log& log) : of(watched), mutex(guard), log_(log) {}
 
-  virtual void addTo(Surroundings& surroundings, const std::string& inNamespace) const = 0;
+  virtual void addTo(WatchSnapshot& cluster, const std::string& inNamespace) const = 0;
 
   void setFailure(const std::string& failure) final {
     if (failure_ == failure) return;
@@ -70,9 +75,7 @@ class WatchedCluster::NodeStore final : public Store {
   void remove(const Value& node) override {
     if (table_.remove(node["metadata"]["name"].text)) publish();
   }
-  void addTo(Surroundings& surroundings, const std::string& /*inNamespace*/) const override {
-    surroundings.nodes = published_;
-  }
+  void addTo(WatchSnapshot& cluster, const std::string& /*inNamespace*/) const override { cluster.nodes = published_; }
 
  private:
   void publish() {
@@ -93,7 +96,7 @@ class WatchedCluster::ObjectStore final : public Store {
   void beginList() override { listed_.emplace(); }
   void endList() override {
     const std::scoped_lock lock(mutex);
-    homes_ = std::exchange(listed_, std::nullopt).value_or(Homes());
+    objects_ = std::exchange(listed_, std::nullopt).value_or(ByNamespace());
   }
   void put(const Value& tree) override {
     static const Policy kNone;
@@ -106,30 +109,30 @@ class WatchedCluster::ObjectStore final : public Store {
       return;
     }
     const std::scoped_lock lock(mutex);
-    target()[homeOf(tree)][tree["metadata"]["name"].text] = std::move(object);
+    target()[namespaceOf(tree)][tree["metadata"]["name"].text] = std::move(object);
   }
   void remove(const Value& tree) override {
     const std::scoped_lock lock(mutex);
-    const auto home = target().try_emplace(homeOf(tree)).first;
-    home->second.erase(tree["metadata"]["name"].text);
-    if (home->second.empty()) target().erase(home);
+    const auto entry = target().try_emplace(namespaceOf(tree)).first;
+    entry->second.erase(tree["metadata"]["name"].text);
+    if (entry->second.empty()) target().erase(entry);
   }
-  void addTo(Surroundings& surroundings, const std::string& inNamespace) const override {
-    const auto home = homes_.find(of.kind == "RuntimeClass" ? "" : inNamespace);
-    if (home == homes_.end()) return;
-    for (const auto& [name, object] : home->second) surroundings.objects.push_back(object);
+  void addTo(WatchSnapshot& cluster, const std::string& inNamespace) const override {
+    const auto entry = objects_.find(of.kind == "RuntimeClass" ? "" : inNamespace);
+    if (entry == objects_.end()) return;
+    for (const auto& [name, object] : entry->second) cluster.objects.push_back(object);
   }
 
  private:
-  using Homes = std::unordered_map<std::string, std::map<std::string, std::shared_ptr<const Object>>>;
+  using ByNamespace = std::unordered_map<std::string, std::map<std::string, std::shared_ptr<const Object>>>;
 
-  const std::string& homeOf(const Value& tree) const {
+  const std::string& namespaceOf(const Value& tree) const {
     return tree["metadata"][of.kind == "Namespace" ? "name" : "namespace"].text;
   }
-  Homes& target() { return listed_ ? *listed_ : homes_; }
+  ByNamespace& target() { return listed_ ? *listed_ : objects_; }
 
-  Homes homes_;
-  std::optional<Homes> listed_;
+  ByNamespace objects_;
+  std::optional<ByNamespace> listed_;
 };
 
 WatchedCluster::WatchedCluster(const std::string& kubeconfig, Log& log) {
@@ -145,17 +148,17 @@ WatchedCluster::WatchedCluster(const std::string& kubeconfig, Log& log) {
 
 WatchedCluster::~WatchedCluster() = default;
 
-Surroundings WatchedCluster::around(const std::string& inNamespace) const {
-  Surroundings surroundings{.watched = true};
+WatchSnapshot WatchedCluster::snapshot(const std::string& inNamespace) const {
+  WatchSnapshot cluster{.watched = true};
   const std::shared_lock lock(mutex_);
   for (const auto& store : stores_) {
     if (store->isKnown()) {
-      store->addTo(surroundings, inNamespace);
+      store->addTo(cluster, inNamespace);
     } else {
-      surroundings.unknown.emplace(store->of.kind);
+      cluster.unknown.emplace(store->of.kind);
     }
   }
-  return surroundings;
+  return cluster;
 }
 
 std::vector<WatchedCluster::State> WatchedCluster::states() const {

@@ -4,9 +4,9 @@
 #include <shared_mutex>
 #include <string>
 #include <vector>
-#include "webhook/admission/surroundings.h"
 #include "webhook/kube/reflector.h"
-#include "webhook/log.h"
+#include "webhook/support/log.h"
+#include "webhook/watch/snapshot.h"
 
 namespace podberth {
 
@@ -25,7 +25,7 @@ class WatchedCluster {
   WatchedCluster& operator=(const WatchedCluster&) = delete;
 
   // It takes a lock for a moment, and never calls the API server.
-  Surroundings around(const std::string& inNamespace) const;
+  WatchSnapshot snapshot(const std::string& inNamespace) const;
   std::vector<State> states() const;
   // Whether each kind has been listed, or has failed.
   bool hasTriedAll() const;

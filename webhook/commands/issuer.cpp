@@ -1,4 +1,4 @@
-#include "webhook/issuer.h"
+#include "webhook/commands/issuer.h"
 
 #include <fmt/format.h>
 
@@ -18,23 +18,24 @@ std::string checkedName(const std::string& name, const char* flag) {
   return name;
 }
 
-certs::Terms termsFor(const IssuerSettings& settings, const std::string& inNamespace) {
-  certs::Terms terms = settings.terms;
+certs::CertificateSpec specFor(const IssuerSettings& settings, const std::string& inNamespace) {
+  certs::CertificateSpec spec = settings.spec;
   if (!settings.service.empty()) {
     for (std::string& name :
          certs::serviceNames(checkedName(settings.service, "--service"), checkedName(inNamespace, "--namespace")))
-      addUnique(terms.hosts, std::move(name));
+      addUnique(spec.hosts, std::move(name));
   }
-  if (terms.hosts.empty()) throw InputError({}, "the certificate needs a name", "pass --service, or --host");
+  if (spec.hosts.empty()) throw InputError({}, "the certificate needs a name", "pass --service, or --host");
   constexpr certs::Duration kShortest(3);
-  if (terms.leafLifetime < kShortest || terms.authorityLifetime < std::max(kShortest, terms.overlap * 3)) {
+  if (spec.leafLifetime < kShortest || spec.authorityLifetime < std::max(kShortest, spec.overlap * 3)) {
     throw InputError({}, "these lifetimes leave no time to renew",
                      "make --ca-lifetime at least three times --ca-overlap");
   }
-  return terms;
+  return spec;
 }
 
-certs::Outcome runToRest(certs::Store& store, const certs::Terms& terms, const CertsSettings& settings) {
+certs::Outcome reconcileUntilDone(certs::Store& store, const certs::CertificateSpec& spec,
+                                  const CertsSettings& settings) {
   certs::Step forced = settings.renew ? certs::Step::IssueLeaf : certs::Step::None;
   if (settings.rotateAuthority) forced = certs::Step::AddAuthority;
   const auto say = [](certs::Step step) {
@@ -42,7 +43,7 @@ certs::Outcome runToRest(certs::Store& store, const certs::Terms& terms, const C
     std::ignore = std::fflush(stdout);
   };
   while (true) {
-    certs::Outcome outcome = reconcile(store, terms, wallClock(), std::exchange(forced, certs::Step::None), say);
+    certs::Outcome outcome = reconcile(store, spec, wallClock(), std::exchange(forced, certs::Step::None), say);
     if (!outcome.publishFailure.empty()) throw std::runtime_error(outcome.publishFailure);
     if (outcome.next == certs::Step::None || !settings.wait || !outcome.material.settledSince) {
       say(outcome.next);
@@ -62,15 +63,15 @@ ClusterIssuer::ClusterIssuer(const IssuerSettings& settings)
           checkedName(settings.inNamespace.empty() ? api.defaultNamespace() : settings.inNamespace, "--namespace")),
       store(api, inNamespace, checkedName(settings.secret, "--secret"),
             settings.configuration.empty() ? "" : checkedName(settings.configuration, "--webhook-config")),
-      terms(termsFor(settings, inNamespace)) {}
+      spec(specFor(settings, inNamespace)) {}
 
 int manageCertificates(const CertsSettings& settings) {
   if (settings.folder.empty() == settings.issuer.secret.empty())
     throw InputError({}, "say where the certificates go", "pass either --out DIR or --secret NAME");
   if (!settings.folder.empty()) {
-    const certs::Terms terms = termsFor(settings.issuer, settings.issuer.inNamespace);
+    const certs::CertificateSpec spec = specFor(settings.issuer, settings.issuer.inNamespace);
     certs::FolderStore store(settings.folder);
-    runToRest(store, terms, settings);
+    reconcileUntilDone(store, spec, settings);
     return 0;
   }
   ClusterIssuer issuer(settings.issuer);
@@ -80,7 +81,7 @@ int manageCertificates(const CertsSettings& settings) {
         {}, fmt::format("Secret {}/{} holds no certificate to renew", issuer.inNamespace, settings.issuer.secret),
         "check --secret and --namespace");
   }
-  runToRest(issuer.store, issuer.terms, settings);
+  reconcileUntilDone(issuer.store, issuer.spec, settings);
   for (const std::string& path : issuer.store.missing())
     fmt::print(stderr, "podberth-webhook: {} does not exist, so it has no caBundle yet\n", path);
   return 0;

@@ -1,11 +1,11 @@
-#include "webhook/metrics.h"
+#include "webhook/commands/metrics.h"
 
 #include <fmt/format.h>
 
 namespace podberth {
 namespace {
 
-constexpr std::array<std::string_view, kRefusalKinds> kRefusalNames{
+constexpr std::array<std::string_view, kRefusalReasons> kRefusalNames{
     "connections", "handshake", "timeout", "headers", "body", "memory", "encoding", "client_certificate", "route"};
 
 void addHeading(std::string& out, std::string_view name, std::string_view type, std::string_view help) {
@@ -39,12 +39,12 @@ void Metrics::countRequest(Endpoint endpoint, std::string_view result, std::chro
   Histogram& histogram = latency_[nameOf(endpoint)];
   ++histogram.counts.at(static_cast<std::size_t>(std::ranges::lower_bound(kBuckets, seconds) - kBuckets.begin()));
   histogram.seconds += seconds;
-  for (const Remark& remark : decision.remarks) ++findings_[{remark.rule, nameOf(remark.severity)}];
+  for (const AdmissionMessage& message : decision.messages) ++findings_[{message.rule, nameOf(message.severity)}];
   if (decision.patch.empty()) return;
   for (const std::string_view rule : decision.fixes) ++patches_[{rule, ""}];
 }
 
-void Metrics::countRefusal(Refusal why) {
+void Metrics::countRefusal(RefusalReason why) {
   const std::scoped_lock lock(mutex_);
   ++refusals_[{kRefusalNames.at(static_cast<std::size_t>(why)), ""}];
 }

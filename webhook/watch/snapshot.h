@@ -7,12 +7,12 @@
 
 namespace podberth {
 
-// The live Nodes, with those that differ only in name as one pool.
+// The live Nodes, with each set that differs only in name as one Pool.
 using NodeGroups = std::vector<std::shared_ptr<const Pool>>;
 
-// What the watches knew, at one moment, of the objects that bear on one request.
-struct Surroundings {
-  bool watched = false;
+// The watched objects that one request can depend on, as they were at one moment.
+struct WatchSnapshot {
+  bool watched = false;                                // whether --watch is on
   std::set<std::string> unknown;                       // kinds that are forbidden, not yet listed or stale
   std::vector<std::shared_ptr<const Object>> objects;  // the RuntimeClasses, and those of the request's namespace
   std::shared_ptr<const NodeGroups> nodes;             // null if unknown
@@ -20,10 +20,7 @@ struct Surroundings {
   bool knows(const std::string& kind) const { return watched && !unknown.contains(kind); }
 };
 
-// Whatever the number of pods.
+// Whether it blocks evictions however many pods it selects. A snapshot holds only such budgets.
 bool neverAllowsEviction(const DisruptionBudget& budget);
-
-// The facts for judging `object`, which is among them unless it is null. They borrow from both.
-FactsPtr factsAround(const Object* object, bool isPod, const Surroundings& surroundings);
 
 }  // namespace podberth

@@ -6,8 +6,8 @@
 namespace podberth {
 
 // Warnings on what a change to a Node's labels or taints will do.
-std::vector<Remark> guardNode(const Hearing& hearing);
+std::vector<AdmissionMessage> nodeWarnings(const AdmissionContext& context);
 // A warning on a PodDisruptionBudget that can never allow an eviction.
-std::vector<Remark> guardBudget(const Hearing& hearing);
+std::vector<AdmissionMessage> budgetWarnings(const AdmissionContext& context);
 
 }  // namespace podberth

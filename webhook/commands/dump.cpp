@@ -7,9 +7,9 @@
 
 #include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
-#include "webhook/files.h"
+#include "webhook/commands/settings.h"
 #include "webhook/kube/api.h"
-#include "webhook/settings.h"
+#include "webhook/support/files.h"
 
 // The image has no kubectl and no shell, so this is what feeds the chart's audit job.
 namespace podberth {
@@ -43,7 +43,7 @@ std::vector<Listing> builtInListings() {
 }
 
 // Waits and asks again while the API server says that it is busy.
-Value getPatiently(KubeApi& api, const std::string& path) {
+Value getWithRetries(KubeApi& api, const std::string& path) {
   constexpr int kMostTries = 10;
   for (int tries = 1;; ++tries) {
     try {
@@ -72,14 +72,14 @@ std::set<std::string_view> customKindsOf(std::string_view group, const Policy& p
 
 // Each kind once, at the first version that serves it. The preferred version comes first.
 void addCustomListings(KubeApi& api, const Policy& policy, std::vector<Listing>& listings) {
-  const Value groups = getPatiently(api, "/apis");
+  const Value groups = getWithRetries(api, "/apis");
   for (const Value& group : groups["groups"].items()) {
     std::set<std::string_view> wanted = customKindsOf(group["name"].text, policy);
     for (const Value& version : group["versions"].items()) {
       if (wanted.empty()) break;
       const std::string path = "/apis/" + version["groupVersion"].text;
       try {
-        const Value served = getPatiently(api, path);
+        const Value served = getWithRetries(api, path);
         for (const Value& one : served["resources"].items()) {
           if (!mentions(one["name"].text, "/") && wanted.erase(one["kind"].text) > 0)
             listings.push_back({fmt::format("{}/{}", path, one["name"].text), one["namespaced"].isTrue(), true});
@@ -94,7 +94,7 @@ void addCustomListings(KubeApi& api, const Policy& policy, std::vector<Listing>&
 void writeListing(KubeApi& api, const std::string& query, std::ofstream& out) {
   std::string next;
   for (bool more = true; more && out; more = !next.empty()) {
-    const Value page = getPatiently(api, query + "&continue=" + queryValue(next));
+    const Value page = getWithRetries(api, query + "&continue=" + queryValue(next));
     out << toJson(page) << '\n';
     next = page["metadata"]["continue"].text;
   }

@@ -1,4 +1,4 @@
-#include "webhook/arena.h"
+#include "webhook/support/arena.h"
 
 // The sanitizers need to see each allocation.
 #ifdef PODBERTH_ARENA

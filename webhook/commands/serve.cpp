@@ -7,10 +7,10 @@
 #include <locale>
 
 #include "rules/engine/waivers.h"
-#include "webhook/arena.h"
-#include "webhook/memory_gate.h"
-#include "webhook/settings.h"
-#include "webhook/sources.h"
+#include "webhook/commands/reloading.h"
+#include "webhook/commands/settings.h"
+#include "webhook/support/arena.h"
+#include "webhook/support/memory_gate.h"
 #include "webhook/watch/watched_cluster.h"
 
 namespace podberth {
@@ -84,7 +84,7 @@ class Webhook {
       if (signals.await(20ms) != 0) return 0;
     }
     HttpServer server(certificates_.tls().get(), settings_.limits, routes(),
-                      [this](Refusal why) { telemetry_.metrics.countRefusal(why); });
+                      [this](RefusalReason why) { telemetry_.metrics.countRefusal(why); });
     server_ = &server;
     const int bound = server.start(host, port);
     telemetry_.log.write(
@@ -176,13 +176,13 @@ class Webhook {
                                      {"name", &review.name}}) {
       fields.set(key, prefix(*value, kLongestField));
     }
-    const std::shared_ptr<const Grounds> grounds = policy_.current();
+    const std::shared_ptr<const LoadedPolicy> loaded = policy_.current();
     decision = (endpoint == Endpoint::Mutate ? mutate : validate)(
-        {review, *grounds, settings_.mode, dateOf(wallClock().time_since_epoch().count()),
-         cluster_ ? cluster_->around(review.inNamespace) : Surroundings(), checkTime});
-    if (!decision.remarks.empty()) fields.set("findings", Value::listOf(decision.rules()));
+        {review, loaded->policy, loaded->fleet, settings_.mode, dateOf(wallClock().time_since_epoch().count()),
+         cluster_ ? cluster_->snapshot(review.inNamespace) : WatchSnapshot(), checkTime});
+    if (!decision.messages.empty()) fields.set("findings", Value::listOf(decision.rules()));
     if (!decision.fixes.empty()) fields.set("fixes", Value::listOf(decision.fixes));
-    if (settings_.mode != Mode::Enforce && !decision.remarks.empty() && decision.remarks.front().denies)
+    if (settings_.mode != Mode::Enforce && !decision.messages.empty() && decision.messages.front().denies)
       fields.set("wouldDeny", true);
     return {200, responseTo(review, decision, settings_.mode, endpoint == Endpoint::Mutate), "application/json"};
   }

@@ -1,4 +1,4 @@
-#include "webhook/admission/judged.h"
+#include "webhook/admission/findings.h"
 
 #include <fmt/format.h>
 #include "rules/checks/catalog.h"
@@ -9,7 +9,7 @@
 namespace podberth {
 namespace {
 
-// Each costs every rule that reads pools some time, and a few say as much as all.
+// Each group slows every rule that reads pools, and more would seldom change a verdict.
 constexpr std::size_t kMostLiveGroups = 64;
 
 ReadContext readContextOf(const Review& review) {
@@ -38,8 +38,8 @@ Strings poolsThatCount(const EffectiveWorkload& workload, const NodeGroups& grou
 
 // Adds up to `most` of the groups that would take the pod, other than those of a pool that is known to. False if none
 // would.
-bool addTakers(const EffectiveWorkload& workload, const NodeGroups& groups, std::size_t most, Evaluation& evaluation,
-               std::vector<Pool>& takers) {
+bool addFittingGroups(const EffectiveWorkload& workload, const NodeGroups& groups, std::size_t most,
+                      Evaluation& evaluation, std::vector<Pool>& fitting) {
   // A toleration that its class dictates has a finding and a fix of its own.
   const bool lacksOne = !missingClassTaints(workload, evaluation.policy()).empty();
   const PodRequirements& requirements =
@@ -56,7 +56,7 @@ bool addTakers(const EffectiveWorkload& workload, const NodeGroups& groups, std:
     const auto isIt = [&](const Pool& one) {
       return one.shapes.front().nodes.front() == group->shapes.front().nodes.front();
     };
-    if (std::ranges::none_of(takers, isIt)) takers.push_back(*group);
+    if (std::ranges::none_of(fitting, isIt)) fitting.push_back(*group);
     if (++found == most) break;
   }
   return found > 0;
@@ -69,27 +69,43 @@ FleetPtr joinedFleet(std::vector<Pool> live, const Evaluation& evaluation) {
                                        evaluation.policy().startupTaints);
 }
 
+// The facts for judging `object`, which is among them unless it is null. They borrow from it and from the snapshot.
+FactsPtr factsFor(const Object* object, bool isPod, const WatchSnapshot& cluster) {
+  Objects objects;
+  if (object != nullptr) objects.push_back(object);
+  for (const auto& related : cluster.objects) {
+    // A Pod has had what its Namespace adds, and the API server weighs it against the quotas itself.
+    if (isPod && (related->as<Namespace>() != nullptr || related->as<Quota>() != nullptr)) continue;
+    // A budget can be deleted, so it must not keep a fix from a pod.
+    if (object == nullptr && related->as<DisruptionBudget>() != nullptr) continue;
+    objects.push_back(related.get());
+  }
+  ListedKinds listedKinds{.withheld = cluster.unknown};
+  if (isPod || !cluster.watched) listedKinds.withheld.insert("ResourceQuota");
+  return std::make_shared<const ClusterFacts>(std::move(objects), std::move(listedKinds));
+}
+
 }  // namespace
 
-std::optional<FixedObject> mutated(const Value& object, const Hearing& hearing, Waivers& waivers) {
-  const Policy& policy = hearing.grounds.policy;
-  const FactsPtr facts = factsAround(nullptr, hearing.review.kind == "Pod", hearing.surroundings);
-  const ApplyOptions options{.asAdmission = true, .reading = readContextOf(hearing.review)};
-  Evaluation alone(facts, policy, hearing.grounds.fleet);
+std::optional<FixedObject> mutated(const Value& object, const AdmissionContext& context, Waivers& waivers) {
+  const Policy& policy = context.policy;
+  const FactsPtr facts = factsFor(nullptr, context.review.kind == "Pod", context.cluster);
+  const ApplyOptions options{.asAdmission = true, .reading = readContextOf(context.review)};
+  Evaluation alone(facts, policy, context.fleet);
   std::optional<FixedObject> mended = applyFixes(object, alone, catalog(), waivers, options);
-  if (!hearing.surroundings.nodes || alone.pools() == nullptr) return mended;
+  if (!context.cluster.nodes || alone.pools() == nullptr) return mended;
 
   // A fix is held back from a pod that would then fit no pool, but a live Node may take it.
   const ObjectTree tree = readObject(mended ? mended->object : object, policy, options.reading);
-  std::vector<Pool> takers;
+  std::vector<Pool> fitting;
   for (const Workload& workload : tree.object->workloads) {
     const EffectiveWorkload resolved = alone.resolve(workload);
     const auto isSystem = [&](std::size_t pool) { return isSystemPool(alone.pools()->at(pool), policy); };
     if (std::ranges::all_of(alone.pools()->feasible(resolved).fitting, isSystem))
-      addTakers(resolved, *hearing.surroundings.nodes, kMostLiveGroups, alone, takers);
+      addFittingGroups(resolved, *context.cluster.nodes, kMostLiveGroups, alone, fitting);
   }
-  if (takers.empty()) return mended;
-  Evaluation joined(facts, policy, joinedFleet(std::move(takers), alone));
+  if (fitting.empty()) return mended;
+  Evaluation joined(facts, policy, joinedFleet(std::move(fitting), alone));
   return applyFixes(object, joined, catalog(), waivers, options);
 }
 
@@ -100,29 +116,29 @@ std::string textOf(const Finding& finding) {
   return finding.help.empty() ? text : text + "; " + finding.help;
 }
 
-Judged::Judged(const Value& object, const Hearing& hearing) : hearing_(hearing) {
-  const Review& review = hearing.review;
-  const Policy& policy = hearing.grounds.policy;
-  Waivers waivers(policy, hearing.today);
-  hearing.checkTime();
+AdmissionFindings::AdmissionFindings(const Value& object, const AdmissionContext& context) : context_(context) {
+  const Review& review = context.review;
+  const Policy& policy = context.policy;
+  Waivers waivers(policy, context.today);
+  context.checkTime();
   // Audit mode mutates nothing, so it imagines the mutation of Pods too; its record then shows what enforce would do.
-  if (review.kind != "Pod" || (hearing.mode == Mode::Audit && review.operation == "CREATE"))
-    mended_ = mutated(object, hearing, waivers);
-  hearing.checkTime();
+  if (review.kind != "Pod" || (context.mode == Mode::Audit && review.operation == "CREATE"))
+    mended_ = mutated(object, context, waivers);
+  context.checkTime();
 
   tree_ = readObject(mended_ ? mended_->object : object, policy, readContextOf(review));
   checkTree(tree_, policy, catalog(), findings_);
-  const FactsPtr facts = factsAround(tree_.object.get(), review.kind == "Pod", hearing.surroundings);
-  Evaluation evaluation(facts, policy, hearing.grounds.fleet);
-  findings_ = surveyed(evaluation, std::move(findings_));
-  hearing.checkTime();
-  if (hearing.surroundings.nodes) weighLiveNodes(facts, evaluation);
+  const FactsPtr facts = factsFor(tree_.object.get(), review.kind == "Pod", context.cluster);
+  Evaluation evaluation(facts, policy, context.fleet);
+  findings_ = runRules(evaluation, std::move(findings_));
+  context.checkTime();
+  if (context.cluster.nodes) recheckOnLiveNodes(facts, evaluation);
   waivers.apply(findings_);
   dropConsequences(findings_);
-  weighWhatIsUnseen(evaluation);
+  qualifyForUnknownKinds(evaluation);
 }
 
-Findings Judged::surveyed(Evaluation& evaluation, Findings treeFindings) const {
+Findings AdmissionFindings::runRules(Evaluation& evaluation, Findings treeFindings) const {
   RuleRunner ruleRunner(evaluation.policy(), catalog(), std::move(treeFindings));
   ruleRunner.checkObjects(evaluation);
   Findings found = ruleRunner.takeFindings();
@@ -131,8 +147,8 @@ Findings Judged::surveyed(Evaluation& evaluation, Findings treeFindings) const {
 }
 
 // Live Nodes can overturn what the policy's pools seem to prove. They prove nothing, since a pool may be at zero.
-void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
-  const NodeGroups& groups = *hearing_.surroundings.nodes;
+void AdmissionFindings::recheckOnLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
+  const NodeGroups& groups = *context_.cluster.nodes;
   const Fleet& declared = evaluation.fleet();
   const auto needsPools = [](const Finding& one) {
     return one.rule->noPoolFor != Rule::NoPoolFor::Nothing || (one.rule->needsPools && one.severity == Severity::Error);
@@ -140,15 +156,15 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
   if (groups.empty() || (declared.isKnown() && std::ranges::none_of(findings_, needsPools))) return;
 
   std::vector<Pool> pools;
-  std::vector<const Workload*> stranded;
+  std::vector<const Workload*> unschedulable;
   for (const EffectiveWorkload& workload : evaluation.workloads()) {
-    hearing_.checkTime();
+    context_.checkTime();
     if (!workload.undecided &&
-        !addTakers(workload, groups, declared.isKnown() ? kMostLiveGroups : 0, evaluation, pools) &&
+        !addFittingGroups(workload, groups, declared.isKnown() ? kMostLiveGroups : 0, evaluation, pools) &&
         workload->boundNode.empty())
-      stranded.push_back(&*workload);
+      unschedulable.push_back(&*workload);
   }
-  if (declared.isKnown() ? pools.empty() : stranded.empty()) return;
+  if (declared.isKnown() ? pools.empty() : unschedulable.empty()) return;
   // A warning has room for the reasons of only a few.
   constexpr std::size_t kMostShown = 4;
   for (const auto& group : declared.isKnown() ? std::span(groups).first(0) : std::span(groups)) {
@@ -156,7 +172,7 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
       pools.push_back(*group);
   }
   Evaluation joined(facts, evaluation.policy(), joinedFleet(std::move(pools), evaluation));
-  Findings still = surveyed(joined, {});
+  Findings still = runRules(joined, {});
 
   if (declared.isKnown()) {
     std::set<std::tuple<const Rule*, const Workload*, std::string_view, Severity>> kept;
@@ -167,29 +183,29 @@ void Judged::weighLiveNodes(const FactsPtr& facts, Evaluation& evaluation) {
     return;
   }
   for (Finding& one : still) {
-    if (one.rule->noPoolFor != Rule::NoPoolFor::Pod || !contains(stranded, one.workload)) continue;
+    if (one.rule->noPoolFor != Rule::NoPoolFor::Pod || !contains(unschedulable, one.workload)) continue;
     one.statement = "fits no Node that the cluster has now, so it stays Pending unless a pool grows one that suits it";
     findings_.push_back(std::move(one.atMost(Severity::Warning)));
   }
 }
 
-void Judged::weighWhatIsUnseen(Evaluation& evaluation) {
-  const Surroundings& surroundings = hearing_.surroundings;
+void AdmissionFindings::qualifyForUnknownKinds(Evaluation& evaluation) {
+  const WatchSnapshot& cluster = context_.cluster;
   for (Finding& finding : findings_) {
     if (finding.severity != Severity::Error) continue;
     StringViews kinds = kindsThatCouldOverturn(finding, evaluation);
     // So few Namespaces place their pods that it is not worth saying of every denial.
-    if (!surroundings.watched) std::erase(kinds, "Namespace");
-    if (surroundings.unknown.contains("Node") && finding.restsOnPools) kinds.insert(kinds.begin(), "Node");
-    std::erase_if(kinds, [&](std::string_view kind) { return surroundings.knows(std::string(kind)); });
+    if (!cluster.watched) std::erase(kinds, "Namespace");
+    if (cluster.unknown.contains("Node") && finding.restsOnPools) kinds.insert(kinds.begin(), "Node");
+    std::erase_if(kinds, [&](std::string_view kind) { return cluster.knows(std::string(kind)); });
     if (kinds.empty()) continue;
-    if (surroundings.watched) finding.atMost(Severity::Warning);
+    if (cluster.watched) finding.atMost(Severity::Warning);
     finding.statement += fmt::format(" (unless a {} says otherwise, which podberth cannot see {})", kinds.front(),
-                                     surroundings.watched ? "now" : "without --watch");
+                                     cluster.watched ? "now" : "without --watch");
   }
 }
 
-bool Judged::has(const Finding& other) const {
+bool AdmissionFindings::has(const Finding& other) const {
   if (violations_.empty()) {
     for (const Finding& finding : findings_) violations_.insert(violationOf(finding));
   }

@@ -1,4 +1,4 @@
-#include "webhook/sources.h"
+#include "webhook/commands/reloading.h"
 
 #include <fmt/format.h>
 
@@ -50,7 +50,7 @@ void PolicySource::load() {
   });
   filled_ = std::move(filled);
   for (const InputError& notice : loaded.notices) telemetry_.log.write("warning", notice.oneLine());
-  auto policy = std::make_shared<const Grounds>(Grounds{std::move(loaded.policy), std::move(loaded.fleet)});
+  auto policy = std::make_shared<const LoadedPolicy>(std::move(loaded));
   const std::scoped_lock lock(mutex_);
   policy_.swap(policy);
 }
@@ -59,7 +59,7 @@ void PolicySource::poll() {
   if (watch_.settledOnChange()) telemetry_.reload(Reloadable::Policy, [this] { load(); });
 }
 
-std::shared_ptr<const Grounds> PolicySource::current() const {
+std::shared_ptr<const LoadedPolicy> PolicySource::current() const {
   const std::scoped_lock lock(mutex_);
   return policy_;
 }
@@ -113,9 +113,9 @@ void CertificateSource::takeFromSecret(const certs::Material& material) {
 
 void CertificateSource::keepSecret(const std::stop_token& stop) {
   using namespace std::chrono_literals;
-  // Each stage of a change of CA must span several looks.
+  // Each stage of a change of CA must span several polls.
   const auto steady =
-      std::clamp<std::chrono::milliseconds>(std::chrono::milliseconds(issuer_->terms.overlap) / 4, 250ms, 5s);
+      std::clamp<std::chrono::milliseconds>(std::chrono::milliseconds(issuer_->spec.overlap) / 4, 250ms, 5s);
   std::mutex mutex;
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
@@ -124,7 +124,7 @@ void CertificateSource::keepSecret(const std::stop_token& stop) {
     std::string failure;
     try {
       const certs::Outcome outcome =
-          reconcile(issuer_->store, issuer_->terms, wallClock(), certs::Step::None,
+          reconcile(issuer_->store, issuer_->spec, wallClock(), certs::Step::None,
                     [this](certs::Step step) { telemetry_.log.write("info", describe(step)); });
       takeFromSecret(outcome.material);
       failure = outcome.publishFailure;

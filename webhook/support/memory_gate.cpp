@@ -1,4 +1,4 @@
-#include "webhook/memory_gate.h"
+#include "webhook/support/memory_gate.h"
 
 #include <algorithm>
 #include <utility>

@@ -11,8 +11,8 @@
 
 namespace podberth {
 
-// JSON lines on standard error. A thread of its own writes them, so that a stalled log collector costs lines and
-// never admissions.
+// JSON lines on standard error. A thread of its own writes them, so a stalled log collector drops lines
+// and never delays an admission.
 class Log {
  public:
   Log();

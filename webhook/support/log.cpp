@@ -1,13 +1,12 @@
-#include "webhook/log.h"
+#include "webhook/support/log.h"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <climits>
 
 #include "rules/document/write.h"
-#include "rules/engine/waivers.h"
 
 namespace podberth {
 
@@ -27,10 +26,8 @@ void Log::write(std::string_view level, std::string_view message, const Value& f
   using std::chrono::milliseconds;
   const std::int64_t now =
       std::chrono::duration_cast<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
-  const std::int64_t second = now / 1000;
-  std::string line =
-      fmt::format(R"({{"time":"{}T{:02}:{:02}:{:02}.{:03}Z","level":"{}","message":{})", dateOf(second),
-                  second / 3600 % 24, second / 60 % 60, second % 60, now % 1000, level, inQuotes(message));
+  std::string line = fmt::format(R"({{"time":"{:%FT%T}.{:03}Z","level":"{}","message":{})", fmt::gmtime(now / 1000),
+                                 now % 1000, level, inQuotes(message));
   line += fields.isEmpty() ? "}" : "," + toJson(fields).substr(1);
 
   const std::scoped_lock lock(mutex_);

@@ -5,20 +5,19 @@
 #include <thread>
 
 #include "certs/tls_context.h"
-#include "webhook/admission/decision.h"
-#include "webhook/files.h"
-#include "webhook/issuer.h"
-#include "webhook/log.h"
-#include "webhook/metrics.h"
+#include "webhook/commands/issuer.h"
+#include "webhook/commands/metrics.h"
+#include "webhook/support/files.h"
+#include "webhook/support/log.h"
 
-// What the server reloads while it runs. Each keeps its last good version when a new one is broken, and says so.
+// What the server reloads while it runs. Each keeps its last good version when a new one is broken, and logs why.
 namespace podberth {
 
 struct Telemetry {
   Log log;
   Metrics metrics;
 
-  // Runs `load` and reports how it went.
+  // Runs `load`, and logs and counts its success or failure.
   void reload(Reloadable what, const std::function<void()>& load);
 };
 
@@ -28,7 +27,7 @@ class PolicySource {
   PolicySource(PolicyRequest request, Telemetry& telemetry);
 
   void poll();
-  std::shared_ptr<const Grounds> current() const;
+  std::shared_ptr<const LoadedPolicy> current() const;
 
  private:
   void load();
@@ -36,12 +35,12 @@ class PolicySource {
   PolicyRequest request_;
   Telemetry& telemetry_;
   FileWatch watch_;
-  std::set<std::string> filled_;  // the files that said anything at the last good load
+  std::set<std::string> filled_;  // the files that were not blank at the last good load
   mutable std::mutex mutex_;
-  std::shared_ptr<const Grounds> policy_;
+  std::shared_ptr<const LoadedPolicy> policy_;
 };
 
-// From files, or from the Secret that it keeps current together with the other replicas.
+// Loads the certificate from files, or from a Secret that all replicas share and renew.
 class CertificateSource {
  public:
   // Throws for unusable files or settings. A Secret is fetched in the background; tls().isReady() tells when.

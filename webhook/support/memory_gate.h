@@ -9,21 +9,21 @@
 
 namespace podberth {
 
-// Lets work in while the memory that it may take stays within a budget. Work that has room goes ahead of any that has
-// only just begun to wait, or one queue would put every later request to sleep. Beyond that, the first come goes first.
+// A semaphore that counts bytes: work waits until its estimated memory fits the budget. Waiters go in order, but work
+// that fits may pass one that has waited only briefly. Otherwise a single wait would make every later request sleep.
 class MemoryGate {
  public:
   explicit MemoryGate(std::size_t budget) : budget_(budget) {}
 
   class Pass {
    public:
-    // Waits for room, and calls `checkTime`, which may throw, all the while. A cost beyond the budget goes in alone.
+    // Waits for room, calling `checkTime`, which may throw, at intervals. A cost beyond the budget runs alone.
     Pass(MemoryGate& gate, std::size_t cost, const std::function<void()>& checkTime);
     ~Pass();
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
 
-    // For when the work proves smaller than was feared.
+    // Gives back part of the budget, once a lower estimate is known.
     void shrinkTo(std::size_t cost);
 
    private:

@@ -1,20 +1,20 @@
 #pragma once
 
+#include "webhook/commands/settings.h"
 #include "webhook/kube/secret_store.h"
-#include "webhook/settings.h"
 
 namespace podberth {
 
 certs::Time wallClock();
 
-// The certificates of a cluster, with what it takes to reach them. Throws InputError for bad settings.
+// The certificate Secret, its API client, and what to issue. Throws InputError for bad settings.
 struct ClusterIssuer {
   explicit ClusterIssuer(const IssuerSettings& settings);
 
   KubeApi api;
   std::string inNamespace;
   SecretStore store;
-  certs::Terms terms;
+  certs::CertificateSpec spec;
 };
 
 }  // namespace podberth

@@ -34,7 +34,7 @@ class Metrics {
   // `result` is a decision's outcome, "bad_request", "abandoned" or "error".
   void countRequest(Endpoint endpoint, std::string_view result, std::chrono::nanoseconds took,
                     const Decision& decision);
-  void countRefusal(Refusal why);
+  void countRefusal(RefusalReason why);
   void countReload(Reloadable what, bool succeeded);
   void clearFailure(Reloadable what);
   // In Prometheus' text format.

@@ -17,7 +17,7 @@ struct IssuerSettings {
   std::string service;
   std::string configuration;
   std::string kubeconfig;
-  certs::Terms terms;
+  certs::CertificateSpec spec;
 };
 
 struct ServeSettings {

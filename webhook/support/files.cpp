@@ -1,4 +1,4 @@
-#include "webhook/files.h"
+#include "webhook/support/files.h"
 
 #include <array>
 #include <cstdio>
