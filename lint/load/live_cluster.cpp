@@ -5,6 +5,7 @@
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
 #include "lint/io/process.h"
+#include "rules/model/reader/read_object.h"
 
 namespace podberth {
 namespace {
@@ -28,12 +29,6 @@ std::string lastLineOf(const ProcessResult& result) {
   return std::string(prefix(text.substr(text.rfind('\n') + 1), 400));
 }
 
-bool isWanted(std::string_view group, std::string_view kind, const Policy& policy) {
-  if (group.empty() && kind == "Secret") return false;
-  const auto names = [&](const auto& row) { return row.apiGroup == group && row.kind == kind; };
-  return std::ranges::any_of(relatedKinds(), names) || std::ranges::any_of(policy.sites, names);
-}
-
 class Kubectl {
  public:
   explicit Kubectl(const InputOptions& options) : options_(options) {}
@@ -48,7 +43,7 @@ class Kubectl {
   }
 
   // One group that is down fails the call, yet the others are listed. `complaints` names it.
-  std::vector<Resource> resources(const Policy& policy, std::string& complaints) const {
+  std::vector<Resource> resources(const GroupKinds& kinds, std::string& complaints) const {
     ProcessResult result = run({"api-resources", "--verbs=list", "--no-headers"});
     if (trim(result.output).empty())
       throw InputError({}, "the cluster does not say what it serves: " + lastLineOf(result));
@@ -62,7 +57,7 @@ class Kubectl {
       const std::string_view apiVersion = columns[columns.size() - 3];
       const std::size_t slash = apiVersion.find('/');
       const std::string_view group = slash == std::string_view::npos ? "" : apiVersion.substr(0, slash);
-      if (!isWanted(group, columns.back(), policy)) continue;
+      if (!kinds.contains({group, columns.back()})) continue;
       const std::string plural =
           group.empty() ? std::string(columns.front()) : fmt::format("{}.{}", columns.front(), group);
       found.push_back(
@@ -119,13 +114,12 @@ void addLiveCluster(const InputOptions& options, const Policy& policy, Discovery
   const Kubectl kubectl(options);
   kubectl.connect();
   std::string complaints;
-  const std::vector<Resource> resources = kubectl.resources(policy, complaints);
-  const auto noteIfDown = [&](const auto& row) {
-    if (mentions(row.apiGroup, ".") && mentions(complaints, fmt::format(" {}/", row.apiGroup)))
-      withhold(std::string(row.kind), "", discovery);
-  };
-  std::ranges::for_each(relatedKinds(), noteIfDown);
-  std::ranges::for_each(policy.sites, noteIfDown);
+  const GroupKinds kinds = kindsToList(policy);
+  const std::vector<Resource> resources = kubectl.resources(kinds, complaints);
+  for (const auto& [group, kind] : kinds) {
+    if (mentions(group, ".") && mentions(complaints, fmt::format(" {}/", group)))
+      withhold(std::string(kind), "", discovery);
+  }
 
   std::vector<Listing> listings(resources.size());
   forEachInParallel(

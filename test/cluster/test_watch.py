@@ -160,6 +160,24 @@ def test_the_audit_sees_custom_resources(cluster, replica, tmp_path):
     assert Path("dump.json").stat().st_mode & 0o077 == 0
 
 
+def test_the_audit_sees_claims_and_volumes(cluster, replica):
+    size, modes = {"storage": "1Gi"}, ["ReadWriteOnce"]
+    zone = {"matchExpressions": [{"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["gone"]}]}
+    volume = {"capacity": size, "accessModes": modes, "local": {"path": "/data"}}
+    volume["nodeAffinity"] = {"required": {"nodeSelectorTerms": [zone]}}
+    claim = {"volumeName": "disk", "accessModes": modes, "resources": {"requests": size}}
+    cluster.apply(thing("PersistentVolume", "disk", "v1", spec=volume))
+    bound = thing("PersistentVolumeClaim", "data", "v1", spec=claim)
+    bound["metadata"]["annotations"] = {"pv.kubernetes.io/bind-completed": "yes"}
+    cluster.create(bound, "shop")
+    mounts = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}
+    cluster.create(workload(name="stuck", cls="stateless", pod=mounts), "shop")
+    kubeconfig = cluster.account_kubeconfig("podberth", "podberth-audit")
+    assert run(WEBHOOK, "dump", "--out=dump.json", "--kubeconfig", kubeconfig, check=True).stderr == ""
+    report = podberth("lint", "--assume-webhook", "--profile=sas-viya", "dump.json").stdout
+    assert "[volume-unreachable]: Deployment shop/stuck" in report
+
+
 def test_admission_goes_on_while_a_watch_expires(cluster, link, replica):
     def expiries():
         return sum("410" in line.get("error", "") and line.get("kind") == "LimitRange" for line in replica.log())

@@ -11,6 +11,8 @@ from urllib.parse import parse_qs, urlparse
 
 from support.cli import write
 
+CORE_KINDS = ("Pod", "PersistentVolumeClaim", "Secret", "ConfigMap")
+
 
 class MockApi(http.server.ThreadingHTTPServer):
     daemon_threads = True
@@ -81,6 +83,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.answer(401, {"message": "Unauthorized"})
         elif api.refusals.get(resource):
             self.answer(api.refusals[resource].pop(0), {"message": "not now"})
+        elif url.path == "/api/v1":
+            served = [{"name": f"{kind.lower()}s", "kind": kind, "namespaced": True} for kind in CORE_KINDS]
+            self.answer(200, {"resources": served})
         elif "watch" in query:
             self.stream(api.queue_of(resource))
         else:

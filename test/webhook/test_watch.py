@@ -214,3 +214,11 @@ def test_dump_waits_out_a_429_and_merges_kubeconfigs(api):
     ]
     run(WEBHOOK, "dump", "--out=dump.json", env={**os.environ, "KUBECONFIG": ":".join(map(str, files))}, check=True)
     assert "patient" in Path("dump.json").read_text()
+
+
+@pytest.mark.parametrize(("forbidden", "status"), [("persistentvolumeclaims", 0), ("pods", 2)])
+def test_dump_goes_on_without_claims_but_not_without_pods(api, forbidden, status):
+    api.refusals[forbidden] = [403]
+    result = run(WEBHOOK, "dump", "--out=dump.json", "--kubeconfig", api.kubeconfig)
+    assert (result.returncode, forbidden in result.stderr) == (status, True), result.stderr
+    assert api.queries("secrets") == api.queries("configmaps") == []

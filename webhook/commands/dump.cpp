@@ -2,11 +2,11 @@
 #include <sys/stat.h>
 
 #include <fstream>
-#include <set>
 #include <thread>
 
 #include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
+#include "rules/model/reader/read_object.h"
 #include "webhook/commands/settings.h"
 #include "webhook/kube/api.h"
 #include "webhook/support/files.h"
@@ -18,28 +18,13 @@ namespace {
 struct Listing {
   std::string path;
   bool namespaced = true;
-  bool optional = false;  // an account that was set up for fewer kinds may lack it
+  bool optional = false;
 };
 
-std::vector<Listing> builtInListings() {
-  return {
-      {"/api/v1/nodes", false},
-      {"/apis/node.k8s.io/v1/runtimeclasses", false},
-      {"/api/v1/pods"},
-      {"/api/v1/podtemplates"},
-      {"/api/v1/replicationcontrollers"},
-      {"/api/v1/limitranges"},
-      {"/api/v1/resourcequotas"},
-      {"/apis/apps/v1/deployments"},
-      {"/apis/apps/v1/replicasets"},
-      {"/apis/apps/v1/statefulsets"},
-      {"/apis/apps/v1/daemonsets"},
-      {"/apis/batch/v1/jobs"},
-      {"/apis/batch/v1/cronjobs"},
-      {"/apis/policy/v1/poddisruptionbudgets"},
-      {"/apis/autoscaling/v2/horizontalpodautoscalers"},
-      {"/api/v1/namespaces", false, true},
-  };
+// An account may lack the right to list these, and the dump goes on without them.
+bool isOptional(std::string_view group, std::string_view kind = {}) {
+  return (mentions(group, ".") && group != "node.k8s.io") || kind == "Namespace" ||
+         kind.starts_with("PersistentVolume");
 }
 
 // Waits and asks again while the API server says that it is busy.
@@ -59,36 +44,30 @@ void noteLeftOut(const ApiError& error) {
   fmt::print(stderr, "podberth-webhook: left out of the dump: {}\n", printable(error.what()));
 }
 
-std::set<std::string_view> customKindsOf(std::string_view group, const Policy& policy) {
-  std::set<std::string_view> kinds;
-  if (!mentions(group, ".") || group == "node.k8s.io" || group == "storage.k8s.io") return kinds;
-  const auto note = [&](const auto& row) {
-    if (row.apiGroup == group) kinds.insert(row.kind);
+// Each kind once, at the first version that serves it. The API server names the preferred version first.
+std::vector<Listing> discover(KubeApi& api, GroupKinds wanted) {
+  std::vector<Listing> listings;
+  const auto addFrom = [&](std::string_view group, const std::string& path) {
+    if (std::ranges::none_of(wanted, [&](const auto& one) { return one.first == group; })) return;
+    try {
+      const Value served = getWithRetries(api, path);
+      for (const Value& one : served["resources"].items()) {
+        const std::string& kind = one["kind"].text;
+        if (!mentions(one["name"].text, "/") && wanted.erase({group, kind}) > 0)
+          listings.push_back({path + "/" + one["name"].text, one["namespaced"].isTrue(), isOptional(group, kind)});
+      }
+    } catch (const ApiError& error) {
+      if (!isOptional(group)) throw;
+      noteLeftOut(error);
+    }
   };
-  std::ranges::for_each(relatedKinds(), note);
-  std::ranges::for_each(policy.sites, note);
-  return kinds;
-}
-
-// Each kind once, at the first version that serves it. The preferred version comes first.
-void addCustomListings(KubeApi& api, const Policy& policy, std::vector<Listing>& listings) {
+  addFrom("", "/api/v1");
   const Value groups = getWithRetries(api, "/apis");
   for (const Value& group : groups["groups"].items()) {
-    std::set<std::string_view> wanted = customKindsOf(group["name"].text, policy);
-    for (const Value& version : group["versions"].items()) {
-      if (wanted.empty()) break;
-      const std::string path = "/apis/" + version["groupVersion"].text;
-      try {
-        const Value served = getWithRetries(api, path);
-        for (const Value& one : served["resources"].items()) {
-          if (!mentions(one["name"].text, "/") && wanted.erase(one["kind"].text) > 0)
-            listings.push_back({fmt::format("{}/{}", path, one["name"].text), one["namespaced"].isTrue(), true});
-        }
-      } catch (const ApiError& error) {
-        noteLeftOut(error);
-      }
-    }
+    for (const Value& version : group["versions"].items())
+      addFrom(group["name"].text, "/apis/" + version["groupVersion"].text);
   }
+  return listings;
 }
 
 void writeListing(KubeApi& api, const std::string& query, std::ofstream& out) {
@@ -106,8 +85,7 @@ int dumpCluster(const DumpSettings& settings) {
   const LoadedPolicy loaded =
       loadPolicy(settings.policy, [](const std::string& path) { return makeSource(path, readWholeFile(path)); });
   KubeApi api(settings.kubeconfig);
-  std::vector<Listing> listings = builtInListings();
-  addCustomListings(api, loaded.policy, listings);
+  const std::vector<Listing> listings = discover(api, kindsToList(loaded.policy));
   Strings exclusions;
   for (const std::string& name : settings.withoutNamespaces) exclusions.push_back("metadata.namespace!=" + name);
   ::umask(S_IRWXG | S_IRWXO);  // pod specs can hold credentials

@@ -302,4 +302,12 @@ bool isReadInFull(std::string_view kind, const Policy& policy) {
          std::ranges::any_of(policy.sites, [&](const TemplateSite& site) { return site.kind == kind; });
 }
 
+GroupKinds kindsToList(const Policy& policy) {
+  GroupKinds kinds;
+  for (const auto& row : relatedKinds()) kinds.emplace(row.apiGroup, row.kind);
+  for (const TemplateSite& site : policy.sites) kinds.emplace(site.apiGroup, site.kind);
+  kinds.erase({"", "Secret"});
+  return kinds;
+}
+
 }  // namespace podberth

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -39,5 +40,8 @@ ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext
 bool wasValidated(const Value& pod);
 // Whether any rule reads more of this kind than its metadata and its size.
 bool isReadInFull(std::string_view kind, const Policy& policy);
+// The kinds to list from a cluster, as API group and kind. Never Secrets. It borrows from the policy.
+using GroupKinds = std::set<std::pair<std::string_view, std::string_view>>;
+GroupKinds kindsToList(const Policy& policy);
 
 }  // namespace podberth
