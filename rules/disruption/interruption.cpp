@@ -30,12 +30,13 @@ Interruption byConsolidation(const EffectiveWorkload& workload, const Evaluation
     return {kCause, true, "this cluster runs no Karpenter"};
   }
   const std::vector<DrainBlock> blocks = kKarpenter.drainBlocksOf(workload, evaluation);
-  for (const std::size_t i :
-       pools != nullptr ? std::span(pools->feasible(workload).fitting) : std::span<const std::size_t>()) {
-    if (pools->at(i).forcesDrains && !blocks.empty())
-      return {kCause, false,
-              fmt::format("NodePool {} has a terminationGracePeriod, so drift overrides its protection",
-                          pools->at(i).name)};
+  if (pools != nullptr && !blocks.empty()) {
+    for (const std::size_t i : pools->feasible(workload).fitting) {
+      if (pools->at(i).forcesDrains)
+        return {kCause, false,
+                fmt::format("NodePool {} has a terminationGracePeriod, so drift overrides its protection",
+                            pools->at(i).name)};
+    }
   }
   if (!blocks.empty()) return {kCause, true, blocks.front().detail};
   return {kCause, false,
