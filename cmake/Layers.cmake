@@ -6,20 +6,12 @@
 #
 # With BUILT_WITH its files join that earlier layer's library and unity batches, which saves compile time.
 function(podberth_layer folder)
-  cmake_parse_arguments(ARG "WITH_SUBFOLDERS" "BUILT_WITH" "USES;LINKS" ${ARGN})
+  cmake_parse_arguments(ARG "" "BUILT_WITH" "USES;LINKS" ${ARGN})
   string(REPLACE "/" "_" target "podberth_${folder}")
   file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
   file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.h")
 
   set(allowed ${folder})
-  if(ARG_WITH_SUBFOLDERS)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
-    file(GLOB subfolders RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${folder}/*")
-    foreach(subfolder IN LISTS subfolders)
-      list(APPEND allowed ${subfolder})
-      set_property(GLOBAL PROPERTY PODBERTH_LIBRARY_${subfolder} ${target})
-    endforeach()
-  endif()
   set(used_libraries "")
   foreach(used IN LISTS ARG_USES)
     get_property(theirs GLOBAL PROPERTY PODBERTH_ALLOWED_${used})
