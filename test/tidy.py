@@ -39,7 +39,7 @@ def sources(build: Path) -> dict[Path, Flags]:
         # The target's name keeps two libraries with equal flags in separate batches.
         target = re.search(r"CMakeFiles/(.*?)\.dir/", entry["command"])
         assert target
-        found[Path(entry["file"])] = (*words[1 : words.index("-o")], f"-DPODBERTH_TARGET={target[1]}")
+        found[Path(entry["file"])] = (*words[1 : words.index("-o")], f'-DPODBERTH_TARGET="{target[1]}"')
     return found
 
 
@@ -94,6 +94,8 @@ def passes(files: list[Path], flags: Flags) -> bool:
 
 def main(build: str, *paths: str) -> int:
     everything = sources(Path(build))
+    if any(file.parent.name == "Unity" for file in everything):
+        sys.exit(f"podberth: {build} hides its sources in unity batches; configure it with -DCMAKE_UNITY_BUILD=OFF")
     chosen: set[Path] = set()
     for path in [Path(one).resolve() for one in paths] or [ROOT]:
         under = [file for file in everything if file.is_relative_to(path)]
