@@ -26,10 +26,12 @@ podberth_layer(rules/checks/support USES rules/engine rules/plan rules/diagnosis
 podberth_layer(rules/checks USES rules/checks/support BUILT_WITH rules/checks/support)
 
 podberth_layer(rules/profiles USES rules/document)
-podberth_layer(rules/terraform USES rules/document/parser)
-podberth_layer(rules/machines USES rules/model rules/profiles BUILT_WITH rules/terraform)
-podberth_layer(rules/importers USES rules/model/reader rules/machines rules/terraform BUILT_WITH rules/terraform)
-podberth_layer(rules/config USES rules/checks rules/importers)
+podberth_layer(rules/terraform/language USES rules/model/primitives LINKS podberth::re2)
+podberth_layer(rules/terraform USES rules/terraform/language BUILT_WITH rules/terraform/language)
+podberth_layer(rules/machines USES rules/model rules/profiles)
+podberth_layer(rules/importers USES rules/model/reader rules/machines rules/terraform BUILT_WITH rules/machines)
+podberth_layer(rules/importers/terraform USES rules/importers BUILT_WITH rules/machines)
+podberth_layer(rules/config USES rules/checks rules/importers/terraform)
 
 file(GLOB profiles CONFIGURE_DEPENDS profiles/*.yaml profiles/*.txt)
 podberth_embed(podberth_rules_profiles embedded_profiles.inc ${profiles})

@@ -11,9 +11,9 @@
 #include "rules/document/parser/split.h"
 #include "rules/document/write.h"
 #include "rules/importers/import.h"
-#include "rules/importers/terraform_source.h"
+#include "rules/importers/terraform/source.h"
 #include "rules/profiles/embedded.h"
-#include "rules/terraform/hcl.h"
+#include "rules/terraform/language/syntax.h"
 
 namespace podberth {
 namespace {
@@ -50,12 +50,51 @@ void layOver(ImportedPools& all, ImportedPools more) {
   std::ranges::move(more.nodes, std::back_inserter(all.nodes));
   std::ranges::move(more.others, std::back_inserter(all.others));
   std::ranges::move(more.notices, std::back_inserter(all.notices));
+  std::ranges::move(more.clusters, std::back_inserter(all.clusters));
 }
 
 struct PoolFile {
-  std::string path;
+  terraform::Root root;  // whose path may be any pool file
   Location reference;
+  std::string cluster;
+  Location clusterLocation;
+  std::optional<InputError> unlessTerraform;
 };
+
+PoolFile readPoolFileEntry(const StrictReader& reader, const Value& entry) {
+  reader.onlyKeys(entry, {"from", "cluster", "varFiles", "vars", "workspace"});
+  PoolFile file{{.path = besideFile(reader, entry["from"]), .vars = entry["vars"], .varsChunk = reader.chunk},
+                reader.chunk.locate(entry["from"])};
+  reader.map(entry["vars"]);
+  for (const Value& path : StrictReader::oneOrMore(entry["varFiles"]))
+    file.root.varFiles.push_back(besideFile(reader, path));
+  if (entry.has("workspace")) file.root.workspace = reader.text(entry["workspace"]);
+  if (entry.has("cluster")) {
+    file.cluster = reader.text(entry["cluster"]);
+    file.clusterLocation = reader.chunk.locate(entry["cluster"]);
+  }
+  for (const char* key : {"varFiles", "vars", "workspace"}) {
+    if (entry.has(key))
+      file.unlessTerraform.emplace(reader.chunk.locate(entry[key]),
+                                   fmt::format("{} is for Terraform source, and {} is none", key, file.root.path));
+  }
+  return file;
+}
+
+void checkClusterChoice(const PoolFile& file, ImportedPools& imported) {
+  Strings names;
+  for (const DeclaredCluster& cluster : imported.clusters) names.push_back(cluster.name);
+  const auto isChosen = [&](const DeclaredCluster& cluster) { return cluster.isCalled(file.cluster); };
+  if (!file.cluster.empty() && std::ranges::none_of(imported.clusters, isChosen))
+    throw InputError(file.clusterLocation, fmt::format("{} has no cluster {}", file.root.path, inQuotes(file.cluster)),
+                     names.empty() ? "it names none, so leave `cluster` out" : "it has " + joinSome(names, 20));
+  if (file.cluster.empty() && names.size() > 1)
+    imported.notices.emplace_back(file.reference.source ? file.reference : imported.clusters.front().location,
+                                  fmt::format("{} holds {}, whose pools are taken as one: {}", file.root.path,
+                                              counted(names.size(), "cluster"), joinSome(names)),
+                                  fmt::format("pick one in the policy, as in `pools: [{{from: {}, cluster: {}}}]`",
+                                              file.root.path, names.front()));
+}
 
 class Loader {
  public:
@@ -78,14 +117,15 @@ class Loader {
       for (const PolicyDocument& document : withPools_) readPools(document);
     }
     std::vector<PoolFile> named;
-    for (const std::string& path : request.poolFiles) named.push_back({path});
+    for (const std::string& path : request.poolFiles) named.push_back({{path}});
     importFiles(named);
     if (unlessAnyPool_ && pools_.pools.empty()) throw InputError(*unlessAnyPool_);
     taintGkeGpuPools(pools_.pools);
     files_.insert(files_.end(), terraformFiles_.begin(), terraformFiles_.end());
     auto fleet = std::make_shared<const Fleet>(std::move(pools_.pools), std::move(pools_.nodes),
                                                std::move(pools_.others), policy_.startupTaints);
-    return {std::move(policy_), std::move(fleet), std::move(layout_), std::move(pools_.notices), std::move(files_)};
+    return {std::move(policy_), std::move(fleet),           std::move(layout_),   std::move(pools_.notices),
+            std::move(files_),  std::move(pools_.clusters), std::move(terraform_)};
   }
 
  private:
@@ -260,8 +300,7 @@ class Loader {
     std::vector<PoolFile> files;
     for (const Value& entry : reader.list(document.root["pools"])) {
       if (entry.has("from") && !entry.has("at")) {
-        reader.onlyKeys(entry, {"from"});
-        files.push_back({besideFile(reader, entry["from"]), reader.chunk.locate(entry["from"])});
+        files.push_back(readPoolFileEntry(reader, entry));
         continue;
       }
       importFiles(std::exchange(files, {}));
@@ -282,16 +321,15 @@ class Loader {
   // The tfvars files that follow Terraform source are its variables.
   void importFiles(std::span<const PoolFile> files) {
     while (!files.empty()) {
-      const PoolFile& file = files.front();
+      PoolFile file = files.front();
       files = files.subspan(1);
-      if (!file.path.ends_with(".tf") && (!listFolder_ || listFolder_(file.path).empty())) {
-        importFile(file.path, file.reference);
+      if (!isTerraformFile(file.root.path) && (!listFolder_ || listFolder_(file.root.path).empty())) {
+        importFile(file);
         continue;
       }
-      Strings variables;
-      for (; !files.empty() && mentions(files.front().path, ".tfvars"); files = files.subspan(1))
-        variables.push_back(files.front().path);
-      importTerraform(file, variables);
+      for (; !files.empty() && mentions(files.front().root.path, ".tfvars"); files = files.subspan(1))
+        file.root.varFiles.push_back(files.front().root.path);
+      importTerraform(file);
     }
   }
 
@@ -301,24 +339,25 @@ class Loader {
     if (!unlessAnyPool_) unlessAnyPool_ = fault;
   }
 
-  void importTerraform(const PoolFile& file, const Strings& variables) {
+  void importTerraform(const PoolFile& file) {
     const auto read = [this](const std::string& path) {
       addUnique(terraformFiles_, path);
       return readFile_(path);
     };
-    const auto list = [this](const std::string& folder) { return listFolder_ ? listFolder_(folder) : Strings(); };
-    ImportedPools imported = importTerraformSource(file.path, variables, {read, list});
+    ImportedPools imported =
+        importTerraformSource(terraform_.emplace_back(TerraformSource{file.root, file.cluster}), read, listFolder_);
+    checkClusterChoice(file, imported);
     if (imported.pools.empty())
       refuseEmpty(
           imported,
-          {file.reference.source ? file.reference : Location::ofFile(file.path),
-           file.path + " holds no node pools that podberth can read",
+          {file.reference.source ? file.reference : Location::ofFile(file.root.path),
+           file.root.path + " holds no node pools that podberth can read",
            "give the Terraform module that declares AKS, EKS or GKE pools, or the output of `terraform show -json`"});
     layOver(pools_, std::move(imported));
   }
 
   static std::optional<PolicyDocument> asPolicyWithPools(const SourcePtr& source) {
-    if (looksLikeTfvars(source->text) || source->text.size() > limits::kWholeListBytes) return std::nullopt;
+    if (terraform::looksLikeTfvars(source->text) || source->text.size() > limits::kWholeListBytes) return std::nullopt;
     for (const Chunk& chunk : splitDocuments(source)) {
       const Value root = parseChunk(chunk);
       if (!root.isNull())
@@ -327,10 +366,12 @@ class Loader {
     return std::nullopt;
   }
 
-  void importFile(const std::string& path, const Location& reference) {
-    within(path, reference, [this](const SourcePtr& source) {
+  void importFile(const PoolFile& file) {
+    within(file.root.path, file.reference, [&](const SourcePtr& source) {
+      if (file.unlessTerraform) throw InputError(*file.unlessTerraform);
       const auto document = asPolicyWithPools(source);
-      ImportedPools imported = document ? ImportedPools() : importPools(source);
+      ImportedPools imported = document ? ImportedPools() : importPools(source, file.cluster);
+      checkClusterChoice(file, imported);
       if (document ? document->root["pools"].isEmpty() : imported.pools.empty()) {
         refuseEmpty(imported,
                     {{source},
@@ -357,6 +398,7 @@ class Loader {
   Strings open_;
   Strings files_;
   Strings terraformFiles_;
+  std::vector<TerraformSource> terraform_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/importers/terraform/source.h"
 #include "rules/model/fleet.h"
 #include "rules/model/policy.h"
 
@@ -48,15 +49,11 @@ struct LoadedPolicy {
   Policy policy;
   FleetPtr fleet;
   RepositoryLayout layout;
-  std::vector<InputError> notices;  // what the pool importers left unknown
-  Strings files;                    // every file that was read
+  std::vector<InputError> notices;         // what the pool importers left unknown
+  Strings files;                           // every file that was read
+  std::vector<DeclaredCluster> clusters;   // that the pool files hold, chosen or not
+  std::vector<TerraformSource> terraform;  // the entries of `pools` that are Terraform source
 };
-
-// Throws InputError if the file cannot be read.
-using FileReader = std::function<SourcePtr(const std::string& path)>;
-
-// The names of the files in a folder. Empty if it is none, or may not be read.
-using FolderLister = std::function<Strings(const std::string& folder)>;
 
 // Throws InputError.
 LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder = {});

@@ -2,22 +2,11 @@
 #include "rules/config/sections.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/parser/split.h"
-#include "rules/terraform/hcl.h"
+#include "rules/terraform/variables.h"
 
 namespace podberth {
 
 namespace {
-
-Value parseAnyLayout(const Chunk& chunk) {
-  if (!looksLikeTfvars(chunk.text())) return parseChunk(chunk);
-  try {
-    return parseTfvars(chunk.text());
-  } catch (const SyntaxError& error) {
-    InputError located = error.in(chunk);
-    located.location.excerpt = {};  // such files hold credentials
-    throw InputError(located);
-  }
-}
 
 void readPoolAt(const StrictReader& reader, const Value& entry, const Field& written, const Chunk& chunk,
                 const Policy& policy, ImportedPools& into) {
@@ -57,9 +46,9 @@ ImportedPools readOwnLayout(const StrictReader& reader, const Value& entry, cons
                   {"name", "machineType", "minNodes", "maxNodes", "labels", "taints", "zones", "maxPods", "spot"});
   ImportedPools pools;
   Strings used;
-  for (const Chunk& chunk :
-       looksLikeTfvars(source->text) ? std::vector{Chunk::whole(source)} : splitDocuments(source)) {
-    const Value document = parseAnyLayout(chunk);
+  const bool isTfvars = terraform::looksLikeTfvars(source->text);
+  for (const Chunk& chunk : isTfvars ? std::vector{Chunk::whole(source)} : splitDocuments(source)) {
+    const Value document = isTfvars ? terraform::parseTfvars(source) : parseChunk(chunk);
     for (const Field& written : Field(document).select(reader.text(entry["at"]))) {
       if (!written->isMap())
         throw InputError(chunk.locate(*written),

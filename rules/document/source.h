@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "rules/document/value.h"
 
@@ -26,6 +27,12 @@ struct Source {
   void relieveSometimes() const;
 };
 using SourcePtr = std::shared_ptr<const Source>;
+
+// Throws InputError if the file cannot be read.
+using FileReader = std::function<SourcePtr(const std::string& path)>;
+
+// The names of the files in a folder. Empty if it is none, or may not be read.
+using FolderLister = std::function<std::vector<std::string>(const std::string& folder)>;
 
 // Both throw InputError for an encoding that kubectl would not read.
 SourcePtr makeSource(std::string name, std::string bytes);

@@ -10,6 +10,12 @@
 
 namespace podberth {
 
+Value Value::unknown() {
+  Value made;
+  made.isUnknown = true;
+  return made;
+}
+
 Value Value::number(double value) {
   // Go's JSON encoder, which stands between a manifest and the API server, uses exponents only outside this range.
   const bool plain = value == 0 || (std::abs(value) >= 1e-6 && std::abs(value) < 1e21);
@@ -99,6 +105,8 @@ void Value::dropRepeatedKeys() {
   std::ranges::reverse(kept);
   children = std::move(kept);
 }
+
+bool holdsUnknown(const Value& value) { return value.isUnknown || std::ranges::any_of(value.children, holdsUnknown); }
 
 bool holdsPlaceholder(const Value& value) {
   return isPlaceholder(value.text) || isPlaceholder(value.key) || std::ranges::any_of(value.children, holdsPlaceholder);

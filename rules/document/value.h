@@ -27,6 +27,7 @@ struct Value {
   Style style = Style::Plain;
   bool shared : 1 = false;         // an anchor or a merge key uses its text in several places
   bool repeated : 1 = false;       // it replaced another value of the same key
+  bool isUnknown : 1 = false;      // a null in place of what only Terraform can work out
   bool merged = false;             // it came in through `<<`, so its key is written elsewhere
   std::uint32_t skippedBytes = 0;  // the JSON size of children that the reader was told to leave out
   Span span;
@@ -48,6 +49,7 @@ struct Value {
   template <class Item>
   Value(const std::optional<Item>& value) : Value(value ? Value(*value) : Value()) {}
 
+  static Value unknown();
   static Value number(double value);
   static Value map(std::initializer_list<std::pair<std::string_view, Value>> members = {});
   static Value list(std::initializer_list<Value> items = {});
@@ -90,6 +92,7 @@ struct Value {
 // Gives every value in the tree this span: for a tree parsed from other text than its findings point into.
 void moveTo(Value& value, Span span);
 
+bool holdsUnknown(const Value& value);
 // Whether isPlaceholder holds for any key or text in it.
 bool holdsPlaceholder(const Value& value);
 // Maps are merged key by key, and all else is replaced, as Helm does with values.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "rules/terraform/hcl.h"
-
 namespace podberth {
 namespace {
 
@@ -39,8 +37,18 @@ void addAzureKarpenterLabels(NodeShape& shape, bool spot) {
 
 }  // namespace
 
-PoolDraft::PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Value& where, Provider provider)
-    : pool{.name = std::move(name), .location = chunk.locate(where)}, chunk_(std::move(chunk)), into_(into) {
+void ImportedPools::within(const DeclaredCluster& cluster, const std::function<void()>& import) {
+  if (std::ranges::count(clusters, cluster.name, &DeclaredCluster::name) == 0) clusters.push_back(cluster);
+  if (!chosenCluster.empty() && !cluster.isCalled(chosenCluster)) return;
+  const std::size_t poolsBefore = pools.size();
+  const std::size_t othersBefore = others.size();
+  import();
+  for (Pool& pool : std::span(pools).subspan(poolsBefore)) pool.cluster = cluster.name;
+  for (OtherCapacity& other : std::span(others).subspan(othersBefore)) other.cluster = cluster.name;
+}
+
+PoolDraft::PoolDraft(Locator locator, ImportedPools& into, std::string name, const Value& where, Provider provider)
+    : pool{.name = std::move(name), .location = locator.locate(where)}, locator_(std::move(locator)), into_(into) {
   shape.provider = provider;
   if (trim(pool.name).empty())
     throw InputError(pool.location, "this pool has no name", "give it one, as its cloud would refuse it too");
@@ -48,8 +56,8 @@ PoolDraft::PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const V
 
 void PoolDraft::refuse(const Value& value, std::string_view wanted) const {
   const std::string what = value.key.empty() ? "an entry" : value.key;
-  Location location = chunk_.locate(value);
-  if (!isExpression(value))
+  Location location = locator_.locate(value);
+  if (!value.isUnknown)
     throw InputError(location, fmt::format("pool {}: {} is {}, not {}", pool.name, what, kindName(value), wanted));
   throw InputError(location,
                    fmt::format("pool {}: {} is an expression, which only Terraform can evaluate", pool.name, what),
@@ -59,28 +67,28 @@ void PoolDraft::refuse(const Value& value, std::string_view wanted) const {
 void PoolDraft::notice(const Value& where, const std::string& what) {
   // A default is written nowhere.
   const bool isWritten = where.span.end > 0 || where.keySpan.end > 0;
-  into_.notices.emplace_back(isWritten ? chunk_.locate(where) : pool.location,
+  into_.notices.emplace_back(isWritten ? locator_.locate(where) : pool.location,
                              fmt::format("pool {}: {}", pool.name, what));
 }
 
 const std::string& PoolDraft::text(const Value& value) const {
-  if (value.isCollection() || isExpression(value)) refuse(value, "a string");
+  if (value.isCollection() || value.isUnknown) refuse(value, "a string");
   return value.text;
 }
 
 std::optional<std::int64_t> PoolDraft::count(const Value& value) const {
-  if (value.isNull() && !isExpression(value)) return std::nullopt;
+  if (value.isNull() && !value.isUnknown) return std::nullopt;
   if (value.integer().value_or(-1) < 0) refuse(value, "a whole number of 0 or more");
   return readCount(value);
 }
 
 void PoolDraft::readLabels(const Value& map) {
-  if (isExpression(map) || (!map.isMap() && !map.isEmpty())) refuse(map, "a map");
+  if (map.isUnknown || (!map.isMap() && !map.isEmpty())) refuse(map, "a map");
   for (const Value& label : map.members()) shape.labels[label.key] = text(label);
 }
 
 void PoolDraft::readTaints(const Value& taints) {
-  if (isExpression(taints) || (!taints.isCollection() && !taints.isNull())) refuse(taints, "a list");
+  if (taints.isUnknown || (!taints.isCollection() && !taints.isNull())) refuse(taints, "a list");
   for (const Value& entry : taints.children) {
     Taint taint;
     if (entry.isMap()) {
@@ -91,19 +99,19 @@ void PoolDraft::readTaints(const Value& taints) {
       taint = Taint::parse(text(entry));
     }
     shape.taints.push_back(taint);
-    pool.declaredTaints.push_back({std::move(taint), chunk_.locate(entry)});
+    pool.declaredTaints.push_back({std::move(taint), locator_.locate(entry)});
   }
 }
 
 void PoolDraft::readBounds(const Value& least, const Value& most, std::int64_t zones) {
   if (const auto nodes = count(least)) {
     pool.minNodes = asCount(*nodes * zones);
-    if (least.span.end > 0) pool.minNodesLocation = chunk_.locate(least);
+    if (least.span.end > 0) pool.minNodesLocation = locator_.locate(least);
   }
   if (const auto nodes = count(most)) {
     pool.maxNodes = asCount(*nodes * zones);
     if (zones > 1) pool.maxNodesPerZone = nodes;
-    if (most.span.end > 0) pool.maxNodesLocation = chunk_.locate(most);
+    if (most.span.end > 0) pool.maxNodesLocation = locator_.locate(most);
   }
 }
 

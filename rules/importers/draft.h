@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,24 @@ struct ImportedPools {
   std::vector<Pool> pools;
   std::vector<Pool> nodes;  // the Nodes behind any pools that came from a dump
   std::vector<OtherCapacity> others;
-  std::vector<InputError> notices;  // what was left unknown, and so will not be checked
+  std::vector<InputError> notices;        // what was left unknown, and so will not be checked
+  std::vector<DeclaredCluster> clusters;  // all that were seen
+  std::string chosenCluster;              // set beforehand, to leave out what belongs to the others
+
+  // Runs `import` unless another cluster is chosen. What it adds belongs to this one.
+  void within(const DeclaredCluster& cluster, const std::function<void()>& import);
+};
+
+// Finds where a value was written: in one chunk, or in any of the files of a Terraform module.
+class Locator {
+ public:
+  Locator(const Chunk& chunk) : locate_([chunk](const Value& value) { return chunk.locate(value); }) {}
+  explicit Locator(std::function<Location(const Value&)> locate) : locate_(std::move(locate)) {}
+
+  Location locate(const Value& value) const { return locate_(value); }
+
+ private:
+  std::function<Location(const Value&)> locate_;
 };
 
 // One pool while an importer reads it. Readers throw InputError for a value that they cannot evaluate.
@@ -24,7 +42,7 @@ class PoolDraft {
   enum class Management : std::uint8_t { None, GeneratedName, Full };
 
   // `where` is the node to point at for the pool as a whole.
-  PoolDraft(Chunk chunk, ImportedPools& into, std::string name, const Value& where, Provider provider);
+  PoolDraft(Locator locator, ImportedPools& into, std::string name, const Value& where, Provider provider);
 
   void readLabels(const Value& map);
   // Strings such as "key=value:NoSchedule", maps of key, value and effect, or one map from key to "value:Effect".
@@ -60,7 +78,7 @@ class PoolDraft {
   [[noreturn]] void refuse(const Value& value, std::string_view wanted) const;
   NodeShape shapeFor(bool spot) const;
 
-  Chunk chunk_;
+  Locator locator_;
   ImportedPools& into_;
 };
 

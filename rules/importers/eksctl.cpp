@@ -85,19 +85,26 @@ void importNodeGroup(const Value& cluster, const Value& group, bool managed, con
   draft.finish();
 }
 
-}  // namespace
-
-bool importEksctl(const Value& document, const Chunk& chunk, ImportedPools& into) {
-  if (!document["apiVersion"].text.starts_with("eksctl.io/")) return false;
+void importEksctlCluster(const Value& document, const Chunk& chunk, ImportedPools& into) {
   for (const Value& group : document["nodeGroups"].items()) importNodeGroup(document, group, false, chunk, into);
   for (const Value& group : document["managedNodeGroups"].items()) importNodeGroup(document, group, true, chunk, into);
   if (const Value& autoMode = document["autoModeConfig"]; autoMode["enabled"].isTrue())
     addEksAutoMode(
         autoMode["nodePools"].isList() ? autoMode["nodePools"].strings() : Strings{"general-purpose", "system"},
-        autoMode, chunk, into);
+        {autoMode, autoMode, chunk}, into);
   for (const Value& profile : document["fargateProfiles"].items())
-    addFargateProfile(profile["name"].text, profile["selectors"], into);
-  if (document["karpenter"].isMap()) into.others.push_back({"a NodePool of Karpenter"});
+    addFargateProfile(profile["name"].text, profile["selectors"], {profile, profile, chunk}, into);
+  if (const Value& karpenter = document["karpenter"]; karpenter.isMap())
+    addUnreadCapacity("a NodePool of Karpenter", {Value::null(), karpenter, chunk}, into);
+}
+
+}  // namespace
+
+bool importEksctl(const Value& document, const Chunk& chunk, ImportedPools& into) {
+  if (!document["apiVersion"].text.starts_with("eksctl.io/")) return false;
+  const Value& name = document["metadata"]["name"];
+  into.within({name.text, Provider::Eks, false, chunk.locate(name)},
+              [&] { importEksctlCluster(document, chunk, into); });
   return true;
 }
 

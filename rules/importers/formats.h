@@ -12,7 +12,7 @@ bool importAksPool(const Value& document, const Chunk& chunk, ImportedPools& int
 bool importGkePool(const Value& document, const Chunk& chunk, ImportedPools& into);
 bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& into);
 // A NodePool, with the node classes of its file.
-void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Chunk& chunk,
+void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Locator& locator,
                      ImportedPools& into);
 // Sets the bounds of a MachineSet that has been imported already.
 void applyMachineAutoscaler(const Value& document, const Chunk& chunk, ImportedPools& into);

@@ -2,7 +2,6 @@
 #include "rules/importers/formats.h"
 #include "rules/model/primitives/pattern.h"
 #include "rules/profiles/embedded.h"
-#include "rules/terraform/hcl.h"
 
 // The variables of the viya4-iac Terraform projects.
 namespace podberth {
@@ -58,14 +57,14 @@ class IacImport {
  private:
   const Value& variable(const std::string& name) const {
     const Value& given = variables_[name];
-    return given.isNull() && !isExpression(given) ? defaults_[name] : given;
+    return given.isNull() && !given.isUnknown ? defaults_[name] : given;
   }
 
   void requireMap(const Value& value) const {
     if (value.isMap()) return;
     throw InputError(
         chunk_.locate(value),
-        value.key + (isExpression(value) ? " is an expression, which only Terraform can evaluate" : " is not a map"),
+        value.key + (value.isUnknown ? " is an expression, which only Terraform can evaluate" : " is not a map"),
         "write the pools out, or give podberth the output of `terraform show -json`");
   }
 
@@ -81,7 +80,7 @@ class IacImport {
   static Strings zonesIn(std::initializer_list<const Value*> settings) {
     for (const Value* setting : settings) {
       if (setting->isList()) return setting->strings();
-      if (isExpression(*setting)) return {};
+      if (setting->isUnknown) return {};
       Strings zones;
       for (const std::string_view zone : split(setting->text, ',')) zones.emplace_back(trim(zone));
       if (!setting->text.empty()) return zones;
@@ -162,8 +161,8 @@ bool importIacVariables(const Value& document, const Chunk& chunk, ImportedPools
   if (!flavour) {
     const Value& pools = document["node_pools"];
     throw InputError(chunk.locate(pools.key.empty() ? document["location"] : pools),
-                     isExpression(pools) ? "node_pools is an expression, which only Terraform can evaluate"
-                                         : "these variables do not say which cloud they are for",
+                     pools.isUnknown ? "node_pools is an expression, which only Terraform can evaluate"
+                                     : "these variables do not say which cloud they are for",
                      "set location or default_nodepool_vm_type, or give podberth the output of `terraform show -json`");
   }
   IacImport(document, *flavour, chunk, into).run();

@@ -4,7 +4,7 @@
 #include "rules/document/parser/split.h"
 #include "rules/importers/formats.h"
 #include "rules/importers/other_capacity.h"
-#include "rules/terraform/hcl.h"
+#include "rules/terraform/variables.h"
 
 namespace podberth {
 namespace {
@@ -26,14 +26,14 @@ struct PoolFile {
       nodePools.emplace_back(document, chunk);
     if (kind == "Provisioner" && document["apiVersion"].text.starts_with("karpenter.sh/"))
       addUnreadNodes("Provisioner " + document["metadata"]["name"].text, kProvisionerUnread,
-                     chunk.locate(document["kind"]), result);
+                     {document, document["kind"], chunk}, result);
     if (kind.ends_with("NodeClass")) nodeClasses.push_back(document);
     if (kind == "MachineAutoscaler") machineAutoscalers.emplace_back(document, chunk);
     if (document["autoscaling"]["enableNodeAutoprovisioning"].isTrue() || document["autopilot"]["enabled"].isTrue())
-      addAutoProvisioning("GKE's node auto-provisioning", Provider::Gke, document["name"], chunk, result);
+      addAutoProvisioning(Provider::Gke, {document["autoscaling"], document["name"], chunk}, result);
     if (document["nodeProvisioningProfile"]["mode"].text == "Auto")
-      addAutoProvisioning("AKS's node auto-provisioning", Provider::Aks, document["nodeProvisioningProfile"], chunk,
-                          result);
+      addAutoProvisioning(Provider::Aks,
+                          {document["nodeProvisioningProfile"], document["nodeProvisioningProfile"], chunk}, result);
     for (const auto import :
          {importMachineSet, importEksctl, importTerraformJson, importAksPool, importGkePool, importIacVariables}) {
       if (import(document, chunk, result)) return;
@@ -44,24 +44,14 @@ struct PoolFile {
       for (const Value& item : list->items()) importDocument(item, chunk, document.isList() ? listKind : kind);
     }
   }
-
-  void importVariables(const Chunk& chunk) {
-    try {
-      importIacVariables(parseTfvars(chunk.text()), chunk, result);
-    } catch (const SyntaxError& error) {
-      InputError located = error.in(chunk);
-      located.location.excerpt = {};  // such files hold credentials
-      throw InputError(located);
-    }
-  }
 };
 
 }  // namespace
 
-ImportedPools importPools(const SourcePtr& source) {
-  PoolFile file;
-  if (looksLikeTfvars(source->text)) {
-    file.importVariables(Chunk::whole(source));
+ImportedPools importPools(const SourcePtr& source, const std::string& cluster) {
+  PoolFile file{{.chosenCluster = cluster}};
+  if (terraform::looksLikeTfvars(source->text)) {
+    importIacVariables(terraform::parseTfvars(source), Chunk::whole(source), file.result);
   } else {
     for (const Chunk& chunk : splitDocuments(source, LargeLists::SplitIntoItems)) {
       file.importDocument(parseChunk(chunk), chunk, chunk.list ? std::string_view((*chunk.list)["kind"].text) : "");

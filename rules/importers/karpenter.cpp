@@ -7,7 +7,7 @@ namespace podberth {
 namespace {
 
 // Karpenter adds Gte and Lte to Kubernetes' operators.
-Requirement readKarpenterRequirement(const Value& value, const Chunk& chunk) {
+Requirement readKarpenterRequirement(const Value& value, const Locator& locator) {
   Requirement requirement = Requirement::read(value);
   const std::string& op = value["operator"].text;
   const auto bound = readCount(value["values"].first());
@@ -16,7 +16,7 @@ Requirement readKarpenterRequirement(const Value& value, const Chunk& chunk) {
         requirement.key, op == "Gte" ? Operator::Gt : Operator::Lt, {std::to_string(*bound + (op == "Gte" ? -1 : 1))}};
   }
   if (requirement.op == Operator::Invalid)
-    throw InputError(chunk.locate(value), "this requirement has no operator that Karpenter knows");
+    throw InputError(locator.locate(value), "this requirement has no operator that Karpenter knows");
   return requirement;
 }
 
@@ -61,12 +61,13 @@ void readKubelet(const Value& spec, const std::vector<Value>& nodeClasses, Kubel
 
 }  // namespace
 
-void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Chunk& chunk,
+void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Locator& locator,
                      ImportedPools& into) {
   const Value& name = document["metadata"]["name"];
   const Value& spec = document["spec"];
   const Value& value = spec["template"]["spec"];
-  PoolDraft draft(chunk, into, name.text, name.isNull() ? document : name, providerOfNodeClass(value["nodeClassRef"]));
+  PoolDraft draft(locator, into, name.text, name.isNull() ? document : name,
+                  providerOfNodeClass(value["nodeClassRef"]));
   draft.pool.kind = "NodePool";
   draft.pool.autoscaler = AutoscalerKind::Karpenter;
   draft.management = PoolDraft::Management::None;
@@ -79,7 +80,7 @@ void importKarpenter(const Value& document, const std::vector<Value>& nodeClasse
   bool capacityStated = false;
   bool namesTypes = false;
   for (const Value& entry : value["requirements"].items()) {
-    Requirement requirement = readKarpenterRequirement(entry, chunk);
+    Requirement requirement = readKarpenterRequirement(entry, locator);
     if (requirement.key == kKarpenterCapacityLabel) {
       applyCapacityTypes(requirement, draft);
       capacityStated = true;

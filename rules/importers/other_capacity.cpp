@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "rules/document/write.h"
+
 namespace podberth {
 
 namespace {
@@ -19,25 +21,35 @@ Pattern wildcardPattern(const Value& written) {
   }
 }
 
-PoolDraft growingPool(std::string name, Provider provider, const Value& where, const Chunk& chunk,
-                      ImportedPools& into) {
-  PoolDraft draft(chunk, into, std::move(name), where, provider);
+PoolDraft growingPool(std::string name, Provider provider, const Declaration& declaration, ImportedPools& into) {
+  PoolDraft draft(declaration.locator, into, std::move(name), declaration.where, provider);
   draft.management = PoolDraft::Management::None;
   draft.pool.minNodes = 0;
   return draft;
 }
 
+OtherCapacity& addOther(std::string name, const Declaration& declaration, ImportedPools& into) {
+  return into.others.emplace_back(OtherCapacity{.name = std::move(name),
+                                                .location = declaration.locator.locate(declaration.where),
+                                                .digest = std::hash<std::string>()(toJson(declaration.whole))});
+}
+
 }  // namespace
 
-void addUnreadNodes(const std::string& name, std::string_view why, Location where, ImportedPools& into) {
-  into.others.push_back({"a node of " + name});
-  into.notices.emplace_back(std::move(where),
+void addUnreadCapacity(std::string name, const Declaration& declaration, ImportedPools& into) {
+  addOther(std::move(name), declaration, into).isUnread = true;
+}
+
+void addUnreadNodes(const std::string& name, std::string_view why, const Declaration& declaration,
+                    ImportedPools& into) {
+  addUnreadCapacity("a node of " + name, declaration, into);
+  into.notices.emplace_back(into.others.back().location,
                             fmt::format("{}: {}, so a pod that fits no pool gets no error", name, why));
 }
 
-void addEksAutoMode(const Strings& pools, const Value& where, const Chunk& chunk, ImportedPools& into) {
+void addEksAutoMode(const Strings& pools, const Declaration& declaration, ImportedPools& into) {
   for (const std::string& name : pools) {
-    PoolDraft draft = growingPool("auto-mode-" + name, Provider::Eks, where, chunk, into);
+    PoolDraft draft = growingPool("auto-mode-" + name, Provider::Eks, declaration, into);
     draft.shape.labels = {{"karpenter.sh/nodepool", name},
                           {std::string(kKarpenterCapacityLabel), "on-demand"},
                           {"eks.amazonaws.com/compute-type", "auto"},
@@ -45,11 +57,12 @@ void addEksAutoMode(const Strings& pools, const Value& where, const Chunk& chunk
     if (name == "system") draft.shape.taints.push_back({"CriticalAddonsOnly", "", std::string(kNoSchedule)});
     draft.finish();
   }
-  into.others.push_back({"a NodePool of EKS Auto Mode"});
+  addOther("a NodePool of EKS Auto Mode", declaration, into);
 }
 
-void addFargateProfile(const std::string& name, const Value& selectors, ImportedPools& into) {
-  OtherCapacity& profile = into.others.emplace_back(OtherCapacity{fmt::format("Fargate profile {}", name)});
+void addFargateProfile(const std::string& name, const Value& selectors, const Declaration& declaration,
+                       ImportedPools& into) {
+  OtherCapacity& profile = addOther("Fargate profile " + name, declaration, into);
   for (const Value& selector : selectors.items()) {
     Match& match = profile.takes.emplace_back(Match{wildcardPattern(selector["namespace"])});
     for (const Value& label : selector["labels"].members())
@@ -57,11 +70,9 @@ void addFargateProfile(const std::string& name, const Value& selectors, Imported
   }
 }
 
-void addAutoProvisioning(std::string name, Provider provider, const Value& where, const Chunk& chunk,
-                         ImportedPools& into) {
-  PoolDraft draft = growingPool("auto-provisioned", provider, where, chunk, into);
-  draft.finish();
-  into.others.push_back({std::move(name)});
+void addAutoProvisioning(Provider provider, const Declaration& declaration, ImportedPools& into) {
+  growingPool("auto-provisioned", provider, declaration, into).finish();
+  addOther(fmt::format("{}'s node auto-provisioning", provider == Provider::Gke ? "GKE" : "AKS"), declaration, into);
 }
 
 }  // namespace podberth

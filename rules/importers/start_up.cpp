@@ -1,7 +1,5 @@
 #include "rules/importers/start_up.h"
 
-#include "rules/terraform/hcl.h"
-
 namespace podberth {
 
 // eksctl's variables hold just what the group declares.
@@ -12,7 +10,7 @@ void StartUpSettings::add(std::string_view script) {
 }
 
 void StartUpSettings::addAllIn(const Value& scripts) {
-  if (isExpression(scripts)) labels = taints = true;
+  if (scripts.isUnknown) labels = taints = true;
   add(scripts.text);
   for (const Value& part : scripts.children) addAllIn(part);
 }

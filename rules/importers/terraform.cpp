@@ -4,14 +4,14 @@
 #include "rules/importers/formats.h"
 #include "rules/importers/other_capacity.h"
 #include "rules/importers/terraform.h"
+#include "rules/importers/terraform_clusters.h"
 #include "rules/importers/terraform_unknowns.h"
-#include "rules/terraform/hcl.h"
 
 // `terraform show -json`, of a plan or of state.
 namespace podberth {
 namespace {
 
-bool holdsUnknown(const Value& value) { return value.isTrue() || std::ranges::any_of(value.children, holdsUnknown); }
+bool marksUnknown(const Value& value) { return value.isTrue() || std::ranges::any_of(value.children, marksUnknown); }
 
 const Value* findAnywhere(const Value& value, const StringViews& keys) {
   for (const Value& child : value.children) {
@@ -21,46 +21,63 @@ const Value* findAnywhere(const Value& value, const StringViews& keys) {
   return nullptr;
 }
 
-void gatherResources(const Value& module, const Chunk& chunk, std::vector<TerraformResource>& resources) {
+void gatherResources(const Value& module, std::vector<TerraformResource>& resources) {
   for (const Value& resource : module["resources"].items()) {
-    if (resource["mode"].text != "data") resources.push_back({resource, chunk});
+    if (resource["mode"].text != "data") resources.push_back({resource});
   }
-  for (const Value& child : module["child_modules"].items()) gatherResources(child, chunk, resources);
+  for (const Value& child : module["child_modules"].items()) gatherResources(child, resources);
 }
 
+// Takes out of a NodePool what it may do without. False if what is unknown decides which nodes it makes.
+bool widenUnknowns(Value& pool) {
+  Value* spec = pool.find("spec");
+  Value* nodes = spec != nullptr ? spec->find("template") : nullptr;
+  if (nodes == nullptr || !nodes->isMap()) return !holdsUnknown(pool);
+  if (Value* limits = spec->find("limits")) std::erase_if(limits->children, holdsUnknown);
+  std::erase_if(spec->children, [](const Value& one) { return one.isUnknown; });
+  const Value& own = (*nodes)["spec"];
+  return !pool["metadata"].isUnknown && !pool["metadata"]["name"].isUnknown && !own.isUnknown &&
+         !(*nodes)["metadata"].isUnknown && !holdsUnknown((*nodes)["metadata"]["labels"]) &&
+         !holdsUnknown(own["requirements"]) && !holdsUnknown(own["taints"]);
+}
+
+// The resources of one cluster, or those whose cluster is not known.
 class TerraformImport {
  public:
-  TerraformImport(const Value& document, ImportedPools& into) : document_(document), into_(into) {}
+  // `cluster` has the settings that its pools inherit. It is null if the pools must say all themselves.
+  TerraformImport(const Value& document, const Value& cluster, const Locator& locator, ImportedPools& into)
+      : document_(document), cluster_(cluster), locator_(locator), into_(into), poolsBefore_(into.pools.size()) {}
 
-  void import(const TerraformResource& one) {
-    chunk_ = one.chunk;
-    importResource(one.resource);
-  }
-
-  void importNodePools() const {
-    for (const auto& [pool, chunk] : nodePools_) importKarpenter(pool, nodeClasses_, chunk, into_);
-  }
-
-  // State lists each GKE pool twice: as a resource, and inside its cluster.
-  void importInlineGkePools() {
-    for (const auto& [cluster, chunk] : gkeClusters_) {
-      chunk_ = chunk;
-      const Value& values = (*cluster)["values"];
-      for (const Value& pool : values["node_pool"].items()) {
-        if (isExpression(pool)) {
-          leaveOpen(*cluster, "only Terraform can tell which pools it makes");
-        } else if (std::ranges::find(into_.pools, pool["name"].text, &Pool::name) == into_.pools.end()) {
-          importGke(*cluster, pool, nameOf(*cluster, pool));
-        }
-      }
-      if (values["node_pool"].isEmpty() && !values["remove_default_node_pool"].isTrue() &&
-          !values["enable_autopilot"].isTrue()) {
-        importGke(*cluster, values, "default-pool");
-      }
+  void run(const std::vector<const TerraformResource*>& resources) {
+    for (const TerraformResource* one : resources) {
+      into_.notices.insert(into_.notices.end(), one->notices.begin(), one->notices.end());
+      if (!one->whyUnread.empty()) leaveOpen(one->resource, one->whyUnread);
+      importResource(one->resource);
     }
+    for (const TerraformResource* one : resources) {
+      if (one->resource["type"].text == "google_container_cluster") importInlineGkePools(one->resource);
+    }
+    for (const Value& pool : nodePools_) importKarpenter(pool, nodeClasses_, locator_, into_);
   }
 
  private:
+  // State lists each GKE pool twice: as a resource, and inside its cluster.
+  void importInlineGkePools(const Value& cluster) {
+    const Value& values = cluster["values"];
+    for (const Value& pool : values["node_pool"].items()) {
+      if (pool.isUnknown) {
+        leaveOpen(cluster, kPoolsUnknown);
+      } else if (std::ranges::count(std::span(into_.pools).subspan(poolsBefore_), pool["name"].text, &Pool::name) ==
+                 0) {
+        importGke(cluster, pool, nameOf(cluster, pool));
+      }
+    }
+    if (values["node_pool"].isEmpty() && !values["remove_default_node_pool"].isTrue() &&
+        !values["enable_autopilot"].isTrue()) {
+      importGke(cluster, values, "default-pool");
+    }
+  }
+
   static std::string nameOf(const Value& resource, const Value& values) {
     for (const Value* name : {&values["name"], &values["node_group_name"], &values["node_group_name_prefix"],
                               &values["name_prefix"], &resource["index"]}) {
@@ -70,7 +87,7 @@ class TerraformImport {
   }
 
   void leaveOpen(const Value& resource, std::string_view why) const {
-    addUnreadNodes(resource["address"].text, why, chunk_.locate(resource["address"]), into_);
+    addUnreadNodes(resource["address"].text, why, {resource, resource["address"], locator_}, into_);
   }
 
   void importResource(const Value& resource) {
@@ -80,7 +97,6 @@ class TerraformImport {
     if (type == "azurerm_kubernetes_cluster_node_pool") importAks(resource, values, values["mode"].text == "System");
     if (type == "aws_eks_node_group") importEks(resource, values);
     if (type == "google_container_node_pool") importGke(resource, values, nameOf(resource, values));
-    if (type == "google_container_cluster") gkeClusters_.emplace_back(&resource, chunk_);
     importOtherCapacity(resource);
     if (type == "kubernetes_manifest") keepManifest(values["manifest"], resource);
     if (type == "kubectl_manifest") keepManifestText(values["yaml_body"], resource);
@@ -89,38 +105,46 @@ class TerraformImport {
   void importOtherCapacity(const Value& resource) {
     const std::string& type = resource["type"].text;
     const Value& values = resource["values"];
-    const Value& where = resource["address"];
-    const auto mayBeOn = [](const Value& block) {
-      return isExpression(block) || isExpression(block["enabled"]) || block["enabled"].isTrue();
+    const Declaration declaration{resource, resource["address"], locator_};
+    const auto isOn = [&](const Value& block, const Value& setting) {
+      if (block.isUnknown || setting.isUnknown)
+        leaveOpen(resource, "only Terraform can tell whether it makes nodes on demand");
+      return setting.isTrue();
     };
-    if (const Value& compute = values["compute_config"].first(); type == "aws_eks_cluster" && mayBeOn(compute))
-      addEksAutoMode(compute["node_pools"].strings(), where, chunk_, into_);
+    if (const Value& compute = values["compute_config"].first();
+        type == "aws_eks_cluster" && isOn(compute, compute["enabled"]))
+      addEksAutoMode(compute["node_pools"].strings(), declaration, into_);
     if (type == "aws_eks_fargate_profile")
-      addFargateProfile(values["fargate_profile_name"].text, values["selector"], into_);
-    if (type == "google_container_cluster" &&
-        (mayBeOn(values["cluster_autoscaling"].first()) || values["enable_autopilot"].isTrue()))
-      addAutoProvisioning("GKE's node auto-provisioning", Provider::Gke, where, chunk_, into_);
+      addFargateProfile(values["fargate_profile_name"].text, values["selector"], declaration, into_);
+    if (const Value& scaling = values["cluster_autoscaling"].first();
+        type == "google_container_cluster" &&
+        (isOn({}, values["enable_autopilot"]) || isOn(scaling, scaling["enabled"])))
+      addAutoProvisioning(Provider::Gke, declaration, into_);
     if (values["node_provisioning_profile"].first()["mode"].text == "Auto")
-      addAutoProvisioning("AKS's node auto-provisioning", Provider::Aks, where, chunk_, into_);
+      addAutoProvisioning(Provider::Aks, declaration, into_);
     if (type == "azapi_resource" && mentions(values["type"].text, "Microsoft.ContainerService/managedClusters"))
       leaveOpen(resource, "it may make nodes, and podberth does not read it");
     if (!values["aci_connector_linux"].isEmpty()) leaveOpen(resource, "it has virtual nodes");
     if (type == "helm_release" && values["chart"].text.ends_with("karpenter"))
-      into_.others.push_back({"a NodePool of Karpenter"});
+      addUnreadCapacity("a NodePool of Karpenter", {values["chart"], resource["address"], locator_}, into_);
     const auto joinsCluster = [](const Value& tag) { return tag["key"].text.starts_with("kubernetes.io/cluster/"); };
     if (type == "aws_autoscaling_group" && std::ranges::any_of(values["tag"].items(), joinsCluster))
-      into_.others.push_back({"self-managed group " + where.text});
+      addUnreadCapacity("self-managed group " + resource["address"].text, declaration, into_);
   }
 
   void keepManifest(Value manifest, const Value& resource) {
     if (manifest["kind"].text == "Provisioner") leaveOpen(resource, kProvisionerUnread);
-    if (holdsExpression(manifest)) {
-      if (manifest["kind"].text == "NodePool") leaveOpen(resource, "only Terraform can tell what its NodePool says");
+    if (manifest["kind"].text.ends_with("NodeClass") && !manifest["spec"].isUnknown &&
+        !holdsUnknown(manifest["spec"]["kubelet"]))
+      nodeClasses_.push_back(manifest);
+    const Value& version = manifest["apiVersion"];
+    if (manifest["kind"].text != "NodePool" || (version.isString() && !version.text.starts_with("karpenter.sh/")))
       return;
+    if (widenUnknowns(manifest)) {
+      nodePools_.push_back(std::move(manifest));
+    } else {
+      leaveOpen(resource, "only Terraform can tell what its NodePool says");
     }
-    if (manifest["kind"].text.ends_with("NodeClass")) nodeClasses_.push_back(manifest);
-    if (manifest["kind"].text == "NodePool" && manifest["apiVersion"].text.starts_with("karpenter.sh/"))
-      nodePools_.push_back({std::move(manifest), chunk_});
   }
 
   void keepManifestText(const Value& text, const Value& resource) {
@@ -156,7 +180,7 @@ class TerraformImport {
   void finish(const Value& resource, const UnknownSettings& unknowns, PoolDraft& draft) const {
     const auto isUnknown = [&](const StringViews& keys) {
       const Value* unknown = findAnywhere(unknownsOf(resource), keys);
-      return unknown != nullptr && holdsUnknown(*unknown) &&
+      return unknown != nullptr && marksUnknown(*unknown) &&
              (!document_.has("configuration") ||
               isConfigured(document_["configuration"]["root_module"], resource, keys));
     };
@@ -179,7 +203,7 @@ class TerraformImport {
 
   void importAks(const Value& resource, Value values, bool system) const {
     const UnknownSettings unknowns(values);
-    PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Aks);
+    PoolDraft draft(locator_, into_, nameOf(resource, values), resource["address"], Provider::Aks);
     draft.readLabels(values["node_labels"]);
     if (system) draft.shape.labels[std::string(kAksModeLabel)] = "system";
     draft.readTaints(values["node_taints"]);
@@ -200,9 +224,9 @@ class TerraformImport {
 
   void importEks(const Value& resource, Value values) const {
     if (document_.isNull() && !values.has("instance_types"))
-      values.set("instance_types", values.has("launch_template") ? expression() : Value(kDefaultEksMachine));
+      values.set("instance_types", values.has("launch_template") ? Value::unknown() : Value(kDefaultEksMachine));
     const UnknownSettings unknowns(values);
-    PoolDraft draft(chunk_, into_, nameOf(resource, values), resource["address"], Provider::Eks);
+    PoolDraft draft(locator_, into_, nameOf(resource, values), resource["address"], Provider::Eks);
     if (values["node_group_name"].text.empty()) draft.management = PoolDraft::Management::GeneratedName;
     draft.readLabels(values["labels"]);
     draft.readTaints(values["taint"]);
@@ -215,26 +239,16 @@ class TerraformImport {
     finish(resource, unknowns, draft);
   }
 
-  Value clusterOf(const Value& owner) const {
-    if (!owner.has("cluster") || gkeClusters_.empty()) return owner;
-    for (const auto& [cluster, chunk] : gkeClusters_) {
-      const Value& name = (*cluster)["values"]["name"];
-      if (gkeClusters_.size() == 1 || (name.isString() && name.text == owner["cluster"].text))
-        return (*cluster)["values"];
-    }
-    return Value::map({{"node_locations", expression()}});
-  }
-
   // A pool that names no zones has its cluster's.
   void inheritZones(const Value& owner, Value& pool) const {
-    const Value cluster = clusterOf(owner);
-    if (!pool.isMap() || (!pool["node_locations"].isEmpty() || isExpression(pool["node_locations"]))) {
+    const Value& cluster = owner.has("cluster") && !cluster_.isNull() ? cluster_ : owner;
+    if (!pool.isMap() || (!pool["node_locations"].isEmpty() || pool["node_locations"].isUnknown)) {
       if (pool.isMap()) pool.set("location", {});
       return;
     }
     Value location = pool.has("location") ? pool["location"] : cluster["location"];
     // Source that names none takes the provider's.
-    if (document_.isNull() && location.isNull()) location = expression();
+    if (document_.isNull() && location.isNull()) location = Value::unknown();
     Value zones = cluster["node_locations"];
     if (!zones.isEmpty() && std::ranges::count(location.text, '-') == 2 && !contains(zones.strings(), location.text))
       zones.append(location);
@@ -246,7 +260,7 @@ class TerraformImport {
   void importGke(const Value& resource, Value values, std::string name) const {
     inheritZones(resource["values"], values);
     const UnknownSettings unknowns(values);
-    PoolDraft draft(chunk_, into_, std::move(name), resource["address"], Provider::Gke);
+    PoolDraft draft(locator_, into_, std::move(name), resource["address"], Provider::Gke);
     // A regional cluster spreads each pool over three zones unless told otherwise.
     const bool regional = std::ranges::count(values["location"].text, '-') == 1;
     readGkePool(values, regional ? 3 : 1, draft);
@@ -254,31 +268,37 @@ class TerraformImport {
   }
 
   const Value& document_;
-  Chunk chunk_;
+  const Value& cluster_;
+  const Locator& locator_;
   ImportedPools& into_;
-  std::vector<std::pair<const Value*, Chunk>> gkeClusters_;
-  std::vector<TerraformResource> nodePools_;
+  std::size_t poolsBefore_;
+  std::vector<Value> nodePools_;
   std::vector<Value> nodeClasses_;
 };
 
 }  // namespace
 
-void importTerraformResources(std::vector<TerraformResource> resources, const Value& plan, ImportedPools& into) {
-  // A pool may need its cluster's settings.
-  std::ranges::stable_partition(
-      resources, [](const TerraformResource& one) { return one.resource["type"].text == "google_container_cluster"; });
-  TerraformImport import(plan, into);
-  for (const TerraformResource& one : resources) import.import(one);
-  import.importInlineGkePools();
-  import.importNodePools();
+void importTerraformResources(const std::vector<TerraformResource>& resources, const Value& plan,
+                              const Locator& locator, ImportedPools& into) {
+  const std::vector<ClusterResources> groups = groupByCluster(resources, locator);
+  const auto isDeclared = [](const ClusterResources& group) { return group.declaration != nullptr; };
+  // A pool whose cluster is none of those that are declared has zones that cannot be told.
+  const Value undeclared =
+      std::ranges::any_of(groups, isDeclared) ? Value::map({{"node_locations", Value::unknown()}}) : Value();
+  for (const ClusterResources& group : groups) {
+    const Value& cluster = isDeclared(group) ? group.declaration->resource["values"] : undeclared;
+    const auto import = [&] { TerraformImport(plan, cluster, locator, into).run(group.resources); };
+    if (group.cluster) into.within(*group.cluster, import);
+    if (!group.cluster) import();
+  }
 }
 
 bool importTerraformJson(const Value& document, const Chunk& chunk, ImportedPools& into) {
   const Value& root = document[document.has("planned_values") ? "planned_values" : "values"]["root_module"];
   if (!root.isMap()) return false;
   std::vector<TerraformResource> resources;
-  gatherResources(root, chunk, resources);
-  importTerraformResources(std::move(resources), document, into);
+  gatherResources(root, resources);
+  importTerraformResources(resources, document, chunk, into);
   return true;
 }
 

@@ -4,18 +4,23 @@
 
 namespace podberth {
 
-// A resource as `terraform show -json` lists it: with `address`, `type`, `name`, `index` and `values`.
 struct TerraformResource {
+  // As `terraform show -json` lists it: with `address`, `type`, `name`, `index` and `values`.
   Value resource;
-  Chunk chunk;  // in which its spans lie
+  // What source tells of its cluster: the address of the resource that it refers to, or else a name.
+  std::string clusterAddress;
+  std::string clusterName;
+  std::string_view whyUnread;  // set if it may make more nodes than it shows
+  std::vector<InputError> notices;
 };
+
+inline constexpr std::string_view kPoolsUnknown = "only Terraform can tell which pools it makes";
 
 // What EKS gives a node group that names no machine type.
 inline constexpr std::string_view kDefaultEksMachine = "t3.medium";
 
 // `plan` says what is not known until apply. It is null for resources that come from source.
-void importTerraformResources(std::vector<TerraformResource> resources, const Value& plan, ImportedPools& into);
-// What a call of a well-known module makes, in the terms of plain resources. Empty if it is not one of them.
-std::optional<std::vector<Value>> resourcesOfModule(const std::string& source, const Value& inputs);
+void importTerraformResources(const std::vector<TerraformResource>& resources, const Value& plan,
+                              const Locator& locator, ImportedPools& into);
 
 }  // namespace podberth

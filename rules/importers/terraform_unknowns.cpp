@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include "rules/terraform/hcl.h"
 
 namespace podberth {
 
@@ -76,8 +75,8 @@ const std::vector<Property>& properties() {
 }  // namespace
 
 void markUnknown(const StartUpSettings& startUp, Span where, Value& values) {
-  if (startUp.labels) values.set(kStartUpLabels, expression()).span = where;
-  if (startUp.taints) values.set(kStartUpTaints, expression()).span = where;
+  if (startUp.labels) values.set(kStartUpLabels, Value::unknown()).span = where;
+  if (startUp.taints) values.set(kStartUpTaints, Value::unknown()).span = where;
 }
 
 UnknownSettings::UnknownSettings(Value& values) { takeFrom(values); }
@@ -86,22 +85,22 @@ void UnknownSettings::takeFrom(Value& parent) {
   static const StringViews kBlocks{"node_config", "scaling_config", "autoscaling"};
   if (!parent.isMap()) return;
   for (Value& setting : parent.children) {
-    if (!holdsExpression(setting)) continue;
+    if (!holdsUnknown(setting)) continue;
     const bool isBlock = contains(kBlocks, setting.key) && setting.first().isMap();
     if (isBlock) {
       takeFrom(setting.children.front());
     } else if (setting.isMap() && setting.key.ends_with("labels")) {
       for (const Value& label : setting.members()) {
-        if (holdsExpression(label)) labels_.push_back(label.key);
+        if (holdsUnknown(label)) labels_.push_back(label.key);
       }
       taken_.emplace_back(setting).key = "label values";
-      std::erase_if(setting.children, holdsExpression);
+      std::erase_if(setting.children, holdsUnknown);
     } else {
       Value& taken = taken_.emplace_back(setting);
       if (taken.span.end == 0 && !taken.children.empty()) taken.span = taken.children.front().span;
       const bool keepsKnownPart = mentions(setting.key, "taint") && setting.isCollection();
-      std::erase_if(setting.children, [&](const Value& child) { return !keepsKnownPart || holdsExpression(child); });
-      setting.text.clear();
+      std::erase_if(setting.children, [&](const Value& child) { return !keepsKnownPart || holdsUnknown(child); });
+      setting.isUnknown = false;
       if (!keepsKnownPart) setting.kind = Value::Kind::Null;
     }
   }

@@ -47,6 +47,18 @@ Strings NodeShape::zones() const {
   return {};
 }
 
+Strings Pool::machineTypes() const {
+  Strings types;
+  for (const NodeShape& shape : shapes) {
+    if (const std::string* type = valueOf(shape.labels, kInstanceTypeLabel)) addUnique(types, *type);
+    for (const Requirement& choice : shape.possibleLabels) {
+      if (choice.key != kInstanceTypeLabel || choice.op != Operator::In) continue;
+      for (const std::string& type : choice.values) addUnique(types, type);
+    }
+  }
+  return types;
+}
+
 bool Pool::hasSpot() const { return std::ranges::any_of(shapes, &NodeShape::spot); }
 
 Labels Pool::commonLabels() const {

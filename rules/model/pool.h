@@ -76,6 +76,7 @@ struct Pool {
   std::string name;
   std::string kind = "node pool";  // of whatever declares it
   std::vector<NodeShape> shapes;   // never empty
+  std::string cluster;             // empty if its file does not say
   std::optional<std::int64_t> minNodes;
   std::optional<std::int64_t> maxNodes;
   std::optional<std::int64_t> maxNodesPerZone;
@@ -94,6 +95,8 @@ struct Pool {
   // Node dumps show today's size, not how far an autoscaler may go.
   bool isObserved() const { return shapes.front().isObserved(); }
   bool hasSpot() const;
+  // Those that its file or its Nodes name.
+  Strings machineTypes() const;
   // What all its nodes share.
   Labels commonLabels() const;
   std::vector<Taint> commonTaints() const;
@@ -105,6 +108,21 @@ struct Pool {
 struct OtherCapacity {
   std::string name;
   std::vector<Match> takes;  // empty if it may take any pod
+  bool isUnread = false;     // it is only not known to make no nodes, unlike what makes them on demand
+  std::string cluster;       // empty if it may serve any
+  Location location;
+  std::size_t digest = 0;  // of what declares it
+};
+
+// A cluster that a pool file holds.
+struct DeclaredCluster {
+  std::string name;  // its real one if that is known, or else that of its resource
+  Provider provider = Provider::None;
+  bool isAutopilot = false;
+  Location location;
+  std::string resourceName;  // by which it can be chosen too
+
+  bool isCalled(std::string_view chosen) const { return chosen == name || chosen == resourceName; }
 };
 
 // A Node object, as a pool of one.

@@ -14,7 +14,7 @@
 #include "rules/engine/consequences.h"
 #include "rules/engine/rule_runner.h"
 #include "rules/importers/import.h"
-#include "rules/importers/terraform_source.h"
+#include "rules/importers/terraform/source.h"
 #include "webhook/admission/decision.h"
 
 namespace podberth {
@@ -106,7 +106,7 @@ void fuzzPools(std::string_view input) { importPools(makeSource("input", std::st
 void fuzzTerraform(std::string_view input) {
   const auto read = [&](const std::string& path) { return makeSource(path, std::string(input)); };
   const auto list = [](const std::string& /*folder*/) { return Strings{"main.tf"}; };
-  importTerraformSource(".", {}, {read, list});
+  importTerraformSource({{"."}}, read, list);
 }
 
 void fuzzPolicy(std::string_view input) {

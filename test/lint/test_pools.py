@@ -90,7 +90,7 @@ def test_a_pool_file_is_recognised_by_content(name):
     [
         ('["workload.sas.com/class=cas:NoSchedule",]', '[for t in var.taints : "${t}"]', "azure.tfvars:12:5"),
         ('"Standard_E16ds_v5"', "var.size", "only Terraform can evaluate"),
-        ("max_nodes: 2", "max_nodes: 1 + 1", "only Terraform can evaluate"),
+        ("max_nodes: 2", "max_nodes: 1 + var.more", "only Terraform can evaluate"),
         ('"cas" }', '"cas }', "never closed"),
     ],
 )

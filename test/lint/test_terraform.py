@@ -1,5 +1,6 @@
 """Pools from Terraform source, and from files in a layout of the user's own."""
 
+import json
 import shutil
 
 import pytest
@@ -73,7 +74,7 @@ def test_a_local_module_is_entered():
     ("setting", "needs"),
     [
         ("node_labels = data.remote.labels", {"pod": {"nodeSelector": {"any": "thing"}}}),
-        ('node_labels = { any = upper("x") }', {"pod": {"nodeSelector": {"any": "thing"}}}),
+        ("node_labels = { any = uuid() }", {"pod": {"nodeSelector": {"any": "thing"}}}),
         (
             'node_labels = try(\n    local.on\n    ? { any = "thing" } : {}, {})',
             {"pod": {"nodeSelector": {"any": "thing"}}},
@@ -87,7 +88,7 @@ def test_a_local_module_is_entered():
     ],
 )
 def test_what_cannot_be_evaluated_is_unknown_with_a_notice(setting, needs):
-    write("main.tf", POOL.format(setting) + "locals {\n  loop = local.loop\n  on = true\n}\n")
+    write("main.tf", POOL.format(setting) + "locals {\n  loop = local.loop\n  on = data.a.b.on\n}\n")
     result = podberth("lint", write("app.yaml", workload(**needs)), "--pools", "main.tf")
     assert (result.returncode, "main.tf:3:" in result.stderr, "known only to Terraform" in result.stderr) == (
         0,
@@ -106,7 +107,12 @@ def test_one_unknown_label_value_leaves_the_others_known():
 def test_locals_that_double_do_not_fill_the_memory():
     doubling = "".join(f"  v{i + 1} = [local.v{i}, local.v{i}]\n" for i in range(60))
     write("main.tf", POOL.format("node_taints = local.v60") + f'locals {{\n  v0 = "a"\n{doubling}}}\n')
-    assert "its taints are known only to Terraform" in podberth("pools", "main.tf").stderr
+    result = podberth("pools", "main.tf")
+    assert (result.returncode, "larger than the limit" in result.stderr, "main.tf:24:" in result.stderr) == (
+        2,
+        True,
+        True,
+    )
 
 
 def test_a_syntax_error_is_located_and_not_quoted():
@@ -159,12 +165,16 @@ def test_nodes_that_cannot_be_seen_prove_no_error(source):
     assert (result.returncode, "main.tf:" in result.stderr, "main.tf:1:" in result.stderr) == (0, True, False)
 
 
-def test_terraform_in_json_is_named():
-    write("main.tf", BASE)
-    assert podberth("lint", write("app.yaml", FOR_TEAM), "--pools", ".").returncode == 1
-    write("more.tf.json", '{"resource": {"aws_eks_node_group": {"ml": {}}}}')
-    result = podberth("lint", "app.yaml", "--pools", ".")
-    assert (result.returncode, "more.tf.json" in result.stderr) == (0, True)
+def test_terraform_in_json():
+    group = {
+        "instance_types": ["${var.size}"],
+        "scaling_config": {"max_size": 4},
+        "taint": {"key": "a", "effect": "NO_EXECUTE"},
+    }
+    source = {"variable": {"size": {"type": "string"}}, "resource": {"aws_eks_node_group": {"ml": group}}}
+    write("main.tf.json", json.dumps(source))
+    write("terraform.tfvars.json", '{"size": "m5.xlarge"}')
+    assert outline(pools(".")) == {"ml": (None, 4, "4", ["a:NoExecute"])}
 
 
 def test_the_gke_modules_other_pools():
@@ -184,7 +194,7 @@ def test_a_pool_has_the_zones_of_its_own_cluster():
     clusters = cluster.format("dev", "") + cluster.format("prod", 'node_locations = ["us-east1-c", "us-east1-d"]')
     own = pool.format("a", "google_container_cluster.prod.name") + pool.format("b", "google_container_cluster.prod.id")
     found = pools(write("main.tf", clusters + own))
-    assert (found["a"]["maxNodes"], found["b"]["maxNodes"]) == (3, None)
+    assert (found["a"]["maxNodes"], found["b"]["maxNodes"]) == (3, 3)
 
 
 def test_a_sets_keys_and_a_variable_that_takes_no_null():

@@ -1,7 +1,9 @@
+#include "rules/importers/terraform/known_modules.h"
+
 #include <algorithm>
+
 #include "rules/importers/terraform.h"
 #include "rules/importers/terraform_unknowns.h"
-#include "rules/terraform/hcl.h"
 
 namespace podberth {
 
@@ -14,8 +16,8 @@ struct PoolInputs {
 
   Value get(std::string_view name, const Value& otherwise = {}) const {
     for (const Value* layer : {&own, &defaults}) {
-      if (isExpression(*layer)) return *layer;
-      if (const Value& setting = (*layer)[name]; !setting.isNull() || isExpression(setting)) return setting;
+      if (layer->isUnknown) return *layer;
+      if (const Value& setting = (*layer)[name]; !setting.isNull() || setting.isUnknown) return setting;
     }
     return otherwise;
   }
@@ -23,8 +25,7 @@ struct PoolInputs {
 
 Value resourceAt(const Value& where, const char* type, const Value& name, Value values) {
   Value address = name.isString() ? name : Value(type);
-  address.span = values.span = where.keySpan.end > 0 ? where.keySpan : where.span;
-  address.keySpan = {};
+  address.span = values.span = where.span;
   return Value::map({{"address", address}, {"type", type}, {"name", address}, {"values", std::move(values)}});
 }
 
@@ -39,14 +40,14 @@ Value managedGroup(const PoolInputs& group, const Value& name) {
   Value values = Value::map(
       {{"labels", group.get("labels")},
        {"taint", taints},
-       {"instance_types", group.get("instance_types", hasOwnTemplate ? expression() : Value(kDefaultEksMachine))},
+       {"instance_types", group.get("instance_types", hasOwnTemplate ? Value::unknown() : Value(kDefaultEksMachine))},
        {"capacity_type", group.get("capacity_type")},
        {"ami_type", group.get("ami_type")},
        {"launch_template", blockOf({{"name", name}})},
        {"scaling_config", blockOf({{"min_size", group.get("min_size", 1)}, {"max_size", group.get("max_size", 3)}})}});
   for (const char* key : {"bootstrap_extra_args", "pre_bootstrap_user_data", "post_bootstrap_user_data",
                           "cloudinit_pre_nodeadm", "cloudinit_post_nodeadm", "user_data_template_path"}) {
-    const Value script = isExpression(group.own) ? Value() : group.get(key);
+    const Value script = group.own.isUnknown ? Value() : group.get(key);
     StartUpSettings startUp;
     startUp.addAllIn(script);
     markUnknown(startUp, script.span, values);
@@ -56,11 +57,15 @@ Value managedGroup(const PoolInputs& group, const Value& name) {
 
 // The entries of a map of pools. One that is unknown stands for itself.
 std::span<const Value> entriesOf(const Value& pools) {
-  return isExpression(pools) ? std::span(&pools, 1) : std::span(pools.children);
+  return pools.isUnknown ? std::span(&pools, 1) : std::span(pools.children);
 }
 
 std::vector<Value> eksResources(const Value& inputs) {
-  std::vector<Value> resources;
+  // Version 21 dropped the prefix.
+  const auto setting = [&](const std::string& name) { return inputs[inputs.has(name) ? name : "cluster_" + name]; };
+  std::vector<Value> resources{resourceAt(
+      inputs, "aws_eks_cluster", "cluster",
+      Value::map({{"name", setting("name")}, {"compute_config", Value::list({setting("compute_config")})}}))};
   for (const Value& group : entriesOf(inputs["eks_managed_node_groups"])) {
     if (group["create"].text != "false")
       resources.push_back(managedGroup({group, inputs["eks_managed_node_group_defaults"]}, group.key));
@@ -68,47 +73,41 @@ std::vector<Value> eksResources(const Value& inputs) {
   // Their labels and taints are flags in a start-up script.
   for (const Value& group : entriesOf(inputs["self_managed_node_groups"])) {
     const PoolInputs own{group, inputs["self_managed_node_group_defaults"]};
-    Value unknown = expression();
-    unknown.span = group.keySpan;
-    resources.push_back(managedGroup(
-        {Value::map({{"labels", unknown},
-                     {"taints", unknown},
-                     {"capacity_type", unknown},
-                     {"instance_types",
-                      own.get("mixed_instances_policy").isMap() || isExpression(own.get("mixed_instances_policy"))
-                          ? unknown
-                          : own.get("instance_type", unknown)},
-                     {"min_size", own.get("min_size", 0)},
-                     {"max_size", own.get("max_size")}}),
-         Value::null()},
-        group.key));
-    resources.back().find("address")->span = group.keySpan;
+    Value unknown = Value::unknown();
+    unknown.span = group.span;
+    resources.push_back(managedGroup({Value::map({{"labels", unknown},
+                                                  {"taints", unknown},
+                                                  {"capacity_type", unknown},
+                                                  {"instance_types", own.get("mixed_instances_policy").isMap() ||
+                                                                             own.get("mixed_instances_policy").isUnknown
+                                                                         ? unknown
+                                                                         : own.get("instance_type", unknown)},
+                                                  {"min_size", own.get("min_size", 0)},
+                                                  {"max_size", own.get("max_size")}}),
+                                      Value::null()},
+                                     group.key));
+    resources.back().find("address")->span = group.span;
   }
   for (const Value& profile : entriesOf(inputs["fargate_profiles"]))
     resources.push_back(
         resourceAt(profile, "aws_eks_fargate_profile", profile.key,
                    Value::map({{"fargate_profile_name", profile.key}, {"selector", profile["selectors"]}})));
-  for (const char* name : {"cluster_compute_config", "compute_config"}) {
-    if (inputs.has(name))
-      resources.push_back(resourceAt(inputs[name], "aws_eks_cluster", name,
-                                     Value::map({{"compute_config", Value::list({inputs[name]})}})));
-  }
   return resources;
 }
 
 // Of node_pools_labels and node_pools_taints: the entries under `all`, then those under the pool's name.
 Value forPool(const Value& byName, const Value& name, Value all) {
-  if (isExpression(byName)) return byName;
-  if (isExpression(name) && byName.children.size() > (byName.has("all") ? 1U : 0U)) return name;
+  if (byName.isUnknown) return byName;
+  if (name.isUnknown && byName.children.size() > (byName.has("all") ? 1U : 0U)) return name;
   for (const Value* part : {&byName["all"], &byName[name.text]}) {
-    if (isExpression(*part)) return *part;
+    if (part->isUnknown) return *part;
     all.children.insert(all.children.end(), part->children.begin(), part->children.end());
   }
   return all;
 }
 
 Value sandboxOf(const Value& enabled) {
-  if (isExpression(enabled)) return enabled;
+  if (enabled.isUnknown) return enabled;
   return enabled.text == "true" ? blockOf({{"sandbox_type", "gvisor"}}) : Value::list();
 }
 
@@ -146,15 +145,16 @@ Value gkePool(const Value& written, const Value& inputs) {
                                              {"type", pool.get("accelerator_type")},
                                              {"gpu_partition_size",
                                               pool.get("gpu_partition_size", pool.get("gpu_sharing_strategy"))}})}})}});
-  if (autoscales.text != "false") values.set("autoscaling", isExpression(autoscales) ? autoscales : bounds);
+  if (autoscales.text != "false") values.set("autoscaling", autoscales.isUnknown ? autoscales : bounds);
   return resourceAt(written, "google_container_node_pool", name, std::move(values));
 }
 
 std::vector<Value> gkeResources(const std::string& source, const Value& inputs) {
   const bool autopilot = mentions(source, "autopilot");
   std::vector<Value> resources{
-      resourceAt(inputs["source"], "google_container_cluster", "cluster",
-                 Value::map({{"remove_default_node_pool", true},
+      resourceAt(inputs, "google_container_cluster", "cluster",
+                 Value::map({{"name", inputs["name"]},
+                             {"remove_default_node_pool", true},
                              {"enable_autopilot", autopilot},
                              {"cluster_autoscaling", Value::list({inputs["cluster_autoscaling"]})}}))};
   if (autopilot) return resources;
@@ -166,9 +166,9 @@ std::vector<Value> gkeResources(const std::string& source, const Value& inputs) 
   }
   // The cluster's own pool has the machines of the first, but none of its labels or taints.
   const Value& count = inputs["initial_node_count"];
-  if (inputs["remove_default_node_pool"].isTrue() || (!isExpression(count) && count.integer().value_or(0) == 0))
+  if (inputs["remove_default_node_pool"].isTrue() || (!count.isUnknown && count.integer().value_or(0) == 0))
     return resources;
-  const PoolInputs first{isExpression(pools) ? pools : pools.first(), Value::null()};
+  const PoolInputs first{pools.isUnknown ? pools : pools.first(), Value::null()};
   Value own = Value::map({{"name", "default-pool"},
                           {"autoscaling", false},
                           {"node_count", count},
@@ -179,23 +179,32 @@ std::vector<Value> gkeResources(const std::string& source, const Value& inputs) 
   return resources;
 }
 
-}  // namespace
+enum class KnownModule : std::uint8_t { None, Eks, EksNodeGroup, Gke };
 
-std::optional<std::vector<Value>> resourcesOfModule(const std::string& source, const Value& inputs) {
-  const std::size_t slashes = source.find("//modules/");
-  const std::string part =
-      slashes == std::string::npos ? "" : source.substr(slashes + std::string_view("//modules/").size());
+KnownModule knownModuleOf(std::string_view source) {
+  constexpr std::string_view kInside = "//modules/";
+  const std::size_t slashes = source.find(kInside);
+  const std::string_view part = slashes == std::string_view::npos ? "" : source.substr(slashes + kInside.size());
   if (mentions(source, "terraform-aws-modules/eks/") || mentions(source, "terraform-aws-modules/terraform-aws-eks")) {
-    if (inputs["create"].text == "false") return std::vector<Value>();
-    if (part.empty()) return eksResources(inputs);
-    if (part.starts_with("eks-managed-node-group"))
-      return std::vector{managedGroup({inputs, Value::null()}, inputs["name"])};
+    if (part.empty()) return KnownModule::Eks;
+    if (part.starts_with("eks-managed-node-group")) return KnownModule::EksNodeGroup;
   }
   const bool isGke = mentions(source, "terraform-google-modules/kubernetes-engine") ||
                      mentions(source, "terraform-google-kubernetes-engine");
-  if (isGke && (part.empty() || (mentions(part, "cluster") && !part.starts_with("gke-"))))
-    return gkeResources(source, inputs);
-  return std::nullopt;
+  return isGke && (part.empty() || (mentions(part, "cluster") && !part.starts_with("gke-"))) ? KnownModule::Gke
+                                                                                             : KnownModule::None;
+}
+
+}  // namespace
+
+bool isKnownModule(std::string_view source) { return knownModuleOf(source) != KnownModule::None; }
+
+std::vector<Value> resourcesOfModule(const std::string& source, const Value& inputs) {
+  const KnownModule module = knownModuleOf(source);
+  if (module == KnownModule::Gke) return gkeResources(source, inputs);
+  if (module == KnownModule::None || inputs["create"].text == "false") return {};
+  return module == KnownModule::Eks ? eksResources(inputs)
+                                    : std::vector{managedGroup({inputs, Value::null()}, inputs["name"])};
 }
 
 }  // namespace podberth
