@@ -377,8 +377,7 @@ class Loader {
                     {{source},
                      "this file holds no node pools that podberth can read",
                      "give a policy's `pools`, Nodes, viya4-iac tfvars, Terraform source, `terraform show -json`, "
-                     "eksctl, Karpenter "
-                     "NodePools, MachineSets, or the pool list of az or gcloud"});
+                     "eksctl, kOps, Cluster API, Karpenter NodePools, MachineSets, or the pool list of az or gcloud"});
       }
       if (document) readPools(*document);
       layOver(pools_, std::move(imported));

@@ -5,11 +5,11 @@
 namespace podberth {
 namespace {
 
-// The cloud APIs spell effects NO_SCHEDULE.
+// The cloud APIs spell effects NO_SCHEDULE, and Cluster API's for AWS no-schedule.
 std::string kubernetesEffect(const std::string& effect) {
-  if (effect == "NO_SCHEDULE") return std::string(kNoSchedule);
-  if (effect == "NO_EXECUTE") return std::string(kNoExecute);
-  return effect == "PREFER_NO_SCHEDULE" ? std::string(kPreferNoSchedule) : effect;
+  if (effect == "NO_SCHEDULE" || effect == "no-schedule") return std::string(kNoSchedule);
+  if (effect == "NO_EXECUTE" || effect == "no-execute") return std::string(kNoExecute);
+  return effect == "PREFER_NO_SCHEDULE" || effect == "prefer-no-schedule" ? std::string(kPreferNoSchedule) : effect;
 }
 
 void addChoice(NodeShape& shape, std::string_view key, Strings values) {
@@ -38,8 +38,9 @@ void addAzureKarpenterLabels(NodeShape& shape, bool spot) {
 }  // namespace
 
 void ImportedPools::within(const DeclaredCluster& cluster, const std::function<void()>& import) {
-  if (std::ranges::count(clusters, cluster.name, &DeclaredCluster::name) == 0) clusters.push_back(cluster);
-  if (!chosenCluster.empty() && !cluster.isCalled(chosenCluster)) return;
+  if (!cluster.name.empty() && std::ranges::count(clusters, cluster.name, &DeclaredCluster::name) == 0)
+    clusters.push_back(cluster);
+  if (!chosenCluster.empty() && !cluster.name.empty() && !cluster.isCalled(chosenCluster)) return;
   const std::size_t poolsBefore = pools.size();
   const std::size_t othersBefore = others.size();
   import();

@@ -14,6 +14,9 @@ bool importMachineSet(const Value& document, const Chunk& chunk, ImportedPools& 
 // A NodePool, with the node classes of its file.
 void importKarpenter(const Value& document, const std::vector<Value>& nodeClasses, const Locator& locator,
                      ImportedPools& into);
+// Each takes all the objects of its API groups in a file, whose spans count from its start.
+void importKops(const std::vector<Value>& objects, const Chunk& file, ImportedPools& into);
+void importClusterApi(const std::vector<Value>& objects, const Chunk& file, ImportedPools& into);
 // Sets the bounds of a MachineSet that has been imported already.
 void applyMachineAutoscaler(const Value& document, const Chunk& chunk, ImportedPools& into);
 

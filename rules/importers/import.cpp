@@ -9,11 +9,23 @@
 namespace podberth {
 namespace {
 
+// Makes its spans count from the start of the file.
+Value inWholeFile(Value value, const Chunk& chunk) {
+  for (Span* span : {&value.span, &value.keySpan}) {
+    const auto offset = static_cast<std::uint32_t>(span->end > 0 ? chunk.begin : 0);
+    *span = {span->begin + offset, span->end + offset};
+  }
+  for (Value& child : value.children) child = inWholeFile(std::move(child), chunk);
+  return value;
+}
+
 struct PoolFile {
   ImportedPools result;
   std::vector<std::pair<Value, Chunk>> machineAutoscalers;
   std::vector<std::pair<Value, Chunk>> nodePools;
   std::vector<Value> nodeClasses;
+  std::vector<Value> kopsObjects;
+  std::vector<Value> clusterApiObjects;
 
   void importDocument(const Value& document, const Chunk& chunk, std::string_view listKind) {
     const std::string& kind = document["kind"].text;
@@ -28,6 +40,10 @@ struct PoolFile {
       addUnreadNodes("Provisioner " + document["metadata"]["name"].text, kProvisionerUnread,
                      {document, document["kind"], chunk}, result);
     if (kind.ends_with("NodeClass")) nodeClasses.push_back(document);
+    const std::string& version = document["apiVersion"].text;
+    if (version.starts_with("kops.k8s.io/") || version.starts_with("kops/"))
+      kopsObjects.push_back(inWholeFile(document, chunk));
+    if (mentions(version, "cluster.x-k8s.io/")) clusterApiObjects.push_back(inWholeFile(document, chunk));
     if (kind == "MachineAutoscaler") machineAutoscalers.emplace_back(document, chunk);
     if (document["autoscaling"]["enableNodeAutoprovisioning"].isTrue() || document["autopilot"]["enabled"].isTrue())
       addAutoProvisioning(Provider::Gke, {document["autoscaling"], document["name"], chunk}, result);
@@ -60,6 +76,8 @@ ImportedPools importPools(const SourcePtr& source, const std::string& cluster) {
   ImportedPools& result = file.result;
   for (const auto& [document, chunk] : file.nodePools) importKarpenter(document, file.nodeClasses, chunk, result);
   for (const auto& [document, chunk] : file.machineAutoscalers) applyMachineAutoscaler(document, chunk, result);
+  importKops(file.kopsObjects, Chunk::whole(source), result);
+  importClusterApi(file.clusterApiObjects, Chunk::whole(source), result);
   std::vector<const Pool*> nodes;
   nodes.reserve(result.nodes.size());
   for (const Pool& node : result.nodes) nodes.push_back(&node);
