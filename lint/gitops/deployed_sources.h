@@ -24,6 +24,7 @@ struct DeployedSources {
 DeployedSources sourcesOfHelmRelease(const ManifestPtr& release, const Checkout& checkout, ManifestIndex& index);
 DeployedSources sourcesOfKustomization(const ManifestPtr& kustomization, const Checkout& checkout,
                                        ManifestIndex& index);
+DeployedSources sourcesOfTerraformRelease(const ManifestPtr& release, const Checkout& checkout);
 DeployedSources sourcesOfApplication(const ManifestPtr& application, const Checkout& checkout);
 DeployedSources sourcesOfApplicationSet(const ManifestPtr& set, const Checkout& checkout);
 

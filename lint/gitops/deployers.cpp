@@ -20,6 +20,7 @@ std::string groupAndKind(const Manifest& manifest) {
 constexpr std::string_view kHelmRelease = "helm.toolkit.fluxcd.io/HelmRelease";
 constexpr std::string_view kFluxKustomization = "kustomize.toolkit.fluxcd.io/Kustomization";
 constexpr std::string_view kResourceSet = "fluxcd.controlplane.io/ResourceSet";
+constexpr std::string_view kTerraformRelease = "terraform/helm_release";
 constexpr std::string_view kApplication = "argoproj.io/Application";
 constexpr std::string_view kApplicationSet = "argoproj.io/ApplicationSet";
 
@@ -30,7 +31,7 @@ bool mayHoldDeployer(std::string_view text) {
     return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
   };
   return holds("fluxcd.io/") || (holds("argoproj.io/") && holds("Application")) || holds("helm.cattle.io/") ||
-         holds("fluxcd.controlplane.io/");
+         holds("fluxcd.controlplane.io/") || holds("\"helm_release\"");
 }
 
 bool mayHoldDeployer(const Input& input) {
@@ -49,9 +50,14 @@ bool mayHoldDeployer(const Input& input) {
 }
 
 std::vector<ManifestPtr> deployersIn(const InputPtr& input, const Policy& policy) {
-  static const StringViews kKinds{kHelmRelease,    kFluxKustomization,           kApplication,
-                                  kApplicationSet, "helm.fluxcd.io/HelmRelease", "helm.cattle.io/HelmChart",
-                                  kResourceSet};
+  static const StringViews kKinds{kHelmRelease,
+                                  kFluxKustomization,
+                                  kApplication,
+                                  kApplicationSet,
+                                  "helm.fluxcd.io/HelmRelease",
+                                  "helm.cattle.io/HelmChart",
+                                  kResourceSet,
+                                  kTerraformRelease};
   std::vector<ManifestPtr> found =
       manifestsIn(input, policy, [](std::string_view text) { return mayHoldDeployer(text); });
   std::erase_if(found, [](const ManifestPtr& one) { return !contains(kKinds, groupAndKind(*one)); });
@@ -88,6 +94,7 @@ DeployedSources sourcesOf(const ManifestPtr& deployer, const Checkout& checkout,
                       "pipe `flux-operator build rset` to `podberth lint -`"}};
   if (kind == kHelmRelease) deployed = sourcesOfHelmRelease(deployer, checkout, index);
   if (kind == kFluxKustomization) deployed = sourcesOfKustomization(deployer, checkout, index);
+  if (kind == kTerraformRelease) deployed = sourcesOfTerraformRelease(deployer, checkout);
   if (kind == kApplication) deployed = sourcesOfApplication(deployer, checkout);
   if (kind == kApplicationSet) deployed = sourcesOfApplicationSet(deployer, checkout);
   for (Input& input : deployed.inputs) {

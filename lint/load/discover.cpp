@@ -5,6 +5,7 @@
 #include "lint/io/files.h"
 #include "lint/load/live_cluster.h"
 #include "lint/load/other_tools.h"
+#include "lint/load/terraform.h"
 #include "lint/render/helm/helm.h"
 #include "lint/render/kustomize/kustomize.h"
 #include "lint/source/gitignore.h"
@@ -21,7 +22,8 @@ bool isManifestName(const fs::path& path) {
 std::vector<std::unique_ptr<Finder>> allFinders() {
   std::vector<std::unique_ptr<Finder>> finders;
   // A new tool is one more entry here. An earlier one has the first pick.
-  for (const auto make : {chartFinder, kustomizationFinder, otherToolsFinder}) finders.push_back(make());
+  for (const auto make : {chartFinder, kustomizationFinder, terraformFinder, otherToolsFinder})
+    finders.push_back(make());
   return finders;
 }
 

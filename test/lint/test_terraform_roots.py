@@ -119,7 +119,8 @@ output "twice" { value = var.later * 2 }
 
 
 def test_a_finding_points_at_the_tfvars_line():
-    taints = 'dynamic "taint" {\n for_each = concat([], var.taints)\n content {\n key = taint.value.key\n effect = "NO_SCHEDULE"\n }\n }'
+    taints = 'dynamic "taint" {\n for_each = concat([], var.taints)\n'
+    taints += 'content {\n key = taint.value.key\n effect = "NO_SCHEDULE"\n }\n }'
     write("infra/main.tf", 'variable "taints" {\n type = list(object({ key = string }))\n}\n' + group(more=taints))
     write(
         "infra/terraform.tfvars", 'token = "hunter2"\ntaints = [\n  { key = "fine" },\n  { key = "not valid!" },\n]\n'

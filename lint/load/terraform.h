@@ -1,0 +1,10 @@
+#pragma once
+
+#include "lint/render/finder.h"
+
+namespace podberth {
+
+// Finds Terraform roots, whose Kubernetes and Helm resources are rendered with no tool.
+std::unique_ptr<Finder> terraformFinder();
+
+}  // namespace podberth
