@@ -14,7 +14,7 @@
 #include "rules/engine/consequences.h"
 #include "rules/engine/rule_runner.h"
 #include "rules/importers/import.h"
-#include "rules/importers/terraform/source.h"
+#include "rules/importers/terraform/workloads.h"
 #include "webhook/admission/decision.h"
 
 namespace podberth {
@@ -107,6 +107,12 @@ void fuzzTerraform(std::string_view input) {
   const auto read = [&](const std::string& path) { return makeSource(path, std::string(input)); };
   const auto list = [](const std::string& /*folder*/) { return Strings{"main.tf"}; };
   importTerraformSource({{"."}}, read, list);
+  const TerraformObjects found = terraformObjects({{"."}, "a"}, read, list);
+  for (const Value& object : found.objects) {
+    promise(!holdsUnknown(object), "an unknown value has no placeholder");
+    found.locator.locate(object);
+  }
+  importTerraformSource({{"."}}, read, [](const std::string& /*folder*/) { return Strings{"terragrunt.hcl"}; });
 }
 
 void fuzzPolicy(std::string_view input) {

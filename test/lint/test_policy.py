@@ -47,7 +47,7 @@ def test_a_bad_policy_names_its_line(text, says):
 
 def test_the_schema_agrees_with_the_loader():
     files = [
-        *(ROOT / "rules/profiles").glob("[!v]*.yaml"),
+        *(ROOT / f"rules/profiles/{name}.yaml" for name in ("base", "sas-viya", "aks", "eks", "gke", "gke-autopilot")),
         *ROOT.glob("deploy/examples/*/.podberth.yaml"),
         ROOT / "test/data/policy-v1.yaml",
     ]
