@@ -154,7 +154,7 @@ Discovery discoverFiles(const Setup& setup, const Strings& others) {
         throw InputError(environment->location,
                          fmt::format("environment {} has the path {}, which does not exist", environment->name, path));
     }
-    return discoverAround(environment->paths, options.context.empty() && !setup.isOneOfSeveral, setup, walker);
+    return discoverAround(environment->roots(), options.context.empty() && !setup.isOneOfSeveral, setup, walker);
   }
   if (!options.context.empty()) return discoverAround({options.context}, true, setup, walker);
   const Changes taken(others);

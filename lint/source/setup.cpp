@@ -39,7 +39,7 @@ Setup Setup::ofOneCluster(const Options& given) {
   Strings names;
   for (const DeclaredEnvironment& one : setup.loaded.layout.environments) {
     const auto holds = [&](const std::string& path) {
-      return std::ranges::any_of(one.paths,
+      return std::ranges::any_of(one.roots(),
                                  [&](const std::string& own) { return isWithin(identityOf(path), identityOf(own)); });
     };
     if (!given.input.paths.empty() && std::ranges::all_of(given.input.paths, holds)) names.push_back(one.name);

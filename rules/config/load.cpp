@@ -179,7 +179,7 @@ class Loader {
         {"version",     "extends",       "classLabel",   "offValue",    "systemNodes",       "autoscaler", "provider",
          "autopilot",   "maxObjectSize", "classes",      "pools",       "budgets",           "rules",      "waivers",
          "selfWaivers", "podTemplates",  "exclude",      "charts",      "kubernetesVersion", "addresses",  "prices",
-         "atRunTime",   "startupTaints", "environments", "prerendered", "makesNoPods"});
+         "atRunTime",   "startupTaints", "environments", "prerendered", "makesNoPods",       "allPools"});
     for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
@@ -197,7 +197,7 @@ class Loader {
     for (const Value& entry : reader.list(root["selfWaivers"]))
       policy_.selfWaivers.push_back(reader.ruleId(entry, reader.text(entry)));
     for (const Value& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
-    for (const Value& entry : reader.list(root["charts"])) addChart(reader, entry);
+    for (const Value& entry : reader.list(root["charts"])) layout_.charts.push_back(readChart(reader, entry));
     if (root.has("prerendered")) layout_.prerendered = reader.text(root["prerendered"]);
     for (const Value& entry : reader.list(root["environments"])) addEnvironment(reader, entry);
     if (!reader.list(root["pools"]).empty()) withPools_.push_back(std::move(document));
@@ -218,6 +218,7 @@ class Loader {
       if (!policy_.minorVersion)
         reader.fail(root["kubernetesVersion"], "this is no Kubernetes version", "write it in quotes, as \"1.34\"");
     }
+    if (root.has("allPools")) policy_.allPools = reader.boolean(root["allPools"]);
     if (root.has("addresses")) policy_.addresses = reader.count(root["addresses"]);
     for (const Value& price : reader.map(root["prices"])) policy_.prices[price.key] = readPrice(reader, price);
     if (root.has("maxObjectSize"))
@@ -254,9 +255,9 @@ class Loader {
     }
   }
 
-  void addChart(const StrictReader& reader, const Value& entry) {
+  static ChartValues readChart(const StrictReader& reader, const Value& entry) {
     reader.onlyKeys(entry, {"path", "values", "release", "namespace", "kubeVersion", "set"});
-    ChartValues& chart = layout_.charts.emplace_back(besideFile(reader, reader.required(entry, "path")));
+    ChartValues chart{besideFile(reader, reader.required(entry, "path"))};
     for (const Value& file : StrictReader::oneOrMore(entry["values"])) chart.values.push_back(besideFile(reader, file));
     chart.location = reader.chunk.locate(entry["path"]);
     if (entry.has("release")) chart.release = reader.text(entry["release"]);
@@ -266,18 +267,21 @@ class Loader {
     chart.kubeVersion = entry["kubeVersion"].text;
     if (!entry["set"].isMap()) chart.set = reader.texts(entry["set"]);
     for (const Value& setting : entry["set"].members()) chart.set.push_back(setting.key + "=" + reader.text(setting));
+    return chart;
   }
 
   void addEnvironment(const StrictReader& reader, const Value& entry) {
-    reader.onlyKeys(entry, {"name", "paths", "pools", "extends"});
+    reader.onlyKeys(entry, {"name", "paths", "pools", "allPools", "charts", "extends"});
     const Value& name = reader.required(entry, "name");
     if (std::ranges::count(layout_.environments, reader.text(name), &DeclaredEnvironment::name) > 0)
       reader.fail(name, "there are two environments of that name");
     DeclaredEnvironment& environment = layout_.environments.emplace_back(name.text);
-    environment.location = reader.chunk.locate(reader.required(entry, "paths"));
+    environment.location = reader.chunk.locate(entry.has("charts") ? name : reader.required(entry, "paths"));
     for (const Value& path : StrictReader::oneOrMore(entry["paths"]))
       environment.paths.push_back(besideFile(reader, path));
-    if (environment.paths.empty()) reader.fail(entry["paths"], "this environment has no paths");
+    for (const Value& chart : reader.list(entry["charts"])) environment.charts.push_back(readChart(reader, chart));
+    if (environment.paths.empty() && environment.charts.empty())
+      reader.fail(entry, "this environment has no paths and no charts");
     environments_.push_back({reader, entry});
   }
 
@@ -291,6 +295,10 @@ class Loader {
                        names.empty() ? "list them under `environments`" : suggestion(name, names));
     PolicyDocument own = environments_[at];
     for (const Value& entry : StrictReader::oneOrMore(own.root["extends"])) applyExtends(own.reader, entry);
+    for (const ChartValues& chart : layout_.environments[at].charts)
+      std::erase_if(layout_.charts, [&](const ChartValues& shared) { return shared.path == chart.path; });
+    std::ranges::copy(layout_.environments[at].charts, std::back_inserter(layout_.charts));
+    if (own.root.has("allPools")) policy_.allPools = own.reader.boolean(own.root["allPools"]);
     if (!own.reader.list(own.root["pools"]).empty()) withPools_ = {std::move(own)};
   }
 

@@ -35,6 +35,14 @@ struct DeclaredEnvironment {
   std::string name;
   Strings paths;
   Location location;
+  std::vector<ChartValues> charts;
+
+  // Its paths, and its charts.
+  Strings roots() const {
+    Strings all = paths;
+    for (const ChartValues& chart : charts) addUnique(all, chart.path);
+    return all;
+  }
 };
 
 // How the linter is to read a repository.

@@ -24,6 +24,11 @@ Finding& Finding::atMost(Severity ceiling) {
   return *this;
 }
 
+Finding& Finding::unproven(Severity ceiling) {
+  severityIfNew = std::max(severityIfNew, severity);
+  return atMost(ceiling);
+}
+
 Finding& Finding::involving(const Object* other) {
   if (other != nullptr && other != object) related.push_back(other);
   return *this;

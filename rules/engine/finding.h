@@ -20,6 +20,7 @@ enum class Safety : std::uint8_t { Safe, Unsafe };
 struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::Error;
+  Severity severityIfNew = Severity::Off;  // set by `unproven`
   std::optional<Safety> fix;
   bool restsOnPools = false;  // one more pool could make it untrue, or let it be fixed
   const Object* object = nullptr;
@@ -44,6 +45,9 @@ struct Finding {
   Finding& withFix(Safety safety, Edits steps);
   // Lowers the severity to `ceiling`, if it is higher.
   Finding& atMost(Severity ceiling);
+  // The same, for a fault that something unseen might excuse. That is no excuse once the workload is known to have
+  // worked without the fault, so `diff` gives it the severity that it had.
+  Finding& unproven(Severity ceiling);
   Finding& involving(const Object* other);
 
   std::string_view kind() const;

@@ -65,6 +65,7 @@ struct Workload {
   bool suspended = false;
   bool finishes = false;     // its pods run to an end, and give up their room
   bool editable = true;      // false inside a JSON string
+  bool partial = false;      // only its placement is written, in the values of a chart or another program's settings
   bool placedLater = false;  // placeholders or a patch at run time hide its placement
 
   // Of a Pod, by the scheduler or by hand. Empty for anything else.
