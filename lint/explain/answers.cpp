@@ -158,7 +158,7 @@ void explain(const LoadedObjects& loaded, const Setup& setup, const Fleet* oldFl
         if (samePoolFit(*answer.before, answer.poolFit) && answer.pending == answer.pendingBefore) continue;
       }
       answer.environment = setup.options.policy.environment;
-      answer.interruptions = interruptionsOf(workload, evaluation, now);
+      if (!workload->partial) answer.interruptions = interruptionsOf(workload, evaluation, now);
       std::vector<std::size_t>& earlier = given[workload.workload];
       if (std::ranges::any_of(earlier, [&](std::size_t i) { return sameAnswer(answers[i], answer); })) continue;
       earlier.push_back(answers.size());

@@ -10,12 +10,17 @@ namespace {
 
 using Group = std::vector<const Answer*>;
 
+std::string traitsOf(const EffectiveWorkload& workload) {
+  if (workload->partial) return "partial pods";
+  return fmt::format("{}, {}", workload->className.empty() ? "no class" : "class " + workload->className,
+                     nameOf(qosOf(*workload.pod)));
+}
+
 // What is said of a poolFit can run to thousands of names, so only a hash of it is kept.
 class GroupKeys {
  public:
   std::string of(const Answer& answer) {
-    std::string key = fmt::format("{}\n{}\n{}\n{}", answer.workload->className, nameOf(qosOf(*answer.workload.pod)),
-                                  hashOf(answer.poolFit), answer.isStranded());
+    std::string key = fmt::format("{}\n{}\n{}", traitsOf(answer.workload), hashOf(answer.poolFit), answer.isStranded());
     key += answer.environment;
     if (answer.before) key += fmt::format("\n{}", hashOf(*answer.before));
     for (const Interruption& one : answer.interruptions) key += one.isProtected == true ? '+' : '-';
@@ -41,12 +46,10 @@ class AnswerWriter {
 
   void write(const Group& group) const {
     const Answer& first = *group.front();
-    const std::string& className = first.workload->className;
-    out_.line(out_.paint(
-        Terminal::Ink::Bold,
-        fmt::format("{}{}, {}: {}", first.environment.empty() ? "" : fmt::format("in {}, ", first.environment),
-                    className.empty() ? "no class" : "class " + className, nameOf(qosOf(*first.workload.pod)),
-                    counted(group.size(), "workload"))));
+    out_.line(
+        out_.paint(Terminal::Ink::Bold,
+                   fmt::format("{}{}: {}", first.environment.empty() ? "" : fmt::format("in {}, ", first.environment),
+                               traitsOf(first.workload), counted(group.size(), "workload"))));
     writeMembers(group);
     if (first.before) row("before", landingText(*first.before));
     writeLanding(group);

@@ -76,7 +76,8 @@ std::vector<Repair> planRepairs(const LoadedObjects& loaded, const Setup& setup,
     std::shared_ptr<const Value> document;
     for (const Object* object : facts->objects()) {
       const Input& input = loaded.inputOf(*object);
-      if (object->workloads.empty() || !input.reported || !facts->isTopController(*object)) continue;
+      if (object->workloads.empty() || object->isPartialPod() || !input.reported || !facts->isTopController(*object))
+        continue;
       // A change to the policy has all of a context reported on, but that is no leave to edit it.
       if (input.kind == Input::Kind::File && !setup.options.input.context.empty() && !request.named.hold(input.path))
         continue;

@@ -109,7 +109,9 @@ void addWorkload(const Workload& workload, Evidence& evidence) {
 }
 
 void addObject(const Object& object, std::set<std::string>& scalers, Evidence& evidence) {
-  for (const Workload& workload : object.workloads) addWorkload(workload, evidence);
+  for (const Workload& workload : object.workloads) {
+    if (!workload.partial) addWorkload(workload, evidence);
+  }
   if (object.as<Pool>() != nullptr && object.name.starts_with("gk3-")) evidence.autopilot = true;
   const auto* scaler = object.as<Scaler>();
   if (scaler == nullptr || !scalers.insert(object.title()).second) return;

@@ -123,8 +123,8 @@ std::optional<InputError> firstClash(const LoadedObjects& loaded) {
   std::unordered_map<std::string, const Object*> defined;
   for (const auto& object : loaded.objects) {
     const Input& input = loaded.inputOf(*object);
-    if (input.kind == Input::Kind::Cluster || object->workloads.empty() || object->name.empty() ||
-        object->name.ends_with('-'))
+    if (input.kind == Input::Kind::Cluster || object->workloads.empty() || object->isPartialPod() ||
+        object->name.empty() || object->name.ends_with('-'))
       continue;
     const Input& first = loaded.inputOf(*defined.try_emplace(object->title(), object.get()).first->second);
     const auto nameOf = [](const Input& one) {

@@ -6,7 +6,6 @@
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
 #include "lint/io/paths.h"
-#include "lint/render/helm/helm.h"
 #include "lint/render/tools.h"
 #include "lint/source/source_map.h"
 
@@ -179,7 +178,10 @@ class InputLoader {
       noteGap({fmt::format("is judged without {}, so its errors are only warnings", input->missingValues),
                "if that bears on placement, keep those settings in a values file or a ConfigMap"},
               input->deployer, nullptr);
-    if (input->source && input->source->text.empty() && !input->gaps.empty()) return;
+    if (input->source && input->source->text.empty() && !input->gaps.empty()) {
+      result_.absent.push_back(input);
+      return;
+    }
     loaded_.push_back(input);
     if (input->deployer || input->isRendered()) index_.add(input);
     if (input->kind != Input::Kind::Cluster)
@@ -271,12 +273,6 @@ class InputLoader {
                             : Target{std::string(input->renderer->noun()), input->path};
     what.location =
         deployer ? sources_.locate(*deployer, Path()) : Location::ofFile(tidy(input->renderer->mainFile(*input)));
-    const HelmRenderer* helm = input != nullptr ? input->as<HelmRenderer>() : nullptr;
-    if (helm == nullptr || !gap.values) return;
-    const Value values = helm->mergedValues(*input);
-    what.selections = selectionsIn(Field(valueAt(values, *gap.values), *gap.values));
-    for (Unjudged::Selection& selection : what.selections)
-      selection.location = helm->locateValue(*input, selection.path, sources_).value_or(what.location);
   }
 
   SourcePtr textOf(Input& input) {

@@ -7,6 +7,7 @@
 #include "lint/io/paths.h"
 #include "lint/io/terminal.h"
 #include "lint/load/input_loader.h"
+#include "lint/load/partial_inputs.h"
 #include "lint/render/helm/helm.h"
 #include "lint/source/ignore_comments.h"
 #include "lint/source/recognise.h"
@@ -25,13 +26,14 @@ struct ParsedDocument {
   std::vector<InputError> faults;
   std::vector<std::pair<SkipReason, std::string>> skipped;
   std::vector<Unjudged> unjudged;
+  std::vector<SettingsPlace> settings;
   bool isOneJsonObject = false;
 };
 
 class DocumentReader {
  public:
   DocumentReader(const Setup& setup, const Rewrite& rewrite)
-      : setup_(setup), rewrite_(rewrite), skip_(unreadParts(setup.policy())) {}
+      : setup_(setup), rewrite_(rewrite), skip_(unreadParts(setup.policy())), partialPods_(setup.policy()) {}
 
   ParsedDocument read(const Chunk& chunk, const Input& input) {
     ParsedDocument parsed;
@@ -44,8 +46,11 @@ class DocumentReader {
       const Value document = quick ? std::move(*quick) : parseDocument(chunk.text(), skip);
       Contents contents = contentsOf(document, chunk, setup_.policy());
       parsed.faults = std::move(contents.faults);
-      if (contents.foreign && contents.objects.empty())
+      if (contents.foreign && contents.objects.empty()) {
         parsed.skipped.emplace_back(SkipReason::NotKubernetes, input.path);
+        if (!input.isRendered() && !document.has("apiVersion") && partialPods_.mayBeIn(chunk.text()))
+          parsed.settings.emplace_back();
+      }
       const std::vector<Ignore> ignores = hasComments ? ignoreComments(chunk, document) : std::vector<Ignore>();
       for (const Candidate& candidate : contents.objects)
         readCandidate(candidate, ignoresFor(ignores, candidate.field.path()), chunk, input, parsed);
@@ -78,6 +83,10 @@ class DocumentReader {
       parsed.skipped.emplace_back(*reason, input.nameOf(tree.object->title()));
       return;
     }
+    if (tree.object->kind == "ConfigMap" && !tree.object->stored && input.kind != Input::Kind::Cluster &&
+        partialPods_.mayBeIn(
+            chunk.text().substr(candidate.field->span.begin, candidate.field->span.end - candidate.field->span.begin)))
+      parsed.settings.push_back({.configMap = candidate.field.path()});
     const std::optional<Value> rewritten =
         rewrite_ && !tree.object->workloads.empty() ? rewrite_(candidate.field, reading) : std::nullopt;
     if (rewritten) tree = readObject(*rewritten, policy, reading);
@@ -97,16 +106,18 @@ class DocumentReader {
   const Rewrite& rewrite_;
   SkipFilter skip_;
   SkipFilter skipNothing_;
+  PartialPodFinder partialPods_;
   PodTable pods_;
 };
 
-void splitInputs(LoadedObjects& loaded) {
-  std::vector<std::vector<Chunk>> chunks(loaded.inputs.size());
+void splitInputs(std::size_t first, LoadedObjects& loaded) {
+  std::vector<std::vector<Chunk>> chunks(loaded.inputs.size() - first);
   forEachInParallel(chunks.size(), "split", "inputs", [&](std::size_t i) {
-    if (loaded.inputs[i].source) chunks[i] = splitDocuments(loaded.inputs[i].source, LargeLists::SplitIntoItems);
+    if (const SourcePtr& source = loaded.inputs[first + i].source)
+      chunks[i] = splitDocuments(source, LargeLists::SplitIntoItems);
   });
   for (std::size_t i = 0; i < chunks.size(); ++i) {
-    for (Chunk& chunk : chunks[i]) loaded.documents.push_back({std::move(chunk), i});
+    for (Chunk& chunk : chunks[i]) loaded.documents.push_back({std::move(chunk), first + i});
   }
 }
 
@@ -130,7 +141,7 @@ void addUnjudged(std::vector<UnjudgedSource> unseen, LoadedObjects& loaded) {
                            .insert(fmt::format("{}:{} {} {}", what.location.file(), what.location.line,
                                                what.subject.name, what.reason))
                            .second;
-    if (isNew || !what.selections.empty()) loaded.unjudged.push_back(std::move(what));
+    if (isNew) loaded.unjudged.push_back(std::move(what));
   }
 }
 
@@ -148,6 +159,26 @@ void store(ParsedDocument parsed, std::size_t document, SourceMap& sources, Load
   std::ranges::move(parsed.unjudged, std::back_inserter(loaded.unjudged));
   std::ranges::move(parsed.faults, std::back_inserter(loaded.faults));
   for (auto& [reason, name] : parsed.skipped) loaded.skipped[reason].push_back(std::move(name));
+}
+
+// From the input numbered `first` on. Returns the places that may describe partial pods.
+std::vector<SettingsPlace> readInputs(std::size_t first, DocumentReader& reader, const Policy& policy,
+                                      LoadedObjects& loaded) {
+  const std::size_t known = loaded.documents.size();
+  splitInputs(first, loaded);
+  std::vector<ParsedDocument> documents(loaded.documents.size() - known);
+  forEachInParallel(documents.size(), "read", "documents", [&](std::size_t i) {
+    const LoadedObjects::Document& document = loaded.documents[known + i];
+    documents[i] = reader.read(document.chunk, loaded.inputs[document.input]);
+    document.chunk.done();
+  });
+  SourceMap sources(policy);
+  std::vector<SettingsPlace> places;
+  for (std::size_t i = 0; i < documents.size(); ++i) {
+    for (const SettingsPlace& place : documents[i].settings) places.push_back({known + i, place.configMap});
+    store(std::move(documents[i]), known + i, sources, loaded);
+  }
+  return places;
 }
 
 // They may be another cluster's, so they are no pools until they are named.
@@ -184,17 +215,12 @@ LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite
   loaded.listedKinds = std::move(discovery.listedKinds);
   if (setup.options.input.reportsOnCluster()) loaded.onlyNamespace = setup.options.input.inNamespace;
   loaded.partial = loaded.partial || !loaded.onlyNamespace.empty();
-  splitInputs(loaded);
 
   DocumentReader reader(setup, rewrite);
-  std::vector<ParsedDocument> documents(loaded.documents.size());
-  forEachInParallel(documents.size(), "read", "documents", [&](std::size_t i) {
-    const LoadedObjects::Document& document = loaded.documents[i];
-    documents[i] = reader.read(document.chunk, loaded.inputs[document.input]);
-    document.chunk.done();
-  });
-  SourceMap sources(setup.policy());
-  for (std::size_t i = 0; i < documents.size(); ++i) store(std::move(documents[i]), i, sources, loaded);
+  const std::vector<SettingsPlace> places = readInputs(0, reader, setup.policy(), loaded);
+  const std::size_t whole = loaded.inputs.size();
+  addPartialInputs(places, discovery.absent, setup, loaded);
+  readInputs(whole, reader, setup.policy(), loaded);
   addUnjudged(std::move(discovery.unseen), loaded);
   return loaded;
 }

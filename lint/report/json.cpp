@@ -29,6 +29,7 @@ Value summaryValue(const Summary& summary) {
   return Value::map({{"files", summary.files},
                      {"objects", summary.objects},
                      {"workloads", summary.workloads},
+                     {"partial", summary.partial},
                      {"skipped", summary.skippedCount()},
                      {"notJudged", summary.notJudged},
                      {"errors", summary.errors},

@@ -114,10 +114,12 @@ void writeSummary(const Summary& summary, const Terminal& out, bool verbose) {
   if (summary.waived > 0) aside.push_back(fmt::format("{} waived", summary.waived));
   if (summary.baselined > 0) aside.push_back(fmt::format("{} in the baseline", summary.baselined));
   out.line(out.paint(
-      Ink::Bold, fmt::format("Checked {} in {} from {}, skipped {}{}: {}{}.", counted(summary.workloads, "workload"),
-                             counted(summary.objects, "object"), counted(summary.files, "file"), summary.skippedCount(),
-                             summary.notJudged > 0 ? fmt::format(", {} not judged", summary.notJudged) : "",
-                             join(outcome), aside.empty() ? "" : " (" + join(aside) + ")")));
+      Ink::Bold,
+      fmt::format("Checked {} in {} from {}{}, skipped {}{}: {}{}.", counted(summary.workloads, "workload"),
+                  counted(summary.objects, "object"), counted(summary.files, "file"),
+                  summary.partial > 0 ? ", and " + counted(summary.partial, "partial pod") : "", summary.skippedCount(),
+                  summary.notJudged > 0 ? fmt::format(", {} not judged", summary.notJudged) : "", join(outcome),
+                  aside.empty() ? "" : " (" + join(aside) + ")")));
   for (const auto& [reason, names] : summary.skipped) {
     Strings distinct = names;
     distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());

@@ -5,6 +5,7 @@
 
 #include "lint/io/terminal.h"
 #include "lint/load/environments.h"
+#include "lint/load/partial_inputs.h"
 #include "lint/run/baseline.h"
 #include "lint/run/locate_findings.h"
 #include "rules/checks/catalog.h"
@@ -31,15 +32,16 @@ RunRecord recordOf(const LoadedObjects& loaded, const RuleRunner& ruleRunner, co
 }
 
 void countObjects(const LoadedObjects& loaded, const RuleRunner& ruleRunner, Summary& summary) {
-  summary.files = static_cast<std::size_t>(std::ranges::count_if(loaded.inputs, &Input::reported));
+  summary.files = static_cast<std::size_t>(std::ranges::count_if(
+      loaded.inputs, [](const Input& input) { return input.reported && !holdsPartialPods(input); }));
   for (const auto& object : loaded.objects) {
     if (!loaded.isReported(*object)) continue;
-    ++summary.objects;
+    ++(object->isPartialPod() ? summary.partial : summary.objects);
     if (ruleRunner.isUndecided(*object))
       summary.skipped[SkipReason::Undecided].push_back(loaded.inputOf(*object).nameOf(object->title()));
     if (ruleRunner.isControlled(*object)) {
       summary.skipped[SkipReason::Owned].push_back(object->title());
-    } else {
+    } else if (!object->isPartialPod()) {
       summary.workloads += object->workloads.size();
     }
   }
@@ -56,7 +58,7 @@ void countFindings(const Findings& findings, Summary& summary) {
 }
 
 void addCounts(const Summary& more, Summary& all) {
-  for (const auto count : {&Summary::files, &Summary::objects, &Summary::workloads, &Summary::waived,
+  for (const auto count : {&Summary::files, &Summary::objects, &Summary::workloads, &Summary::partial, &Summary::waived,
                            &Summary::baselined, &Summary::unreadable, &Summary::notJudged, &Summary::mentions})
     all.*count += more.*count;
   for (const auto& [reason, names] : more.skipped)
@@ -76,12 +78,8 @@ Verdict judge(LoadedObjects& loaded, const Setup& setup, const Baseline* known, 
   const Policy& policy = setup.policy();
   RuleRunner ruleRunner(policy, catalog(), std::move(loaded.findings));
   Environments environments(loaded, setup);
-  Findings unjudged;
   for (const FactsPtr& facts : environments.all()) {
     const auto evaluation = environments.evaluate(facts);
-    if (facts == environments.all().front()) {
-      for (const Unjudged& one : loaded.unjudged) reportUnjudged(one, policy, evaluation->fleet(), unjudged);
-    }
     ruleRunner.checkObjects(*evaluation);
     ruleRunner.checkFleet(*evaluation);
   }
@@ -89,10 +87,10 @@ Verdict judge(LoadedObjects& loaded, const Setup& setup, const Baseline* known, 
   auto& [findings, summary] = verdict;
   std::erase_if(findings, [&](const Finding& finding) { return !concerns(finding, loaded); });
 
-  std::ranges::move(unjudged, std::back_inserter(findings));
+  for (const Unjudged& one : loaded.unjudged) reportUnjudged(one, policy, findings);
   for (Finding& finding : findings) {
     if (finding.object != nullptr && !loaded.inputOf(*finding.object).missingValues.empty())
-      finding.atMost(Severity::Warning);
+      finding.unproven(Severity::Warning);
     finding.environment = setup.options.policy.environment;
   }
   Waivers waivers(policy, setup.today);
@@ -131,7 +129,7 @@ Verdict judge(std::vector<LoadedEnvironment>& environments, const Baseline* know
     judged += isEmpty ? 0 : 1;
     for (const Finding& finding : one.findings) staleIn[placeOf(finding)] += isOnWaiver(finding) ? 1U : 0U;
     std::ranges::move(one.findings, std::back_inserter(all.findings));
-    if (one.summary.workloads == 0) one.summary.skippedRules.clear();
+    if (one.summary.workloads + one.summary.partial == 0) one.summary.skippedRules.clear();
     addCounts(one.summary, all.summary);
   }
   // A waiver that any environment uses is not stale.
@@ -160,7 +158,7 @@ Summary summaryOf(const LoadedObjects& loaded) {
 
 bool reportTrouble(const Summary& summary, const InputOptions& input) {
   if (summary.unreadable > 0) return true;
-  if (summary.objects > 0 || summary.notJudged > summary.mentions || input.allowEmpty) return false;
+  if (summary.objects + summary.partial > 0 || summary.notJudged > summary.mentions || input.allowEmpty) return false;
   Strings reasons;
   for (const auto& [reason, names] : summary.skipped)
     reasons.push_back(fmt::format("{} {}", names.size(), describe(reason)));

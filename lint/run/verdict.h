@@ -10,6 +10,7 @@ struct Summary {
   std::size_t files = 0;
   std::size_t objects = 0;
   std::size_t workloads = 0;
+  std::size_t partial = 0;  // pods, which are neither objects nor workloads here
   std::size_t errors = 0;
   std::size_t warnings = 0;
   std::size_t notes = 0;

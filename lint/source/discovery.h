@@ -23,6 +23,7 @@ struct Discovery {
   Strings terraformFiles;
   Strings vendoredCharts;
   std::vector<UnjudgedSource> unseen;
+  std::vector<InputPtr> absent;            // of which nothing could be rendered
   std::set<std::string> reached;           // the identities of what is judged through something else
   std::map<std::string, SourcePtr> texts;  // by Input::key, for what is not to be read again
 };

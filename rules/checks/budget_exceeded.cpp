@@ -82,7 +82,8 @@ void checkScaleLimits(Context& context) {
   for (const ScaleLimit& budget : context.policy.scaleLimits) {
     Shares shares;
     for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
-      if (matches(budget.match, *workload->object, workload.workload)) shares.push_back(shareOf(workload, context));
+      if (!workload->partial && matches(budget.match, *workload->object, workload.workload))
+        shares.push_back(shareOf(workload, context));
     }
     auto excess = excessOver(budget.most, shares);
     const auto endless =
@@ -130,8 +131,9 @@ void checkQuotas(Context& context) {
     const auto* quota = object->as<Quota>();
     if (quota == nullptr) continue;
     if (byNamespace.empty()) {
-      for (const EffectiveWorkload& workload : context.evaluation.workloads())
-        byNamespace[workload->object->effectiveNamespace()].push_back(workload);
+      for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
+        if (!workload->partial) byNamespace[workload->object->effectiveNamespace()].push_back(workload);
+      }
     }
     Shares shares;
     for (const EffectiveWorkload& workload : byNamespace[object->effectiveNamespace()]) {
@@ -196,8 +198,8 @@ void checkPoolCeilings(Context& context) {
   std::map<std::vector<std::size_t>, std::vector<EffectiveWorkload>> byPools;
   for (const EffectiveWorkload& workload : context.evaluation.workloads()) {
     const auto& fitting = pools.feasible(workload).fitting;
-    if (!fitting.empty() && !workload->isDaemon() && !workload.undecided && workload.elsewhere == nullptr &&
-        !isExpendable(context.facts.priorityOf(*workload.pod)))
+    if (!fitting.empty() && !workload->partial && !workload->isDaemon() && !workload.undecided &&
+        workload.elsewhere == nullptr && !isExpendable(context.facts.priorityOf(*workload.pod)))
       byPools[fitting].push_back(workload);
   }
   for (const auto& [reached, own] : byPools) {

@@ -12,7 +12,7 @@ namespace podberth {
 const Catalog& catalog();
 
 // not-judged and unreadable-input have no hook, since only a front end knows what it could not follow or read.
-void reportUnjudged(const Unjudged& unjudged, const Policy& policy, const Fleet& fleet, Findings& findings);
+void reportUnjudged(const Unjudged& unjudged, const Policy& policy, Findings& findings);
 void reportUnreadable(const InputError& fault, const Policy& policy, Findings& findings);
 
 }  // namespace podberth

@@ -43,6 +43,8 @@ void reportFaults(Validator& validator, const Object& object, const Workload* wo
                         fmt::format("{} be rejected by the API server: {}", fault.gated ? "may" : "will", fault.what));
     finding.advise(std::move(fault.remedy)).workload = workload;
     if (fault.gated) finding.atMost(Severity::Warning);
+    // A chart may quote a value, or add what it lacks.
+    if (object.isPartialPod() && !fault.isContradiction) finding.unproven(Severity::Warning);
   }
 }
 
@@ -187,7 +189,7 @@ void checkSelectorConflicts(const EffectiveWorkload& workload, Context& context)
 }
 
 void checkAdmission(const EffectiveWorkload& workload, Context& context) {
-  if (workload->object->isStoredPod()) return;
+  if (workload->object->isStoredPod() || workload->partial) return;
   checkSelectorConflicts(workload, context);
   checkValidSize(workload, context);
   if (!context.policy.autopilot || workload.pod->resizedLater || workload.pod->containers.empty()) return;
@@ -222,6 +224,7 @@ const Rule kInvalidPlacement{
     containers: [{name: app, image: app}]
 )",
     .masks = true,
+    .judgesPartialPods = true,
     .onTree = checkValidTree,
     .onWorkload = checkAdmission,
 };

@@ -1,47 +1,14 @@
-#include <fmt/format.h>
-#include <algorithm>
 #include "rules/checks/catalog.h"
-#include "rules/scheduler/snapshot/selection.h"
 
 namespace podberth {
 
-namespace {
-
-Finding& reportOn(const Unjudged& unjudged, Reporter& reporter, const Location& location, std::string statement) {
-  Finding& finding = reporter.report(location, std::move(statement));
+void reportUnjudged(const Unjudged& unjudged, const Policy& policy, Findings& findings) {
+  if (!kNotJudged.runsUnder(policy, true)) return;
+  Finding& finding = Reporter(policy, kNotJudged, findings).report(unjudged.location, unjudged.reason);
   finding.object = unjudged.object;
   finding.path = unjudged.path;
   if (unjudged.object == nullptr) finding.subject = std::make_shared<const Target>(unjudged.subject);
-  return finding;
-}
-
-bool matchesSomePool(const Pod& pod, const Fleet& fleet) {
-  const std::vector<Alternative> alternatives = alternativesOf(pod);
-  return std::ranges::any_of(fleet.distinctPools(), [&](const Pool& pool) {
-    return std::ranges::any_of(pool.shapes,
-                               [&](const NodeShape& shape) { return select(alternatives, shape).isMet(); });
-  });
-}
-
-}  // namespace
-
-void reportUnjudged(const Unjudged& unjudged, const Policy& policy, const Fleet& fleet, Findings& findings) {
-  if (kNotJudged.runsUnder(policy, true)) {
-    Reporter reporter(policy, kNotJudged, findings);
-    reportOn(unjudged, reporter, unjudged.location, unjudged.reason)
-        .advise(unjudged.remedy)
-        .atMost(unjudged.isMention ? Severity::Note : Severity::Error);
-  }
-  if (!kUnschedulable.runsUnder(policy, fleet.isKnown()) || !fleet.others().empty()) return;
-  Reporter reporter(policy, kUnschedulable, findings);
-  for (const Unjudged::Selection& selection : unjudged.selections) {
-    if (matchesSomePool(selection.pod, fleet)) continue;
-    reportOn(unjudged, reporter, selection.location,
-             fmt::format("may have pods Pending: {} in its values matches no node pool", selection.path.dotted()))
-        .advise("add a pool that it selects, or change the value")
-        .atMost(Severity::Warning)
-        .variant = selection.path.pointer();
-  }
+  finding.advise(unjudged.remedy).atMost(unjudged.isMention ? Severity::Note : Severity::Error);
 }
 
 const Rule kNotJudged{

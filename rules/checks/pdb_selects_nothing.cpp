@@ -14,7 +14,8 @@ bool mayYetMatch(const LabelSelector& selector, const EffectiveWorkload& workloa
 
 void checkBudgetsSelect(Context& context) {
   const Evaluation& evaluation = context.evaluation;
-  if (evaluation.workloads().empty() || evaluation.budgets().empty()) return;
+  const auto isPartial = [](const EffectiveWorkload& one) { return one->partial; };
+  if (evaluation.budgets().empty() || std::ranges::all_of(evaluation.workloads(), isPartial)) return;
   std::unordered_map<std::string_view, std::vector<EffectiveWorkload>> labelledLater;
   for (const EffectiveWorkload& workload : evaluation.workloads()) {
     if (!workload->site->isBuiltIn() || workload->lifetime == Lifetime::Template ||

@@ -81,6 +81,7 @@ const Rule kQuantitySuspect{
 -       resources: {requests: {memory: 384m}}
 +       resources: {requests: {memory: 384Mi}}
 )",
+    .judgesPartialPods = true,
     .onTree = checkQuantities,
 };
 

@@ -84,12 +84,12 @@ void checkTightFit(const EffectiveWorkload& workload, const FeasiblePools& feasi
   Details details;
   for (const std::size_t pool : feasible.fitting)
     details.emplace_back(doubtOf(*(*fits)[pool].tight), Strings{context.pools->at(pool).name});
-  context
-      .report(workload, largestRequestOf(*workload.pod),
-              "may fit no node: it needs nearly all that its machines can have")
-      .withDetails(std::move(details))
+  Finding& finding = context.report(workload, largestRequestOf(*workload.pod),
+                                    "may fit no node: it needs nearly all that its machines can have");
+  finding.withDetails(std::move(details))
       .advise("request less, or give the pool the `allocatable` that `kubectl describe node` shows")
       .atMost(Severity::Warning);
+  if (workload->partial) finding.unproven(Severity::Note);
 }
 
 bool restsOnDefaultPodLimit(const FilterResult& fit) {
@@ -123,6 +123,18 @@ bool restsOnOptionalPlugin(const EffectiveWorkload& workload, Context& context) 
   Pod written = *workload.pod;
   written.nodeSelector = workload->declared->nodeSelector;
   return !context.pools->feasible(written, workload->isDaemon()).fitting.empty();
+}
+
+// A chart or a program may add tolerations to a partial pod, and give it requests below its limits.
+bool mayFitOnceComplete(const EffectiveWorkload& workload, Context& context) {
+  Pod pod = *workload.pod;
+  pod.tolerations.push_back({.test = Toleration::Test::Exists});
+  for (std::size_t i = 0; i < pod.containers.size(); ++i) {
+    std::erase_if(pod.containers[i].requests, [&](const auto& request) {
+      return !isExtendedResource(request.first) && !workload->declared->containers[i].requests.contains(request.first);
+    });
+  }
+  return !context.pools->feasible(pod, workload->isDaemon()).fitting.empty();
 }
 
 void checkSchedulable(const EffectiveWorkload& workload, Context& context) {
@@ -172,6 +184,7 @@ void checkSchedulable(const EffectiveWorkload& workload, Context& context) {
     finding.atMost(Severity::Warning).statement +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
   }
+  if (workload->partial) finding.unproven(mayFitOnceComplete(workload, context) ? Severity::Note : Severity::Warning);
   if (!pools.feasible(withClassTolerations(workload, context.policy), workload->isDaemon()).fitting.empty())
     finding.causedBy = kTolerationMissing.id;
 }
@@ -207,6 +220,7 @@ const Rule kUnschedulable{
     .needsPools = true,
     .basis = Rule::Basis::WholePod,
     .noPoolFor = Rule::NoPoolFor::Pod,
+    .judgesPartialPods = true,
     .onWorkload = checkSchedulable,
 };
 

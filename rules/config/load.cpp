@@ -174,12 +174,12 @@ class Loader {
     const Value& root = document.root;
     if (root.has("version") && root["version"].text != "1")
       reader.fail(root["version"], "this podberth reads policy version 1", "upgrade podberth, or set version: 1");
-    reader.onlyKeys(
-        root,
-        {"version",     "extends",       "classLabel",   "offValue",    "systemNodes",       "autoscaler", "provider",
-         "autopilot",   "maxObjectSize", "classes",      "pools",       "budgets",           "rules",      "waivers",
-         "selfWaivers", "podTemplates",  "exclude",      "charts",      "kubernetesVersion", "addresses",  "prices",
-         "atRunTime",   "startupTaints", "environments", "prerendered", "makesNoPods",       "allPools"});
+    reader.onlyKeys(root, {"version",      "extends",   "classLabel",    "offValue",          "systemNodes",
+                           "autoscaler",   "provider",  "autopilot",     "maxObjectSize",     "classes",
+                           "pools",        "budgets",   "rules",         "waivers",           "selfWaivers",
+                           "podTemplates", "exclude",   "charts",        "kubernetesVersion", "addresses",
+                           "prices",       "atRunTime", "startupTaints", "environments",      "prerendered",
+                           "makesNoPods",  "allPools",  "partialPods"});
     for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
@@ -192,6 +192,9 @@ class Loader {
       policy_.makesNoPods.push_back(reader.pattern(kind));
     readRuleSettings(reader, root["rules"], policy_);
     readTemplateSites(reader, root["podTemplates"], policy_.sites);
+    auto place = policy_.spellings.begin();
+    for (const Value& entry : reader.list(root["partialPods"]))
+      place = policy_.spellings.insert(place, readPodSpelling(reader, entry)) + 1;
     for (const Value& entry : reader.list(root["waivers"]))
       policy_.waivers.emplace_back(readWaiver(reader, entry)).builtIn = builtIn;
     for (const Value& entry : reader.list(root["selfWaivers"]))

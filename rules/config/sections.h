@@ -31,6 +31,7 @@ class ClassSection {
 };
 
 void readTemplateSites(const StrictReader& reader, const Value& entries, std::vector<TemplateSite>& sites);
+PodSpelling readPodSpelling(const StrictReader& reader, const Value& entry);
 void readScaleLimits(const StrictReader& reader, const Value& entries, std::vector<ScaleLimit>& budgets);
 void readRuleSettings(const StrictReader& reader, const Value& settings, Policy& policy);
 RunTimePlacement readRunTimePlacement(const StrictReader& reader, const Value& entry);

@@ -78,8 +78,9 @@ struct Rule {
   Basis basis = Basis::ItsField;
   Quorum quorum = Quorum::AnyEnvironment;
   NoPoolFor noPoolFor = NoPoolFor::Nothing;
-  bool isAboutInput = false;  // it reports what podberth could not read or follow, and no fault of a workload
-  bool masks = false;         // a field that it rejects is not judged further
+  bool isAboutInput = false;       // it reports what podberth could not read or follow, and no fault of a workload
+  bool masks = false;              // a field that it rejects is not judged further
+  bool judgesPartialPods = false;  // it holds on what is written, whatever else the pod may have
 
   // The kinds of object that could make a finding on this workload untrue, where the input lacks some of that kind.
   // If it is null, that is kindsThatAddPlacement for a rule that needs pools, and none for any other.

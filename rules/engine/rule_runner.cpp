@@ -18,6 +18,7 @@ void checkTree(const ObjectTree& tree, const Policy& policy, Catalog catalog, Fi
   const std::size_t first = findings.size();
   for (const Rule* rule : catalog) {
     if (rule->onTree == nullptr || rule->severityUnder(policy) == Severity::Off) continue;
+    if (tree.object->isPartialPod() && !rule->judgesPartialPods) continue;
     Reporter reporter(policy, *rule, findings);
     rule->onTree(tree, reporter);
   }
@@ -41,6 +42,7 @@ std::vector<RuleRunner::Check> RuleRunner::checksFor(Evaluation& evaluation) {
 
 void RuleRunner::checkObject(const Object& object, std::span<const EffectiveWorkload> workloads, Check& check) {
   const Rule& rule = *check.rule;
+  if (object.isPartialPod() && !rule.judgesPartialPods) return;
   for (const EffectiveWorkload& workload : workloads) {
     if (rule.onWorkload != nullptr && !workload.undecided) rule.onWorkload(workload, check.context);
   }
@@ -94,6 +96,7 @@ Findings RuleRunner::takeFindings() {
     if (needsAll(finding)) ++votes[{finding.rule, finding.object}];
   }
   std::erase_if(findings_, [&](const Finding& one) {
+    if (one.object != nullptr && one.object->isPartialPod()) return !one.rule->judgesPartialPods;
     return needsAll(one) && votes[{one.rule, one.object}] < environmentsOf_[one.object];
   });
   std::erase_if(treeFindings_, [this](const Finding& one) { return controlled_.contains(one.object); });

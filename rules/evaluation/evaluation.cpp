@@ -62,6 +62,7 @@ Evaluation::Evaluation(FactsPtr facts, const Policy& policy, FleetPtr fleet)
     for (const Workload& workload : object->workloads) {
       const EffectiveWorkload& resolved = workloads_.emplace_back(resolve(workload));
       if (workload.site->lifetime == Lifetime::Daemon && !resolved.undecided) daemonSets_.push_back(resolved);
+      if (workload.partial) continue;  // its labels are unknown
       const std::vector<std::size_t> covering = facts_->budgetsFor(workload);
       for (const std::size_t budget : covering) budgets_[budget].add(resolved);
       if (covering.size() == ClusterFacts::kMostBudgets) lastWhole = std::min(lastWhole, covering.back());

@@ -14,6 +14,10 @@ namespace podberth {
 
 struct Object;
 
+// The kind of the manifests that stand for partial pods. No cluster has it.
+inline constexpr std::string_view kPartialPodVersion = "podberth.io/v1";
+inline constexpr std::string_view kPartialPodKind = "PartialPod";
+
 struct Replicas {
   std::int64_t least = 1;
   std::int64_t most = 1;
@@ -114,6 +118,7 @@ struct Object {
   }
   // A Pod that has been through admission.
   bool isStoredPod() const { return stored && kind == "Pod"; }
+  bool isPartialPod() const { return !workloads.empty() && workloads.front().partial; }
   // "Deployment shop/api".
   std::string title() const;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rules/document/source.h"
+#include "rules/model/pod_spelling.h"
 #include "rules/model/primitives/pattern.h"
 #include "rules/model/primitives/quantity.h"
 #include "rules/model/primitives/selector.h"
@@ -103,6 +104,7 @@ struct Policy {
   std::vector<Waiver> waivers;
   Strings selfWaivers;  // rules that an object may waive with an annotation
   std::vector<TemplateSite> sites;
+  std::vector<PodSpelling> spellings;  // the first that applies wins
   std::vector<RunTimePlacement> runTimePlacements;
   std::vector<Pattern> makesNoPods;          // by "group/Kind"
   std::vector<Pattern> startupTaints;        // by key

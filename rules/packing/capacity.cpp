@@ -15,7 +15,7 @@ std::unordered_set<const Workload*> workloadsInDoubt(Evaluation& evaluation) {
   std::vector<const Workload*> sureOfRoom;
   bool anyIsDrawn = false;
   for (const EffectiveWorkload& workload : evaluation.workloads()) {
-    if (workload->object->stored || workload->finishes || workload.elsewhere != nullptr ||
+    if (workload->object->stored || workload->partial || workload->finishes || workload.elsewhere != nullptr ||
         least.countOf(workload) == 0 || isExpendable(evaluation.facts().priorityOf(*workload.pod)))
       continue;
     const FeasiblePools& feasible = pools.feasible(workload);

@@ -27,6 +27,9 @@ void addForWorkload(const EffectiveWorkload& workload, const ReplicaCounts& scal
   if (scale.counts.contains(workload.workload)) return;
   if (workload.undecided) {
     caveats.add("undecided", "not counted, since their placement is filled in later", object.title());
+  } else if (workload->partial && (workload->lifetime == Lifetime::Template || workload->isDaemon())) {
+    caveats.add("partial", "not counted, since their settings give no number of pods; give one with --scale",
+                object.title());
   } else if (workload->lifetime == Lifetime::Template) {
     caveats.add("template", "not counted, since their pods are started at run time; give a number with --scale",
                 object.title());

@@ -17,6 +17,97 @@ makesNoPods:
   - (.*[.]toolkit[.]fluxcd[.]io|cert-manager[.]io|apiextensions[.]crossplane[.]io)/.*
   - argoproj[.]io/(Application|ApplicationSet)
 
+partialPods:
+  # These have no fields, so nothing in them is taken for a pod: schemas, API descriptions, Compose, GitHub workflows.
+  - {paths: [properties, patternProperties, definitions, $defs, openAPIV3Schema, status, metadata]}
+  - {paths: [""], beside: [openapi, swagger]}
+  - {paths: [services.*.deploy, jobs.*.steps]}
+
+  # JupyterHub's chart.
+  - paths: [singleuser]
+    covers: [scheduling.userPods, hub.config.KubeSpawner]
+    atRunTime: true
+    binaryUnits: true
+    fields:
+      cpuLimit: cpu.limit
+      memoryLimit: memory.limit
+      limits: extraResource.limits
+      requests: extraResource.guarantees
+      cpuRequest: cpu.guarantee
+      memoryRequest: memory.guarantee
+      nodeSelector: nodeSelector
+      tolerations: [/scheduling.userPods.tolerations, extraTolerations]
+      nodeSelectorTerms: extraNodeAffinity.required
+    defaults:
+      # The chart has a small guarantee, so a limit does not become the request.
+      memory.guarantee: 0
+      /scheduling.userPods.tolerations: &userTolerations
+        - {key: hub.jupyter.org/dedicated, operator: Equal, value: user, effect: NoSchedule}
+        - {key: hub.jupyter.org_dedicated, operator: Equal, value: user, effect: NoSchedule}
+    selects: &userNodes
+      labels: {hub.jupyter.org/node-purpose: user}
+      when: {/scheduling.userPods.nodeAffinity.matchNodePurpose: require}
+    profiles:
+      path: profileList[]
+      options: profile_options.*
+      choices: choices.*
+      overrides: kubespawner_override
+      overriddenBy: [/hub.config.KubeSpawner]
+      fields:
+        cpuLimit: cpu_limit
+        memoryLimit: mem_limit
+        limits: extra_resource_limits
+        requests: extra_resource_guarantees
+        cpuRequest: cpu_guarantee
+        memoryRequest: mem_guarantee
+        nodeSelector: node_selector
+        tolerations: tolerations
+        nodeSelectorTerms: node_affinity_required
+  - paths: [scheduling.userPlaceholder]
+    beside: [singleuser]
+    fields:
+      podSpec: ""
+      nodeSelector: /singleuser.nodeSelector
+      tolerations: [/scheduling.userPods.tolerations, /singleuser.extraTolerations]
+      nodeSelectorTerms: /singleuser.extraNodeAffinity.required
+    defaults: {/scheduling.userPods.tolerations: *userTolerations}
+    selects: *userNodes
+  - paths: [hub, proxy.chp, proxy.traefik, scheduling.userScheduler]
+    beside: [singleuser]
+    covers: [scheduling.corePods]
+    fields: {podSpec: "", tolerations: /scheduling.corePods.tolerations}
+    defaults:
+      /scheduling.corePods.tolerations:
+        - {key: hub.jupyter.org/dedicated, operator: Equal, value: core, effect: NoSchedule}
+        - {key: hub.jupyter.org_dedicated, operator: Equal, value: core, effect: NoSchedule}
+    selects:
+      labels: {hub.jupyter.org/node-purpose: core}
+      when: {/scheduling.corePods.nodeAffinity.matchNodePurpose: require}
+
+  # The pod templates of Jenkins' Kubernetes plugin, in configuration as code and in the values of its chart.
+  - paths: ["kubernetes.templates[]", "podTemplates.*.[]"]
+    atRunTime: true
+    fields: {podSpec: yaml.spec, nodeSelector: nodeSelector}
+    containers:
+      path: containers[]
+      fields:
+        cpuLimit: resourceLimitCpu
+        memoryLimit: resourceLimitMemory
+        cpuRequest: resourceRequestCpu
+        memoryRequest: resourceRequestMemory
+
+  # The job pods of GitLab Runner's chart, where they are not set in TOML.
+  - paths: [runners]
+    beside: [gitlabUrl]
+    atRunTime: true
+    fields:
+      cpuLimit: builds.cpuLimit
+      memoryLimit: builds.memoryLimit
+      cpuRequest: builds.cpuRequests
+      memoryRequest: builds.memoryRequests
+      nodeSelector: nodeSelector
+      tolerations: nodeTolerations
+
 podTemplates:
   - {kind: Pod, paths: [""], lifetime: pod}
   - {kind: PodTemplate, paths: [template], lifetime: template}

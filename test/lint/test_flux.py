@@ -60,7 +60,9 @@ def test_a_release_gets_its_values_in_order_and_its_chart_is_not_judged_again(sp
     chart()
     write("values.yaml", values_in("ConfigMap", "first", to_yaml(on("b"))), values_in("ConfigMap", "last", "d"))
     write("release.yaml", release(targetNamespace="live", **spec))
-    assert landings() == {"live-web-chart": pool}
+    # Values that no release takes are a partial pod.
+    unused = {} if "first" in str(spec) else {"values.yaml:first:values.yaml": "b"}
+    assert landings() == {"live-web-chart": pool, **unused}
 
 
 def test_a_finding_points_at_the_value_that_caused_it():

@@ -107,10 +107,10 @@ def test_a_selector_in_the_values_of_an_absent_chart_is_still_checked():
     values = {"worker": on("gone"), "web": on("a"), "off": {"enabled": False, **on("gone")}}
     lines = write("release.yaml", *remote_release("https://example.invalid", values=values)).read_text().splitlines()
     (found,) = (one for one in findings() if one["rule"] == "unschedulable")
-    assert (found["severity"], "worker.nodeSelector" in found["message"], lines[found["line"] - 2].strip()) == (
+    assert (found["severity"], found["name"], lines[found["line"] - 1].strip()) == (
         "warning",
-        True,
-        "worker:",
+        "web:worker",
+        "pool: gone",
     )
 
 
@@ -125,7 +125,7 @@ def test_a_charts_own_templates_are_judged_without_its_dependencies(served):
     write("chart/values.yaml", {**on("a"), "queue": on("d"), "extra": {"enabled": False}})
     write(".podberth.yaml", {"pools": POOLS, "charts": [{"path": "chart", "release": "own"}]})
     assert (landings("chart"), as_json("lint", "chart")["summary"]["notJudged"]) == (
-        {"own-chart": "a", "own-library": "c"},
+        {"own-chart": "a", "own-library": "c", "own:queue": "d"},
         1,
     )
     assert landings("chart", "--fetch-charts") == {"own-chart": "a", "own-library": "c", "own-queue": "d"}

@@ -14,7 +14,8 @@ struct Fault {
   Path path;
   std::string what;
   std::string remedy;
-  bool gated = false;  // some clusters accept it, or some clients correct it
+  bool gated = false;            // some clusters accept it, or some clients correct it
+  bool isContradiction = false;  // of two values that are both written
 };
 
 // The API server's validation, for the fields that decide placement.

@@ -80,6 +80,7 @@ void Validator::resources(const Field& field, bool podLevel) {
       fault(requests[entry.key],
             fmt::format("its {} request of {} is above the limit of {}", entry.key, request->text(), limit->text()),
             "lower the request, or raise the limit");
+      faults.back().isContradiction = true;
     }
   }
 }

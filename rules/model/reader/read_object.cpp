@@ -223,6 +223,25 @@ Workload readWorkload(const ObjectTree& tree, const PodLayers& layers, const Pol
   return workload;
 }
 
+// With no count, it is a template from which something else starts pods.
+void readPartialPod(const Policy& policy, ObjectTree& tree) {
+  static const TemplateSite kSite{.kind = std::string(kPartialPodKind)};
+  const Value& root = *tree.root;
+  const PodLayers& layers = tree.layers.emplace_back(PodLayers{&kSite, Field(root), {Field(root)}});
+  Workload& workload = tree.object->workloads.emplace_back(Workload{.object = tree.object.get(), .site = &kSite});
+  workload.partial = true;
+  workload.editable = false;
+  const std::optional<std::int64_t> count = readCount(root["replicas"]);
+  workload.lifetime = count ? Lifetime::Service : Lifetime::Template;
+  if (root["daemon"].isTrue()) workload.lifetime = Lifetime::Daemon;
+  workload.declaredReplicas = {count.value_or(1), count.value_or(1)};
+  workload.placedLater = placementHoldsPlaceholder(layers);
+  Pod pod = readPod(layers);
+  for (const RunTimePlacement& placement : policy.runTimePlacements) applyRunTimePlacement(placement, workload, pod);
+  pod.unchecked.emplace_back("whatever its chart or program adds");
+  workload.declared = std::make_shared<const Pod>(std::move(pod));
+}
+
 // Null unless the field is a string that holds a JSON object.
 std::unique_ptr<Value> openEmbedded(const Value& root, const std::string& keys) {
   const Field field = Field(root).follow(keys);
@@ -273,6 +292,10 @@ ObjectTree readObject(const Value& root, const Policy& policy, const ReadContext
   ObjectTree tree{.object = std::make_unique<Object>(), .root = &root};
   Object& object = *tree.object;
   readIdentity(root, reading, policy, object);
+  if (object.kind == kPartialPodKind && object.apiVersion == kPartialPodVersion) {
+    readPartialPod(policy, tree);
+    return tree;
+  }
   if (auto related = readRelatedObject(root, object.apiVersion, object.kind, reading.chunk)) {
     object.related = std::make_unique<const RelatedObject>(std::move(*related));
   }

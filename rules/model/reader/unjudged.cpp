@@ -53,7 +53,7 @@ bool isCustomGroup(std::string_view apiVersion) {
 }
 
 std::optional<Unjudged> unknownKind(const Object& object, const Value& root, const Policy& policy) {
-  if (!isCustomGroup(object.apiVersion) || object.related ||
+  if (!isCustomGroup(object.apiVersion) || object.related || object.isPartialPod() ||
       !sitesFor(policy.sites, object.apiVersion, object.kind).empty())
     return std::nullopt;
   const std::string group = object.apiVersion.substr(0, object.apiVersion.find('/'));
@@ -75,23 +75,6 @@ std::optional<Unjudged> unknownKind(const Object& object, const Value& root, con
                   .remedy = fmt::format("add to the policy: podTemplates: [{}]", join(rows)),
                   .object = &object,
                   .path = *places.first};
-}
-
-std::vector<Unjudged::Selection> selectionsIn(const Field& values) {
-  std::vector<Unjudged::Selection> found;
-  if ((*values)["enabled"].text == "false") return found;
-  if (const Field selector = values["nodeSelector"]; isLabelMap(*selector))
-    found.push_back({{.nodeSelector = readLabels(*selector)}, selector.path()});
-  if (const Field terms = values["nodeAffinity"][kRequired]["nodeSelectorTerms"]; !terms->items().empty()) {
-    auto& required = found.emplace_back(Unjudged::Selection{{}, values["nodeAffinity"].path()}).pod.required.emplace();
-    for (const Field& term : terms.items()) required.push_back(Term::read(term));
-  }
-  std::erase_if(found,
-                [&](const Unjudged::Selection& one) { return holdsPlaceholder((*values)[one.path.steps().back()]); });
-  for (const Field& child : values->isList() ? values.items() : values.members()) {
-    if (child->isCollection()) std::ranges::move(selectionsIn(child), std::back_inserter(found));
-  }
-  return found;
 }
 
 }  // namespace podberth

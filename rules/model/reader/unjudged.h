@@ -6,20 +6,12 @@ namespace podberth {
 
 // Something that makes pods which podberth could not see.
 struct Unjudged {
-  // A node selection in the values of a chart that was not rendered.
-  struct Selection {
-    Pod pod;
-    Path path;
-    Location location;
-  };
-
   std::string reason;  // continues its name: "has a chart that is not here"
   std::string remedy;
   Location location;
   Target subject;
   const Object* object = nullptr;  // if it is one of the input
   Path path;
-  std::vector<Selection> selections;
   bool isMention = false;  // it is not known to make any pod
 };
 
@@ -27,7 +19,5 @@ struct Unjudged {
 std::optional<Unjudged> unknownKind(const Object& object, const Value& root, const Policy& policy);
 // Whether unknownKind may have a use for more than the metadata of such an object.
 bool isCustomGroup(std::string_view apiVersion);
-// Each nodeSelector and required node affinity in a chart's values, except under `enabled: false`.
-std::vector<Unjudged::Selection> selectionsIn(const Field& values);
 
 }  // namespace podberth

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "lint/load/loaded_objects.h"
+#include "rules/model/reader/partial_pods.h"
+
+namespace podberth {
+
+// A part of a document that may describe pods, although it is no workload.
+struct SettingsPlace {
+  std::size_t document = 0;
+  std::optional<Path> configMap;  // without one, the whole document
+};
+
+// Adds an input for each chart, file or ConfigMap that describes partial pods, with one manifest for each pod.
+// `absent` are the charts of which nothing could be rendered.
+void addPartialInputs(const std::vector<SettingsPlace>& places, const std::vector<InputPtr>& absent, const Setup& setup,
+                      LoadedObjects& loaded);
+// Whether addPartialInputs made it.
+bool holdsPartialPods(const Input& input);
+
+}  // namespace podberth
