@@ -45,14 +45,14 @@ bool mayBeUnlisted(std::string_view key, Provider provider) {
   if (contains(poolNameLabels(), key)) return provider == Provider::None;
   const std::string_view domain = key.substr(0, key.find('/'));
   // The kubelet, the cloud's controller, storage drivers and feature discovery label every node.
-  static const StringViews kEverywhere{"kubernetes.io",
-                                       "beta.kubernetes.io",
-                                       "failure-domain.beta.kubernetes.io",
-                                       "node.kubernetes.io",
-                                       "feature.node.kubernetes.io",
-                                       "nvidia.com",
-                                       "node.openshift.io",
-                                       "karpenter.sh"};
+  static const StringViews kEverywhere{
+      "kubernetes.io",      "beta.kubernetes.io",         "failure-domain.beta.kubernetes.io",
+      "node.kubernetes.io", "feature.node.kubernetes.io", "nvidia.com",
+      "node.openshift.io"};
+  // Other labels in this domain, such as karpenter.sh/controller, are the user's own.
+  static const StringViews kOfKarpenter{"nodepool",    "provisioner-name", "capacity-type",
+                                        "initialized", "registered",       "do-not-sync-taints"};
+  if (domain == "karpenter.sh") return contains(kOfKarpenter, key.substr(key.find('/') + 1));
   if (contains(kEverywhere, domain) || domain.starts_with("topology.")) return key != domain;
   const auto may = [&](Provider one) { return provider == one || provider == Provider::None; };
   const auto isUnder = [&](std::string_view owner) {

@@ -132,6 +132,12 @@ def test_what_a_chart_may_add_lowers_a_refusal(settings, severity):
     assert faults() == [("unschedulable", severity, settings)]
 
 
+@pytest.mark.parametrize(("label", "pools"), [("controller", ""), ("initialized", "a")])
+def test_only_karpenters_own_labels_may_be_on_a_node_unseen(label, pools):
+    write("values.yaml", {"nodeSelector": {f"karpenter.sh/{label}": "true"}})
+    assert landings() == {"values.yaml": pools}
+
+
 def test_blocks_take_placement_from_global_and_from_what_holds_them():
     write(
         "values.yaml",
