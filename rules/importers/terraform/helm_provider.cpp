@@ -81,7 +81,8 @@ bool gatherValues(terraform::Instance& instance, const Value& arguments, Value& 
   bool areAll = !arguments["values"].isUnknown;
   const terraform::HclValue texts = instance.argument("values");
   for (const terraform::HclValue& text : texts.items()) {
-    for (const terraform::HclValue& document : text.isNull() ? terraform::HclValues() : decodeManifests(text)) {
+    if (text.isNull()) continue;
+    for (const terraform::HclValue& document : instance.module.configuration.evaluator.documentsIn(text)) {
       areAll = areAll && document.isMapping();
       mergeInto(values, toDocument(document));
     }

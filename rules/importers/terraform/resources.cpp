@@ -252,9 +252,7 @@ TerraformResource linkedResource(Instance& instance) {
 
 terraform::HclValues manifestsOf(Instance& instance) {
   if (instance.block.labels[0] == "kubernetes_manifest") return {instance.argument("manifest")};
-  const HclValue text = instance.argument("yaml_body");
-  instance.module.configuration.evaluator.charge(text.weight(), instance.block.header);
-  return terraform::decodeManifests(text);
+  return instance.module.configuration.evaluator.documentsIn(instance.argument("yaml_body"));
 }
 
 Locator locatorOf(const terraform::Configuration& configuration) {

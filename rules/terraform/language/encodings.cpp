@@ -179,11 +179,12 @@ HclValue decodeYaml(const HclValue& text) {
 
 HclValues decodeManifests(const HclValue& text) {
   HclValues documents;
+  std::size_t weight = 0;
   try {
     const auto source = std::make_shared<const Source>(Source{.text = textOrOutline(text)});
     for (const Chunk& chunk : splitDocuments(source)) {
       const Value document = parseChunk(chunk);
-      if (!document.isNull()) documents.push_back(decoded(document, text, chunk.begin, {}));
+      if (!document.isNull()) addWeight(documents.emplace_back(decoded(document, text, chunk.begin, {})), weight);
     }
   } catch (const std::exception&) {
     documents.push_back(HclValue().at(text.origin));

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "rules/model/primitives/pattern.h"
+#include "rules/terraform/language/encodings.h"
 #include "rules/terraform/language/functions.h"
 #include "rules/terraform/language/types.h"
 
@@ -125,6 +126,7 @@ HclValue Evaluator::compute(const syntax::Name& name, const Scope& scope) {
 HclValue Evaluator::compute(const syntax::Index& index, const Scope& scope) {
   const HclValue collection = valueOf(*index.collection, scope);
   const HclValue key = valueOf(*index.key, scope);
+  chargeFor(key);
   return derived({collection, key}, [&] {
     if (collection.isUnknown()) return collection.lookup() ? collection.lookup()(key.asString()) : HclValue();
     if (collection.isMapping()) {
@@ -141,6 +143,7 @@ HclValue Evaluator::compute(const syntax::Index& index, const Scope& scope) {
 
 HclValue Evaluator::compute(const syntax::Splat& splat, const Scope& scope) {
   const HclValue collection = valueOf(*splat.collection, scope);
+  chargeFor(collection);
   return derived({collection}, [&] {
     if (collection.isUnknown() && !collection.lookup()) return HclValue();
     if (collection.isNull()) {
@@ -273,6 +276,7 @@ HclValue Evaluator::compute(const syntax::For& loop, const Scope& scope) {
     HclValue item = collection.items()[i];
     item.inherit(collection);
     const Scope withKey = scope.with(loop.keyName, loop.keyName.empty() ? HclValue() : keyOf(collection, i));
+    chargeFor(withKey.value);
     const Scope inner = withKey.with(loop.valueName, std::move(item));
     if (loop.condition && !valueOf(*loop.condition, inner).asBool()) continue;
     const HclValue key = loop.key ? valueOf(*loop.key, inner) : HclValue();
@@ -311,7 +315,8 @@ std::string Evaluator::resolve(const std::string& path) const {
 
 void Evaluator::findFiles(const std::string& root, const std::string& below, int levels, Strings& found) {
   for (const std::string& name : files_.list(joinPath(root, below))) {
-    if ((steps_ += kStepsPerFile) > kMostSteps) return;
+    steps_ += kStepsPerFile;
+    if (steps_ > kMostSteps) return;
     const std::string path = joinPath(below, name);
     if (files_.list(joinPath(root, path)).empty()) {
       found.push_back(path);
@@ -403,6 +408,13 @@ HclValue Evaluator::evaluateBody(const Block& block, const Scope& scope) {
     }
     return HclValue::mapping(Kind::Object, members);
   });
+}
+
+HclValues Evaluator::documentsIn(const HclValue& text) {
+  HclValues documents = decodeManifests(text);
+  charge(text.weight(), text.origin);
+  for (const HclValue& document : documents) charge(document.weight(), text.origin);
+  return documents;
 }
 
 Type Evaluator::evaluateType(const Expression& expression) {

@@ -29,6 +29,8 @@ class Evaluator {
   HclValue evaluate(const Expression& expression, const Scope& scope);
   // A block's arguments, with each kind of nested block as a list, as in Terraform's JSON output.
   HclValue evaluateBody(const Block& block, const Scope& scope);
+  // Of YAML text, as decodeManifests gives them.
+  HclValues documentsIn(const HclValue& text);
   // As a variable's `type` is written. What is not understood is any type.
   Type evaluateType(const Expression& expression);
   // Runs `compute`, whose result stands at `where`.

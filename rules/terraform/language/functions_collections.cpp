@@ -87,7 +87,7 @@ HclValue concat(const HclValues& a) {
   HclValues items;
   std::size_t weight = 0;
   for (const HclValue& one : a) {
-    if ((weight += one.weight()) > kMostWeight) throw TooLarge();
+    addWeight(one, weight);
     items.insert(items.end(), ordered(one).begin(), one.items().end());
   }
   const HclValue all = HclValue::sequence(Kind::Tuple, std::move(items));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "rules/document/limits.h"
 #include "rules/terraform/language/encodings.h"
 #include "rules/terraform/language/functions.h"
 
@@ -103,8 +104,8 @@ class Regex {
  public:
   using Groups = std::vector<re2::StringPiece>;
 
-  explicit Regex(const std::string& pattern) : compiled_(pattern, RE2::Quiet) {
-    if (!compiled_.ok()) throw NotKnown();
+  explicit Regex(const std::string& pattern) : compiled_(pattern.substr(0, limits::kPatternBytes), RE2::Quiet) {
+    if (pattern.size() > limits::kPatternBytes || !compiled_.ok()) throw NotKnown();
   }
 
   // As in Go, an empty match right after another does not count.
@@ -117,7 +118,8 @@ class Regex {
         break;
       const auto end = static_cast<std::size_t>(groups[0].data() - text.data()) + groups[0].size();
       if (!groups[0].empty() || end != previousEnd) matches.push_back(groups);
-      if (matches.size() * groups.size() > kMostWeight) throw TooLarge();
+      // Each search may read the whole rest.
+      if (matches.size() * groups.size() * text.size() > 16 * limits::kMebibyte) throw NotKnown();
       previousEnd = end;
       if (end == text.size()) break;
       at = groups[0].empty() ? end + std::max<std::size_t>(utf8Length(std::string_view(text).substr(end)), 1) : end;
@@ -265,7 +267,7 @@ HclValue formatList(const HclValues& a) {
   for (std::size_t i = 0; i < count.value_or(1); ++i) {
     HclValues row;
     for (const HclValue& one : a) row.push_back(one.isSequence() && !row.empty() ? one.items()[i] : one);
-    if ((weight += items.emplace_back(formatText(row)).weight()) > kMostWeight) throw TooLarge();
+    addWeight(items.emplace_back(formatText(row)), weight);
   }
   return HclValue::sequence(Kind::List, std::move(items), {Kind::String});
 }

@@ -26,6 +26,12 @@ void appendFingerprint(const HclValue& value, std::string& out) {
   out += value.isMapping() ? '}' : ']';
 }
 
+bool hasSameContents(const HclValue& left, const HclValue& right) {
+  if (left.isUnknown() || right.isUnknown()) throw NotKnown();
+  return left.kind() == right.kind() && left.text() == right.text() && left.keys() == right.keys() &&
+         std::ranges::equal(left.items(), right.items(), hasSameContents);
+}
+
 Type withoutDefaults(Type type) {
   type.fallback.reset();
   for (Type& part : type.parts) part = withoutDefaults(std::move(part));
@@ -38,10 +44,12 @@ HclValue convertCollection(const HclValue& value, const Type& type) {
   require(type.kind == Kind::Map ? value.isMapping() : value.isSequence());
   Type element = type.parts.front();
   HclValues items;
-  for (const HclValue& item : value.items()) items.push_back(convert(item, element));
+  std::size_t weight = 0;
+  for (const HclValue& item : value.items()) addWeight(items.emplace_back(convert(item, element)), weight);
   if (holdsAny(element) && !items.empty()) {
     element = commonType(items);
-    for (HclValue& item : items) item = convert(item, element);
+    weight = 0;
+    for (HclValue& item : items) addWeight(item = convert(item, element), weight);
   } else if (element.kind == Kind::Unknown && !value.type().parts.empty()) {
     element = value.type().parts.front();
   }
@@ -143,11 +151,7 @@ std::string fingerprint(const HclValue& value) {
 }
 
 bool equal(const HclValue& left, const HclValue& right) {
-  if (left.isUnknown() || right.isUnknown()) throw NotKnown();
-  if (left.kind() != right.kind()) return false;
-  if (!left.isCollection()) return left.text() == right.text();
-  return left.items().size() == right.items().size() && fingerprint(left) == fingerprint(right) &&
-         left.type() == right.type();
+  return hasSameContents(left, right) && (!left.isCollection() || left.type() == right.type());
 }
 
 HclValue makeSet(const HclValues& items, Type element) {

@@ -11,7 +11,7 @@ Type commonType(const HclValues& values);
 // Also fills in optional attributes. Throws Invalid.
 HclValue convert(const HclValue& value, const Type& type);
 
-// These throw NotKnown if any part is unknown.
+// These throw NotKnown where an unknown part matters.
 bool equal(const HclValue& left, const HclValue& right);
 // The same for equal values of one type, and different for others.
 std::string fingerprint(const HclValue& value);

@@ -140,6 +140,12 @@ inline void require(bool isValid) {
   if (!isValid) throw Invalid();
 }
 
+// For the parts of a collection while it is built.
+inline void addWeight(const HclValue& part, std::size_t& total) {
+  total += part.weight();
+  if (total > kMostWeight) throw TooLarge();
+}
+
 // Whether a double holds it with bits to spare, so that sums and products of such numbers are exact.
 bool isShortBinary(double number);
 
