@@ -43,7 +43,8 @@ void renameFields(Value& block, const std::string& own, const std::string& kind)
   for (Value& field : block.isMap() ? std::span(block.children) : std::span<Value>()) {
     const std::string name = field.key;
     const auto entryIn = [&](const char* section, const std::string& under) -> const std::string& {
-      return spelling(section)[spelling(section).has(under + "." + name) ? under + "." + name : name].text;
+      const std::string qualified = join(Strings{under, name}, ".");
+      return spelling(section)[spelling(section).has(qualified) ? qualified : name].text;
     };
     const std::string& list = entryIn("lists", own);
     const std::string& renamed = list.empty() ? entryIn("names", kind) : list;

@@ -19,7 +19,7 @@ constexpr std::size_t kWeightPerStep = 4;
 constexpr std::size_t kStepsPerException = 20;
 constexpr std::size_t kStepsPerFile = 100;
 
-const Scope& outermost(const Scope& scope) { return scope.outer != nullptr ? outermost(*scope.outer) : scope; }
+const Scope* outermost(const Scope* scope) { return scope->outer != nullptr ? outermost(scope->outer) : scope; }
 
 class Descent {
  public:
@@ -179,7 +179,7 @@ HclValue Evaluator::compute(const syntax::Call& call, const Scope& scope) {
     arguments.insert(arguments.end(), expanded.begin(), expanded.end());
   }
   return derived(arguments, [&] {
-    const Scope& module = outermost(scope);
+    const Scope& module = *outermost(&scope);
     std::optional<HclValue> result = module.functions ? module.functions(call.function, arguments) : std::nullopt;
     if (!result) result = callFileFunction(call.function, arguments, module);
     if (!result) result = callFunction(call.function, arguments);

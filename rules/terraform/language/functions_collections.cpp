@@ -6,7 +6,7 @@
 namespace podberth::terraform {
 namespace {
 
-const HclValue& known(const HclValue& value) {
+HclValue known(const HclValue& value) {
   if (value.isUnknown()) throw NotKnown();
   return value;
 }
@@ -34,7 +34,7 @@ const HclValues& ordered(const HclValue& value) {
 
 HclValue lengthOf(const HclValues& a) {
   const auto isAscii = [](char c) { return (c & 0x80) == 0 && c != '\r'; };
-  if (!std::ranges::all_of(known(a[0]).text(), isAscii)) return {};
+  if (a[0].isUnknown() || !std::ranges::all_of(a[0].text(), isAscii)) return {};
   require(a[0].isCollection() || a[0].kind() == Kind::String);
   return HclValue::number(static_cast<double>(a[0].items().size() + a[0].text().size()));
 }

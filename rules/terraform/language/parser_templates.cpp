@@ -170,7 +170,11 @@ ExpressionPtr Parser::templateParts(TemplateTokens& tokens, std::size_t& next, S
   using Role = TemplateToken::Role;
   Nesting nesting(*this);
   nesting.deepen();
-  const auto take = [&](Role role) { return next < tokens.size() && tokens[next].role == role && ++next > 0; };
+  const auto take = [&](Role role) {
+    const bool isNext = next < tokens.size() && tokens[next].role == role;
+    if (isNext) ++next;
+    return isNext;
+  };
   syntax::Template made;
   while (next < tokens.size()) {
     TemplateToken& token = tokens[next];
