@@ -308,7 +308,7 @@ def test_a_remote_chart_and_an_unused_template_are_named():
     write(".podberth.yaml", {"pools": [{"from": "infra"}], "rules": {"not-judged": "error"}})
     assert {("not-judged", "infra/main.tf", 1), ("not-judged", "worker.yaml.tpl", 1)} <= set(places())
     assert ("unschedulable", "infra/main.tf", 6) in places("warning")
-    assert [one["name"] for one in explain() if not one["pools"][0]["fits"]] == ["web"]
+    assert [one["name"] for one in explain() if not one["pools"][0]["fits"]] == ["web", "metrics"]
 
 
 def test_a_workload_goes_to_its_providers_cluster():
