@@ -15,6 +15,7 @@
 #include "rules/engine/rule_runner.h"
 #include "rules/importers/import.h"
 #include "rules/importers/terraform/workloads.h"
+#include "rules/model/reader/partial_pods.h"
 #include "webhook/admission/decision.h"
 
 namespace podberth {
@@ -85,7 +86,9 @@ void fuzzYaml(std::string_view input) {
       parseDocument(chunk.text(), unreadParts(busyPolicy().policy));
       ignoreComments(chunk, document);
       judgeAll(document, chunk, busyPolicy());
-      selectionsIn(Field(document));
+      Value settings = document;
+      for (const PartialPod& pod : PartialPodFinder(busyPolicy().policy).find(settings))
+        judgeAll(pod.manifest(pod.name, ""), chunk, busyPolicy());
       withoutSecrets(substituted(std::string(chunk.text()), {{{"a", "b"}}}));
     } catch (const SyntaxError& error) {
       error.in(chunk);
