@@ -51,7 +51,7 @@ class PartialPodRenderer final : public Renderer {
  public:
   PartialPodRenderer(PodSettings settings, std::vector<PartialPod> pods) : settings_(std::move(settings)) {
     for (PartialPod& pod : pods) {
-      const std::string title = pod.name.empty() ? settings_.title : settings_.title + ":" + pod.name;
+      const std::string title = printable(pod.name.empty() ? settings_.title : settings_.title + ":" + pod.name);
       text_ += "---\n" + toYaml(pod.manifest(title, settings_.origin.inNamespace));
       pods_.emplace(title, std::move(pod));
     }
@@ -67,7 +67,9 @@ class PartialPodRenderer final : public Renderer {
   }
 
   std::optional<Location> trace(const Input& /*input*/, const RenderedField& field, SourceMap& sources) const override {
-    const PartialPod& pod = pods_.at(field.object.name);
+    const auto found = pods_.find(field.object.name);
+    if (found == pods_.end()) return std::nullopt;
+    const PartialPod& pod = found->second;
     Path known = field.path;
     while (!known.isRoot() && !pod.origins.contains(known)) known = known.parent();
     if (known.isRoot()) return locate(pod.path, false, sources);

@@ -14,7 +14,13 @@
 namespace podberth {
 namespace {
 
+constexpr std::size_t kMostOptions = 32;
+
 std::string_view firstKeyOf(std::string_view pattern) { return pattern.substr(0, pattern.find_first_of(".[")); }
+
+bool hasFields(const PodSpelling& row) {
+  return !row.fields.empty() || !row.containerFields.empty() || !row.overrideFields.empty();
+}
 
 bool isDisabled(const Value& block) { return block["enabled"].text == "false"; }
 
@@ -110,13 +116,16 @@ class PartialPodSearch {
     for (const char* key : {"global", "defaultPodOptions"}) {
       if (field->has(key)) common.addPodSpec(field[key]);
     }
-    if (shared != nullptr) common.inheritPlacement(*shared);
+    if (common.hasPlacement()) {
+      if (shared != nullptr) common.inheritPlacement(*shared);
+      shared = &common;
+    }
     PodDraft own;
     own.addPodSpec(field);
     const bool placesItself = own.hasPlacement();
     if (own.saysAnything()) {
       if (!placesItself && enclosing != nullptr && !field->has("containers")) own.inheritPlacement(*enclosing);
-      own.inheritPlacement(common);
+      if (shared != nullptr) own.inheritPlacement(*shared);
       add(own, field, false);
     }
     // Some charts keep the placement of their one pod beside its containers.
@@ -126,7 +135,7 @@ class PartialPodSearch {
     }
     for (const Value& member : field->members()) {
       if (member.isCollection() && !member.isEmpty() && !PodDraft::isOwnField(member))
-        visit(Field(member, field.path() / member.key), &common, placesItself ? &own : &beside);
+        visit(Field(member, field.path() / member.key), shared, placesItself ? &own : &beside);
     }
   }
 
@@ -137,7 +146,7 @@ class PartialPodSearch {
       const std::string_view first = firstKeyOf(pattern);
       if (!first.empty() && first != "*" && !top->has(first)) continue;
       for (const Field& own : top.select(pattern)) {
-        if (!covered_.insert(own.path()).second || isDisabled(*own)) continue;
+        if (!covered_.insert(own.path()).second || isDisabled(*own) || !hasFields(row)) continue;
         for (const std::string& keys : row.covers) covered_.insert(top.follow(keys).path());
         addSpelt({row, top, own});
       }
@@ -174,6 +183,10 @@ class PartialPodSearch {
       if (std::ranges::any_of(choices, [&](const Field& one) { return pod.layOver(overridesOf(one), unused); }))
         options.push_back({std::move(choices), std::move(usual)});
     }
+    if (options.size() > kMostOptions)
+      throw SyntaxError(
+          0, fmt::format("a profile has more than the limit of {} options that bear on placement", kMostOptions),
+          SyntaxError::Cause::OverLimit);
     for (const Option& option : options) {
       for (const Field& choice : option.choices) {
         PodDraft draft = base;
@@ -185,18 +198,18 @@ class PartialPodSearch {
   }
 
   void add(const PodDraft& draft, const Field& block, bool atRunTime) {
-    if (!draft.saysAnything()) return;
-    PartialPod& pod = pods_.emplace_back(PartialPod{.name = nameAt(root_, block.path()), .path = block.path()});
-    if (const std::size_t times = ++names_[pod.name]; times > 1) pod.name += fmt::format(" #{}", times);
+    PartialPod pod{.name = nameAt(root_, block.path()), .path = block.path(), .atRunTime = atRunTime};
     pod.spec = draft.spec(pod.origins);
-    pod.atRunTime = atRunTime;
-    if (!atRunTime) readScaleOf(block, pod);
     bytes_ += jsonSize(pod.spec) + pod.name.size();
     if (bytes_ > limits::kAliasedBytes)
       throw SyntaxError(0,
                         fmt::format("the pods that it describes come to more than the limit of {} MiB",
                                     limits::kAliasedBytes / limits::kMebibyte),
                         SyntaxError::Cause::OverLimit);
+    if (!draft.saysAnything()) return;
+    if (const std::size_t times = ++names_[pod.name]; times > 1) pod.name += fmt::format(" #{}", times);
+    if (!atRunTime) readScaleOf(block, pod);
+    pods_.push_back(std::move(pod));
   }
 
   void readScaleOf(const Field& block, PartialPod& pod) const {
@@ -239,7 +252,7 @@ Value PartialPod::manifest(const std::string& title, const std::string& inNamesp
 PartialPodFinder::PartialPodFinder(const Policy& policy)
     : policy_(&policy), keys_{"nodeSelector", "tolerations", "nodeAffinity", "requests", "limits"} {
   for (const PodSpelling& row : policy.spellings) {
-    if (row.fields.empty() && row.containerFields.empty() && row.overrideFields.empty()) continue;
+    if (!hasFields(row)) continue;
     for (const std::string& pattern : row.paths) keys_.emplace(firstKeyOf(pattern));
   }
 }

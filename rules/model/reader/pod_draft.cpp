@@ -37,8 +37,8 @@ bool PodDraft::isOwnField(const Value& member) {
 }
 
 PodDraft::Sizes& PodDraft::sizesOf(const std::string& name, bool isInit) {
-  const auto known = std::ranges::find(containers_, name, &Sizes::name);
-  return known != containers_.end() ? *known : containers_.emplace_back(Sizes{name, isInit});
+  const auto [entry, isNew] = numbers_.try_emplace(name, containers_.size());
+  return isNew ? containers_.emplace_back(Sizes{name, isInit}) : containers_[entry->second];
 }
 
 void PodDraft::setAmount(const std::string& container, bool isRequest, const std::string& resource,

@@ -61,6 +61,7 @@ class PodDraft {
   void addItems(const Field& items, List& list);
 
   std::vector<Sizes> containers_;
+  std::map<std::string, std::size_t> numbers_;  // of the containers, by name
   Entries nodeSelector_;
   Path nodeSelectorFrom_;
   List tolerations_;
