@@ -307,6 +307,7 @@ std::optional<Input> partialInputOf(PodSettings settings, const PartialPodFinder
 void addPartialInputs(const std::vector<SettingsPlace>& places, const std::vector<InputPtr>& absent, const Setup& setup,
                       LoadedObjects& loaded) {
   std::vector<const Input*> charts;
+  charts.reserve(loaded.inputs.size() + absent.size());
   for (const Input& input : loaded.inputs) charts.push_back(&input);
   for (const InputPtr& input : absent) charts.push_back(input.get());
   std::erase_if(charts, [](const Input* one) { return one->as<HelmRenderer>() == nullptr || !one->source; });
