@@ -6,7 +6,7 @@ inputs:
     description: Files and folders to check, one to a line.
     default: .
   args:
-    description: More options for `podberth lint`, separated by white space.
+    description: More options for `podberth lint`, separated by white space, such as `--allow-path ../infra`.
     default: ""
   sarif-file:
     description: Also write a SARIF report to this file.

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "lint/commands/commands.h"
+#include "lint/io/paths.h"
 #include "lint/report/reports.h"
 
 namespace podberth {
@@ -96,6 +97,11 @@ class CommandLine {
     addRepeatable(made, "--profile", policy.profiles, "NAME", "A built-in policy: " + join(profileNames()));
     addRepeatable(made, "--pools", policy.poolFiles, "FILE",
                   "Node pools, or a folder of Terraform source, in place of the policy's");
+    made.add_option("--allow-path", options_.allowedPaths, "Let the policy and manifests name files in this folder too")
+        ->allow_extra_args(false)
+        ->type_name("DIR")
+        ->transform([](const std::string& path) { return identityOf(path); })
+        ->check(CLI::ExistingDirectory.description(""));
     made.add_option("--environment", policy.environment, "Only this one of the policy's environments")
         ->type_name("NAME");
     addRepeatable(made, "--without-pool", options_.removals.pools, "NAME", "Act as if this pool were gone");
@@ -131,11 +137,11 @@ class CommandLine {
     addRepeatable(to, "--values", options_.input.values, "FILE", "Values for Helm charts");
     addRepeatable(to, "--set", options_.input.set, "KEY=VALUE", "One value for Helm charts");
     to.add_flag("--fetch-charts", options_.input.fetchCharts,
-                "Let helm download the charts that are not here, into a cache");
+                "Use the network, for the charts and kustomize bases that are not here");
     addRepeatable(to, "--kustomize-arg", options_.input.kustomizeArguments, "ARG",
                   "An option for kustomize, as in --kustomize-arg=--enable-helm");
     to.add_flag("--no-render", options_.input.noRender,
-                "Run neither helm nor kustomize: skip charts, and read resource files as they are");
+                "Run no helm, kustomize or the like: skip charts, and read resource files as they are");
   }
 
   void addChecking(CLI::App& to, const std::string& byDefault = ".") {

@@ -16,9 +16,9 @@ Exit runExplain(const Options& options, const ExplainOptions& own) {
   const std::vector<LoadedEnvironment> environments = loadEnvironments(chosen);
   std::optional<LoadedPolicy> old;
   if (!own.against.empty()) {
-    PolicyRequest request = environments.front().setup->options.policy;
-    request.poolFiles = own.against;
-    old = loadPolicyFiles(request);
+    Options before = environments.front().setup->options;
+    before.policy.poolFiles = own.against;
+    old = loadPolicyFiles(before.policy, Boundary(before));
     tellNotices(*old);
   }
   Explanation explanation;

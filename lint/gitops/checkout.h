@@ -15,7 +15,6 @@ class Checkout {
   // With no .git above the file, it is the working directory, or else the folder that was named.
   Checkout(const std::string& file, const InputOptions& options);
 
-  const std::string& top() const { return top_; }
   // Whether the URL is known to name another repository than this one.
   bool isAnother(std::string_view url) const;
   // A path from the top of the repository, as the user would name it. Empty if it is not there, or leads outside.

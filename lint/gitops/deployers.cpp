@@ -5,6 +5,7 @@
 #include <set>
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
+#include "lint/render/tools.h"
 #include "lint/source/chart_folder.h"
 #include "rules/document/limits.h"
 
@@ -40,7 +41,7 @@ bool mayHoldDeployer(const Input& input) {
       !input.files.trees.empty() ? filesOfChart(input.files.trees.front(), input.boundary) : input.files.manifests;
   return std::ranges::any_of(files, [&](const std::string& file) {
     try {
-      if (!isFile(file) || file.ends_with(".md") || !isInside(file, input.boundary)) return false;
+      if (!isFile(file) || file.ends_with(".md") || !input.boundary.holds(file)) return false;
       const std::string bytes = readBytes(file);
       return mayHoldDeployer(bytes) || (file.ends_with("Chart.yaml") && mentions(bytes, "argocd-apps"));
     } catch (const InputError&) {
@@ -99,7 +100,7 @@ DeployedSources sourcesOf(const ManifestPtr& deployer, const Checkout& checkout,
   if (kind == kApplicationSet) deployed = sourcesOfApplicationSet(deployer, checkout);
   for (Input& input : deployed.inputs) {
     input.deployer = deployer;
-    input.boundary = checkout.top();
+    input.boundary = context.setup.boundary;
     if (input.renderer) input.renderer->listFiles(input, context);
   }
   return deployed;

@@ -2,6 +2,7 @@
 
 #include "lint/io/scratch.h"
 #include "lint/render/tools.h"
+#include "lint/source/complaint.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 
@@ -53,13 +54,11 @@ filled: {{ toJson $all }}
     scratch.write("Chart.yaml", "{apiVersion: v2, name: template, version: 1.0.0}");
     scratch.write("values.yaml", values);
     scratch.write("templates/fill.yaml", kTemplate);
-    auto result = runProgram({"helm", "template", scratch.path().string()});
+    auto result = runRenderer({"helm", "template", scratch.path().string()});
     if (!result) throw InputError({}, "helm, which runs them, is not on PATH");
-    const std::string complaint = complaintOf(*result);
-    if (!result->succeeded)
-      throw InputError({},
-                       complaint.substr(complaint.rfind(": ") == std::string::npos ? 0 : complaint.rfind(": ") + 2));
-    return std::move(result->output);
+    if (result->succeeded) return std::move(result->output);
+    const std::string complaint = complaintOf(result->errors, {}, toJson(written));
+    throw InputError({}, complaint.substr(complaint.rfind(": ") == std::string::npos ? 0 : complaint.rfind(": ") + 2));
   });
   return parseChunk(Chunk::whole(makeSource("", output)))["filled"];
 }

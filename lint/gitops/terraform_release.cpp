@@ -21,7 +21,7 @@ DeployedSources sourcesOfTerraformRelease(const ManifestPtr& release, const Chec
   } else if (!spec["isLocal"].isTrue()) {
     const bool isUrl = mentions(name, "://");
     helm.remote = {isUrl ? name : spec["repository"].text, isUrl ? "" : name, spec["version"].text};
-  } else if (isInside(name, checkout.top()) && (isChart(name) || (name.ends_with(".tgz") && isFile(name)))) {
+  } else if (isChart(name) || (name.ends_with(".tgz") && isFile(name))) {
     chart.path = name;
   } else {
     chart.gaps.push_back(absentPath("", name, checkout));

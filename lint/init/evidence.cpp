@@ -67,7 +67,7 @@ void addOtherCapacity(const Strings& terraformFiles, Evidence& evidence) {
   for (const std::string& file : terraformFiles) folders.insert(tidy(fs::path(file).parent_path()));
   for (const std::string& folder : folders) {
     if (contains(evidence.poolFiles, folder) || contains(evidence.rivalPoolFiles, folder) ||
-        !isInside(first, identityOf(folder)))
+        !isWithin(identityOf(first), identityOf(folder)))
       continue;
     try {
       const FleetPtr both = loadPolicyFiles({.poolFiles = {folder, first}}).fleet;

@@ -25,10 +25,6 @@ bool isWithin(const std::string& path, const std::string& folder) {
          (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
 }
 
-bool isInside(const fs::path& path, const std::string& boundary) {
-  return boundary.empty() || isWithin(identityOf(path), boundary);
-}
-
 std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name) {
   std::error_code error;
   for (fs::path folder = identityOf(start);; folder = folder.parent_path()) {

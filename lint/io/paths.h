@@ -15,8 +15,6 @@ std::string identityOf(const fs::path& path);
 std::string tidy(const fs::path& path);
 // Whether `path` is `folder` or lies in it. Both are identities.
 bool isWithin(const std::string& path, const std::string& folder);
-// Whether `path`, with its links resolved, is within the identity `boundary`. An empty one holds everything.
-bool isInside(const fs::path& path, const std::string& boundary);
 // The nearest folder at or above `start` that holds an entry of this name.
 std::optional<fs::path> findUpwards(const fs::path& start, std::string_view name);
 // The top of the git work tree that holds it. Empty if it lies in none.

@@ -16,6 +16,12 @@ struct RunOptions {
   std::optional<std::chrono::seconds> patience;
   // If set, its output becomes a source of this name, which need not fit in memory.
   std::string sourceName;
+  // For a tool that works on untrusted files: its time, memory and output are limited.
+  bool isLimited = false;
+  // Neither it nor what it starts can open a socket.
+  bool isOffline = false;
+  Strings variables;              // each NAME=VALUE, in place of ours of that name
+  bool inheritsVariables = true;  // or else only PATH and HOME
 };
 
 struct ProcessResult {
@@ -23,6 +29,7 @@ struct ProcessResult {
   std::string output;
   SourcePtr source;  // in place of `output`
   std::string errors;
+  bool wasStopped = false;  // it did not end by itself, and `errors` says why in our own words
 };
 
 // Runs a program from PATH with no shell between, and with nothing on its standard input.

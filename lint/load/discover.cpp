@@ -55,11 +55,12 @@ class Walker {
   Discovery finish() {
     for (const std::string& link : linksOutward_) {
       if (walk_.seen.contains(identityOf(link))) continue;
-      found_.unseen.push_back({{.reason = "leads out of this repository, so it is not read",
-                                .remedy = "name it on the command line, or list it under `exclude`",
-                                .location = Location::ofFile(link),
-                                .subject = {"link", link},
-                                .isMention = true}});
+      found_.unseen.push_back(
+          {{.reason = "leads out of this repository, so it is not read",
+            .remedy = "pass --allow-path with the folder that it leads to, or list it under `exclude`",
+            .location = Location::ofFile(link),
+            .subject = {"link", link},
+            .isMention = true}});
     }
     for (const auto& finder : finders_) finder->finish(walk_);
     return std::move(found_);
@@ -100,7 +101,7 @@ class Walker {
       return;
     }
     const std::string identity = entry.is_symlink(error) ? identityOf(listed) : listed;
-    if (identity != listed && !isInside(identity, repositoryOf(parent))) {
+    if (identity != listed && !walk_.setup.boundary.holds(identity)) {
       linksOutward_.push_back(path);
     } else if (isFolder) {
       enter(path, identity, rules);

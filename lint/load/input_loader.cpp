@@ -62,6 +62,7 @@ class InputLoader {
   void hold(std::vector<Input> inputs) {
     std::vector<std::shared_ptr<Input>> plain;
     for (Input& input : inputs) {
+      input.boundary = setup_.boundary;
       const FoundInput& one = waiting_.emplace_back(std::make_shared<Input>(std::move(input)));
       order_.emplace(one.input.get(), order_.size());
       if (!one.input->isRendered()) plain.push_back(one.input);
@@ -104,7 +105,7 @@ class InputLoader {
     Input part{.path = path, .reported = result_.changes.cover(path)};
     try {
       const auto known = result_.texts.find(path);
-      part.source = known != result_.texts.end() ? known->second : readFile(path);
+      part.source = known != result_.texts.end() ? known->second : setup_.boundary.read(path);
     } catch (const InputError&) {
       part.reported = false;  // kustomize says what is wrong with it
     }
@@ -177,7 +178,7 @@ class InputLoader {
     if (input->reported && input->gaps.empty() && !input->missingValues.empty() && input->source)
       noteGap({fmt::format("is judged without {}, so its errors are only warnings", input->missingValues),
                "if that bears on placement, keep those settings in a values file or a ConfigMap"},
-              input->deployer, nullptr);
+              input->deployer, input.get());
     if (input->source && input->source->text.empty() && !input->gaps.empty()) {
       result_.absent.push_back(input);
       return;
@@ -276,9 +277,10 @@ class InputLoader {
   }
 
   SourcePtr textOf(Input& input) {
-    if (input.kind == Input::Kind::File) return readFile(input.path);
+    if (input.kind == Input::Kind::File) return setup_.boundary.read(input.path);
     if (input.kind == Input::Kind::StandardInput) return readStandardInput();
-    return makeSource(input.path + " (rendered)", input.gaps.empty() ? input.renderer->render(input, context_) : "");
+    return makeSource(input.path + " (rendered)",
+                      input.gaps.empty() && staysInside(input) ? input.renderer->render(input, context_) : "");
   }
 
   void load(const std::vector<std::shared_ptr<Input>>& inputs) {

@@ -13,17 +13,14 @@ namespace {
 class TerraformRenderer final : public Renderer {
  public:
   // It evaluates the root at once, since only that tells which files it reads.
-  TerraformRenderer(TerraformSource source, const std::string& boundary) : source_(std::move(source)) {
+  TerraformRenderer(TerraformSource source, const Boundary& boundary) : source_(std::move(source)) {
     const auto read = [&](const std::string& path) {
-      if (!isInside(path, boundary)) throw InputError(Location::ofFile(path), "the file is outside the repository");
-      files_.push_back(path);
-      SourcePtr file = readFile(path);
+      if (boundary.holds(path)) files_.push_back(path);
+      SourcePtr file = boundary.read(path);
       mayHaveObjects_ = mayHaveObjects_ || mayDeclareObjects(file->text);
       return file;
     };
-    const auto list = [&](const std::string& folder) {
-      return isFolder(folder) && isInside(folder, boundary) ? namesIn(folder) : Strings();
-    };
+    const auto list = [&](const std::string& folder) { return boundary.list(folder); };
     try {
       found_ = terraformObjects(source_, read, list);
     } catch (const InputError& fault) {
@@ -86,7 +83,7 @@ class TerraformFinder final : public Finder {
       const std::string folder = tidy(fs::path(file).parent_path());
       if (roots.contains(folder)) continue;
       const auto& root = roots[folder] =
-          std::make_shared<TerraformRenderer>(sourceFor(folder, walk.setup), walk.boundaryOf(identityOf(folder)));
+          std::make_shared<TerraformRenderer>(sourceFor(folder, walk.setup), walk.setup.boundary);
       if (root->found())
         std::ranges::transform(root->found()->localModules, std::inserter(called, called.end()), identityOf);
     }

@@ -3,6 +3,7 @@
 #include "lint/io/scratch.h"
 #include "lint/render/tools.h"
 #include "lint/source/chart_folder.h"
+#include "lint/source/complaint.h"
 
 namespace podberth {
 
@@ -40,7 +41,7 @@ void download(const RemoteChart& chart, const fs::path& archive) {
   const Strings names = namesIn(scratch.path());
   if (!result) throw InputError({}, "helm is not on PATH");
   if (!result->succeeded || names.size() != 1)
-    throw InputError({}, mentions(chart.repository, "@") ? "helm failed" : complaintOf(*result));
+    throw InputError({}, result->wasStopped ? result->errors : complaintOf(result->errors, {}, chart.text()));
   fs::rename(scratch.path() / names.front(), archive);
 }
 

@@ -14,12 +14,6 @@ struct Walk {
   std::set<std::string> seen;
   std::set<std::string> namedFolders;
   std::set<std::string> mustRender;  // named by their Chart.yaml or kustomization.yaml
-
-  // A part of the repository that the user has named may lead anywhere.
-  std::string boundaryOf(const std::string& identity) const {
-    const std::string top = repositoryOf(identity);
-    return mustRender.contains(identity) || (namedFolders.contains(identity) && identity != top) ? "" : top;
-  }
 };
 
 // Picks out what one tool renders, while folders are walked.
@@ -33,6 +27,8 @@ class Finder {
   virtual bool wants(const std::string& /*name*/) const { return false; }
   // Returns true if the file is its own, and so no plain manifest.
   virtual bool take(const std::string& /*path*/, Walk& /*walk*/) { return false; }
+  // The same, for a file that the command line or an environment names.
+  virtual bool takeNamed(const std::string& /*path*/, Walk& /*walk*/) { return false; }
   virtual void finish(Walk& /*walk*/) {}
 };
 

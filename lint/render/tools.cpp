@@ -2,23 +2,40 @@
 
 #include <fmt/format.h>
 #include "lint/render/secrets.h"
+#include "lint/source/chart_folder.h"
+#include "lint/source/complaint.h"
 
 namespace podberth {
+namespace {
+
+Strings filesOf(const Input& input) {
+  Strings files;
+  for (const Strings* some : {&input.files.folders, &input.files.trees, &input.files.manifests, &input.files.settings})
+    files.insert(files.end(), some->begin(), some->end());
+  for (const std::string& tree : input.files.trees) {
+    if (input.boundary.holds(tree)) std::ranges::move(filesOfChart(tree, input.boundary), std::back_inserter(files));
+  }
+  return files;
+}
+
+}  // namespace
 
 std::string asArgument(const std::string& path) { return path.starts_with('/') ? path : "./" + path; }
 
-std::string complaintOf(const ProcessResult& result) {
-  constexpr std::size_t kLongest = 600;
-  std::string_view text = trim(result.errors);
-  text = text.substr(0, text.find("\n\nUse --debug"));
-  const std::string lower = lowercase(text);
-  if ((mentions(lower, "secret") && (mentions(lower, "data") || mentions(lower, "literal"))) ||
-      mentions(lower, "literal source") || (mentions(lower, "env source") && !mentions(lower, "no such file"))) {
-    return "its message is left out, since it may quote a Secret";
-  }
-  StringViews lines = split(prefix(text, kLongest), '\n');
-  for (std::string_view& line : lines) line = trim(line);
-  return join(lines, " ");
+std::optional<ProcessResult> runRenderer(Strings command, bool mayFetch) {
+  // git could also clone from elsewhere on this machine.
+  return runProgram(
+      std::move(command),
+      {.isLimited = true, .isOffline = !mayFetch, .variables = {"GIT_ALLOW_PROTOCOL=https:http:ssh:git"}});
+}
+
+bool staysInside(Input& input) {
+  const Strings files = filesOf(input);
+  const auto outside =
+      std::ranges::find_if(files, [&](const std::string& file) { return !input.boundary.holds(file); });
+  if (outside != files.end())
+    input.gaps.push_back({fmt::format("needs {}, which lies outside this repository", *outside), kAllowIt});
+  return outside == files.end();
 }
 
 std::string outputOf(std::optional<ProcessResult> result, std::string_view tool, const Input& input,
@@ -27,9 +44,9 @@ std::string outputOf(std::optional<ProcessResult> result, std::string_view tool,
   if (!result)
     throw InputError(location, fmt::format("cannot render {}: {} is not on PATH", input.path, tool),
                      fmt::format("install {}, or pass --no-render", tool));
-  if (!result->succeeded)
-    throw InputError(location, fmt::format("{} cannot render {}: {}", tool, input.path, complaintOf(*result)), advice);
-  return std::move(result->output);
+  if (result->succeeded) return std::move(result->output);
+  const std::string why = result->wasStopped ? result->errors : complaintOf(result->errors, filesOf(input));
+  throw InputError(location, fmt::format("{} cannot render {}: {}", tool, input.path, why), advice);
 }
 
 std::string renderOnce(const std::optional<Fingerprint>& key, const std::function<std::string()>& render) {
@@ -38,13 +55,6 @@ std::string renderOnce(const std::optional<Fingerprint>& key, const std::functio
   auto harmless = withoutSecrets(text);
   if (harmless && key) keepRender(*key, *harmless);
   return std::move(harmless).value_or(std::move(text));
-}
-
-bool mayRead(const std::string& file, Input& input) {
-  if (isInside(file, input.boundary)) return true;
-  input.gaps.push_back({fmt::format("needs {}, which lies outside this repository", file),
-                        "render it yourself, and pipe that to `podberth lint -`"});
-  return false;
 }
 
 }  // namespace podberth

@@ -11,15 +11,16 @@ namespace podberth {
 
 namespace {
 
-void listFiles(const fs::path& folder, const std::string& boundary, std::set<std::string>& entered, Strings& files) {
+void listFiles(const fs::path& folder, const Boundary& boundary, std::set<std::string>& entered, Strings& files) {
   if (!entered.insert(identityOf(folder)).second) return;
   for (const std::string& name : namesIn(folder)) {
+    if (name == ".git") continue;
     std::error_code error;
     const fs::path path = folder / name;
-    const bool leadsOut = fs::is_symlink(path, error) && !isInside(path, boundary);
+    const bool leadsOut = fs::is_symlink(path, error) && !boundary.holds(path);
     if (leadsOut || isFile(path)) {
       files.push_back(path.string());
-    } else if (name != ".git" && isFolder(path)) {
+    } else if (isFolder(path)) {
       listFiles(path, boundary, entered, files);
     }
   }
@@ -43,7 +44,7 @@ Value readChartFile(const std::string& folder) {
   }
 }
 
-Strings filesOfChart(const std::string& folder, const std::string& boundary) {
+Strings filesOfChart(const std::string& folder, const Boundary& boundary) {
   Strings files;
   std::set<std::string> entered;
   listFiles(folder, boundary, entered, files);
@@ -70,7 +71,7 @@ std::optional<std::string> linkedDependency(const std::string& folder, const Val
   return isChart(path) ? std::optional(path) : std::nullopt;
 }
 
-Strings linkedDependencies(const std::string& folder, const std::string& boundary) {
+Strings linkedDependencies(const std::string& folder, const Boundary& boundary) {
   Strings found;
   std::set<std::string> seen{identityOf(folder)};
   for (Strings waiting{folder}; !waiting.empty();) {
@@ -80,7 +81,7 @@ Strings linkedDependencies(const std::string& folder, const std::string& boundar
     for (const Value& dependency : description["dependencies"].items()) {
       const auto linked = linkedDependency(chart, dependency);
       const auto path = linked ? linked : heldDependency(chart, dependency);
-      if (!path || !isInside(*path, boundary) || !seen.insert(identityOf(*path)).second) continue;
+      if (!path || !boundary.holds(*path) || !seen.insert(identityOf(*path)).second) continue;
       if (linked) found.push_back(*path);
       waiting.push_back(*path);
     }
@@ -88,12 +89,12 @@ Strings linkedDependencies(const std::string& folder, const std::string& boundar
   return found;
 }
 
-Strings manifestsBesideChart(const std::string& folder, const std::string& boundary) {
+Strings manifestsBesideChart(const std::string& folder, const Boundary& boundary) {
   static const Pattern kHelmsOwn(R"((templates|charts|crds|node_modules)/.*|Chart\.yaml|values.*)");
   Strings files = filesOfChart(folder, boundary);
   std::erase_if(files, [&](const std::string& file) {
     return (!file.ends_with(".yaml") && !file.ends_with(".yml")) ||
-           kHelmsOwn.matches(fs::path(file).lexically_relative(folder).string()) || !isInside(file, boundary) ||
+           kHelmsOwn.matches(fs::path(file).lexically_relative(folder).string()) || !boundary.holds(file) ||
            !seemsToHoldObjects(file);
   });
   return files;

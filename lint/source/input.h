@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lint/source/boundary.h"
 #include "lint/source/manifest.h"
 #include "rules/document/source.h"
 #include "rules/document/text.h"
@@ -18,6 +19,7 @@ struct Gap {
   std::string reason;
   std::string remedy;
   std::optional<Path> values;  // the part of the Helm values that is for it
+  bool isFailure = false;      // the tool ran and failed
 };
 
 // The files that an input is rendered from.
@@ -43,7 +45,8 @@ struct Input {
   std::string inNamespace;       // of its objects that name none
   bool isDeclared = false;       // by the policy, so it is judged even if something else installs it too
   ManifestPtr deployer;          // the HelmRelease or the like that installs it
-  std::string boundary;          // if set, the folder outside which nothing may be read for it
+  Location declaredAt;           // the release in a helmfile, if that installs it
+  Boundary boundary;             // of the run
   bool isWhollyChanged = false;  // so all that it installs is reported on, whatever files that has
   std::string missingValues;     // what it was rendered without, so that no error is proven
   std::vector<Gap> gaps;

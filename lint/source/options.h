@@ -50,6 +50,7 @@ struct Options {
   Removals removals;
   InputOptions input;
   OutputOptions output;
+  Strings allowedPaths;  // absolute; what a repository may name outside itself
 };
 
 }  // namespace podberth

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
-#include <set>
 
-#include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/io/terminal.h"
 #include "rules/engine/waivers.h"
@@ -28,9 +26,11 @@ std::optional<std::string> findPolicy(const Strings& paths) {
 
 Setup::Setup(Options given, Search search) : options(std::move(given)), today(dateOf(std::time(nullptr))) {
   std::optional<std::string>& config = options.policy.config;
-  if (!config && search == Search::NearestPolicy) config = findPolicy(options.input.paths);
+  const auto found = !config && search == Search::NearestPolicy ? findPolicy(options.input.paths) : std::nullopt;
+  boundary = Boundary(options, found.value_or(""));
+  if (found) config = found;
   if (config) policyFolder = tidy(fs::path(*config).parent_path());
-  loaded = loadPolicyFiles(options.policy);
+  loaded = loadPolicyFiles(options.policy, boundary);
 }
 
 Setup Setup::ofOneCluster(const Options& given) {
@@ -79,17 +79,26 @@ bool Setup::excludes(const std::string& identity) const {
   return false;
 }
 
-LoadedPolicy loadPolicyFiles(const PolicyRequest& request) {
-  // A Terraform module may call another, but not one outside the repository of the folder that was named.
-  std::set<std::string> tops;
-  const auto listFolder = [&](const std::string& folder) {
-    if (!isFolder(folder)) return Strings();
-    const std::string top = repositoryOf(folder);
-    const bool isNamed = tops.empty() || contains(request.poolFiles, folder);
-    if (isNamed) tops.insert(top);
-    return tops.contains(top) ? namesIn(folder) : Strings();
+LoadedPolicy loadPolicyFiles(const PolicyRequest& request, const Boundary& boundary) {
+  LoadedPolicy loaded = loadPolicy(
+      request, [&](const std::string& path) { return boundary.read(path); },
+      [&](const std::string& folder) { return boundary.list(folder); });
+  const auto require = [&](const Strings& paths, const Location& location) {
+    for (const std::string& path : paths) {
+      if (!boundary.holds(path))
+        throw InputError(location, path + " lies outside this repository, so it is not read", kAllowIt);
+    }
   };
-  return loadPolicy(request, readFile, listFolder);
+  for (const DeclaredEnvironment& one : loaded.layout.environments) require(one.roots(), one.location);
+  for (const ChartValues& chart : loaded.layout.charts) {
+    require({chart.path}, chart.location);
+    require(chart.values, chart.location);
+  }
+  return loaded;
+}
+
+LoadedPolicy loadPolicyFiles(const PolicyRequest& request) {
+  return loadPolicyFiles(request, Boundary({.policy = request}));
 }
 
 }  // namespace podberth

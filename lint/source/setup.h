@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "lint/source/boundary.h"
 #include "lint/source/options.h"
 
 namespace podberth {
@@ -18,6 +19,7 @@ struct Setup {
   static Setup ofOneCluster(const Options& given);
 
   Options options;
+  Boundary boundary;
   LoadedPolicy loaded;
   std::string policyFolder = ".";
   std::string today;
@@ -33,7 +35,9 @@ struct Setup {
   const Policy& policy() const { return loaded.policy; }
 };
 
-// With the user's files. Throws InputError.
+// Both throw InputError.
+LoadedPolicy loadPolicyFiles(const PolicyRequest& request, const Boundary& boundary);
+// As if the command line held nothing else.
 LoadedPolicy loadPolicyFiles(const PolicyRequest& request);
 
 }  // namespace podberth

@@ -50,7 +50,8 @@ struct RepositoryLayout {
   std::vector<Pattern> exclude;
   std::vector<ChartValues> charts;
   std::vector<DeclaredEnvironment> environments;
-  std::string prerendered;  // a file that stands for the kustomization beside it
+  std::string helmfileEnvironment;  // empty if none is chosen
+  std::string prerendered;          // a file that stands for the kustomization beside it
 };
 
 struct LoadedPolicy {

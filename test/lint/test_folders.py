@@ -33,8 +33,8 @@ def test_a_chart_is_rendered_with_its_hooks_and_findings_point_at_the_template()
 def test_a_chart_that_cannot_be_rendered_is_an_error():
     chart()
     assert "helm is not on PATH" in findings(env={"PATH": "/nowhere"})[0]["message"]
-    write("chart/templates/bad.yaml", '{{ required "give a host" .Values.host }}')
-    assert "give a host" in findings()[0]["message"]
+    write("chart/templates/bad.yaml", "{{ if }}")
+    assert rules() == ["unreadable-input"]
     assert as_json("lint", "--no-render")["summary"]["skippedBecause"] == {"unrendered template": 1}
 
 
@@ -202,7 +202,7 @@ def test_context_renders_only_the_folders_that_a_change_touches():
     write("chart/templates/bad.yaml", '{{ fail "not today" }}')
     assert rules("--context", ".", "base/app.yaml") == ["node-name-bypass"]
     assert rules("--context", ".", "dev/budget.yaml") == []
-    assert rules("--context", ".", "chart/values.yaml") == ["unreadable-input"]
+    assert rules("--context", ".", "chart/values.yaml") == ["not-judged"]
 
 
 def shared_by_two_environments(*only_in_prod, **settings):

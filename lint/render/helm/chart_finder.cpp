@@ -19,6 +19,10 @@ bool isLibraryChart(const fs::path& folder) {
 void addChart(const fs::path& folder, const std::string& identity, Walk& walk) {
   static const Pattern kOtherValues(R"((values[-_.].+|.+[-_.]values)\.ya?ml)");
   const InputOptions& options = walk.setup.options.input;
+  // A file that the policy names may be absent, but on the command line that is a slip.
+  for (const std::string& file : options.values) {
+    if (!fs::exists(file) || !walk.setup.boundary.holds(file)) walk.setup.boundary.read(file);
+  }
   std::set<std::string> used;
   const auto add = [&](const ChartValues& chart) {
     const auto helm = std::make_shared<HelmRenderer>();
@@ -34,7 +38,7 @@ void addChart(const fs::path& folder, const std::string& identity, Walk& walk) {
     input.found = true;
     input.inNamespace = chart.inNamespace;
     input.isDeclared = !chart.path.empty();
-    input.boundary = walk.boundaryOf(identity);
+    input.boundary = walk.setup.boundary;
     helm->listLocalFiles(input);
   };
   const std::size_t before = walk.found.inputs.size();
@@ -42,7 +46,7 @@ void addChart(const fs::path& folder, const std::string& identity, Walk& walk) {
     if (identityOf(chart.path) == identity) add(chart);
   }
   if (walk.found.inputs.size() == before) add({});
-  for (const std::string& file : manifestsBesideChart(folder.string(), walk.boundaryOf(identity)))
+  for (const std::string& file : manifestsBesideChart(folder.string(), walk.setup.boundary))
     walk.found.skipped[SkipReason::BesideChart].push_back(tidy(file));
   for (const std::string& name : namesIn(folder)) {
     if (kOtherValues.matches(name) && !used.contains(identityOf(folder / name)))

@@ -32,7 +32,10 @@ struct Assembly {
   std::vector<Assembly> added;
   bool lacksValues = false;  // its values.yaml is left out
 
-  bool isAsItLies() const { return added.empty() && description.isNull() && !lacksValues; }
+  // A template can read any file in its chart's folder.
+  bool isAsItLies() const {
+    return added.empty() && description.isNull() && !lacksValues && !fs::exists(fs::path(path) / ".git");
+  }
 };
 
 void mergeFileInto(Value& values, const std::string& file) {
@@ -41,6 +44,13 @@ void mergeFileInto(Value& values, const std::string& file) {
   } catch (const InputError&) {
     return;  // helm says what is wrong with it
   }
+}
+
+bool refersOutside(const Value& schema) {
+  static const Pattern kOwn(R"(#.*|https?://json-schema\.org/(draft[-/][\d-]+/)?schema#?)");
+  const bool isReference = contains(StringViews{"$ref", "$dynamicRef", "$recursiveRef", "$schema"}, schema.key);
+  return (isReference && schema.isString() && !kOwn.matches(schema.text)) ||
+         std::ranges::any_of(schema.children, refersOutside);
 }
 
 // Puts a chart together with its dependencies, and runs helm on it.
@@ -52,37 +62,66 @@ class ChartBuild {
   std::string run() {
     const auto path = helm_.remote ? obtain(*helm_.remote, "installs", Path()) : std::optional(input_.path);
     if (!path) return {};
+    // A vendored dependency is met only now.
+    const std::size_t listed = input_.files.trees.size();
     Assembly chart = assemble(*path, Path());
+    if (input_.files.trees.size() > listed && !staysInside(input_)) return {};
     if (helm_.replacesOwnValues) chart.lacksValues = std::erase(chart.files, fs::path(*path) / "values.yaml") > 0;
-    if (!staysInside_) return {};
     Strings options = optionsFor();
     Fingerprint key;
     key.addProgram("helm");
     addTo(key, chart);
     for (const std::string& file : helm_.valuesFiles) key.addFile(file);
     key.add(toJson(Value::list({Value::listOf(options), helm_.settings()})));
+    Fingerprint failureKey = key;
+    failureKey.add("failure");
     try {
+      // A chart that lacks something fails in every run, so that is kept too.
+      if (const auto known = cachedRender(failureKey)) {
+        needsValues_ = known->starts_with('+');
+        throw InputError(Location::ofFile(tidy(helm_.mainFile(input_))), known->substr(1), adviceOn(*known));
+      }
       return renderOnce(key, [&] { return render(chart, std::move(options)); });
     } catch (const InputError& fault) {
       if (mentions(fault.what(), "is not on PATH")) throw;
-      if (!input_.gaps.empty()) {
-        input_.gaps.front().reason += ", and does not render without it";
-      } else if (!input_.missingValues.empty() ||
-                 std::ranges::any_of(helm_.values, holdsPlaceholder, &InlineValues::tree)) {
-        input_.gaps.push_back(
-            {fmt::format("does not render without the values that only its cluster has ({})", fault.what()),
-             "render it yourself, and pipe that to `podberth lint -`", Path()});
-      } else if (input_.deployer && mentions(fault.what(), "execution error") && asksTheCluster(chart)) {
-        input_.gaps.push_back({fmt::format("has a chart that asks the cluster what it serves, and {}", fault.what()),
-                               "render it with `helm template --api-versions`, and pipe that to `podberth lint -`"});
-      } else {
-        throw;
-      }
+      if (!noteFailure(fault, chart)) throw;
+      if (wasRefused_) keepRender(failureKey, fmt::format("{}{}", needsValues_ ? '+' : '-', fault.what()));
       return {};
     }
   }
 
  private:
+  // Whether it asks for values, and has been given none.
+  bool lacksValues() const {
+    const auto isSetting = [](const std::string& option) { return option.starts_with("--set"); };
+    return needsValues_ && !input_.deployer && !input_.declaredAt.source && helm_.valuesFiles.empty() &&
+           std::ranges::none_of(helm_.options, isSetting);
+  }
+
+  // Returns false if the fault is the repository's own, and so no gap.
+  bool noteFailure(const InputError& fault, const Assembly& chart) {
+    const auto note = [&](std::string reason, std::string remedy) {
+      input_.gaps.push_back({std::move(reason), std::move(remedy), Path(), true});
+    };
+    if (!input_.gaps.empty()) {
+      input_.gaps.front().reason += ", and does not render without it";
+      input_.gaps.front().isFailure = true;
+    } else if (!input_.missingValues.empty() ||
+               std::ranges::any_of(helm_.values, holdsPlaceholder, &InlineValues::tree)) {
+      note(fmt::format("does not render without {} ({})",
+                       input_.missingValues.empty() ? "the values that only its cluster has" : input_.missingValues,
+                       fault.what()),
+           "render it yourself, and pipe that to `podberth lint -`");
+    } else if (input_.deployer && mentions(fault.what(), "execution error") && asksTheCluster(chart)) {
+      note(fmt::format("has a chart that asks the cluster what it serves, and {}", fault.what()),
+           "render it with `helm template --api-versions`, and pipe that to `podberth lint -`");
+    } else if (lacksValues()) {
+      note(fmt::format("needs values, and was given none ({})", fault.what()),
+           "give them under `charts` in the policy, or with --values or --set");
+    }
+    return !input_.gaps.empty();
+  }
+
   bool asksTheCluster(const Assembly& chart) const {
     return isFolder(input_.path) && std::ranges::any_of(chart.files, [](const std::string& file) {
              return isFile(file) && mentions(readBytes(file), ".Capabilities.APIVersions");
@@ -90,11 +129,13 @@ class ChartBuild {
   }
 
   std::string adviceOn(const std::string& errors) const {
+    if (mentions(errors, "--skip-schema-validation")) return "install helm 3.16 or later";
     if (mentions(errors, "kubeVersion"))
       return "set `kubernetesVersion` in the policy, or `kubeVersion` for this chart under `charts`";
-    return input_.deployer ? "correct the chart or its values, or list the chart under `exclude`"
-                           : "give it the values that it needs, with --values, --set or the policy's `charts`, or list "
-                             "it under `exclude`";
+    return input_.deployer || input_.declaredAt.source
+               ? "correct the chart or its values, or list the chart under `exclude`"
+               : "give it the values that it needs, with --values, --set or the policy's `charts`, or list "
+                 "it under `exclude`";
   }
 
   std::optional<std::string> obtain(const RemoteChart& chart, std::string_view verb, const Path& values) {
@@ -132,10 +173,8 @@ class ChartBuild {
   Assembly assemble(const std::string& path, const Path& under) {
     Assembly chart{path, isFolder(path) ? filesOfChart(path, input_.boundary) : Strings{path}};
     if (!isFolder(path)) return chart;
-    staysInside_ = staysInside_ && std::ranges::all_of(chart.files, [&](const std::string& file) {
-                     return !fs::is_symlink(file) || mayRead(file, input_);
-                   });
-    if (!staysInside_) return chart;
+    addUnique(input_.files.trees, path);
+    if (!input_.boundary.holds(path)) return chart;
     enclosing_.push_back(identityOf(path));
     Value description = readChartFile(path);
     Value kept = Value::list();
@@ -158,9 +197,8 @@ class ChartBuild {
     const auto held = heldDependency(chart.path, dependency);
     auto found = held ? held : linkedDependency(chart.path, dependency);
     if (isSwitchedOff(dependency, chart.path, under) && (held || !found)) return held.has_value();
-    if (found) staysInside_ = staysInside_ && mayRead(*found, input_);
     if (!found) found = obtain({dependency["repository"].text, name, dependency["version"].text}, "depends on", values);
-    if (!found || !staysInside_) return false;
+    if (!found) return false;
     if (contains(enclosing_, identityOf(*found)) || ++dependencies_ > kMostDependencies) {
       if (input_.gaps.empty())
         input_.gaps.push_back({fmt::format("depends on chart {}, whose dependencies have no end", name),
@@ -213,7 +251,23 @@ class ChartBuild {
     return options;
   }
 
-  std::string render(const Assembly& chart, Strings options) const {
+  // A schema may refer to others, which helm would fetch or read wherever they are.
+  static bool mayReferOutside(const Assembly& chart) {
+    const auto mayDoSo = [](const std::string& file) {
+      if (!file.ends_with("values.schema.json")) return file.ends_with(".tgz");
+      try {
+        return refersOutside(parseJson(readFile(file)->text));
+      } catch (const std::runtime_error&) {
+        return true;
+      }
+    };
+    return std::ranges::any_of(chart.files, mayDoSo) || std::ranges::any_of(chart.added, mayReferOutside);
+  }
+
+  std::string render(const Assembly& chart, Strings options) {
+    static const Pattern kNeedsValues(
+        "(?s).*(execution error|nil pointer|(untyped|of|got) nil|<nil>|invalid value; expected|wrong type for value|"
+        "specifications of the schema).*");
     const Scratch scratch;
     if (!chart.isAsItLies()) copyTo(chart, "chart", scratch);
     Strings command{"helm", "template"};
@@ -224,11 +278,11 @@ class ChartBuild {
       command.push_back("--values=" +
                         csvField(scratch.write(fmt::format("values-{}.json", command.size()), toJson(values.tree))));
     std::ranges::move(options, std::back_inserter(command));
-    // A schema can make helm fetch other schemas. helm has had the option since 3.16.
-    if (input_.deployer) command.emplace_back("--skip-schema-validation");
-    auto result = runProgram(command);
-    if (result && input_.deployer && mentions(result->errors, "unknown flag: --skip-schema"))
-      result = runProgram({command.begin(), command.end() - 1});
+    if (input_.deployer || input_.declaredAt.source || mayReferOutside(chart))
+      command.emplace_back("--skip-schema-validation");
+    auto result = runRenderer(std::move(command));
+    wasRefused_ = result && !result->succeeded && !result->wasStopped;
+    needsValues_ = wasRefused_ && kNeedsValues.matches(result->errors);
     const std::string advice = adviceOn(result ? result->errors : "");
     std::string text = outputOf(std::move(result), "helm", input_, advice);
     for (const Value& kustomization : helm_.postRenderers) text = postRendered(text, kustomization, input_);
@@ -242,10 +296,22 @@ class ChartBuild {
   std::optional<Value> values_;
   Strings enclosing_;  // the charts that are being assembled, outermost first
   std::size_t dependencies_ = 0;
-  bool staysInside_ = true;
+  bool wasRefused_ = false;   // helm ran to its end, and failed
+  bool needsValues_ = false;  // by what it then said
 };
 
 }  // namespace
+
+bool isEncrypted(const std::string& file) {
+  static const Pattern kSops(R"((?s)(.*\n)?\s*"?sops"?:.*ENC\[.*)");
+  try {
+    return isFile(file) && kSops.matches(readFile(file)->text);
+  } catch (const EncryptedInput&) {
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 Value HelmRenderer::settings() const {
   Value all = Value::list({release, kubeVersion, Value::listOf(options), Value::listOf(valuesFiles),
@@ -263,9 +329,18 @@ void HelmRenderer::listFiles(Input& input, RenderContext& context) {
   listLocalFiles(input);
 }
 
-void HelmRenderer::listLocalFiles(Input& input) const {
-  input.files.settings = valuesFiles;
+void HelmRenderer::listLocalFiles(Input& input) {
+  const auto isLeftOut = [&](const std::string& file) {
+    const bool isAbsent = !fs::exists(file);
+    if (!isAbsent && !isEncrypted(file)) return false;
+    input.missingValues = fmt::format("the values in {}, which is {}", file, isAbsent ? "absent" : "encrypted");
+    return true;
+  };
+  for (const std::string& file : valuesFiles) addUnique(input.files.settings, file);
+  std::erase_if(valuesFiles, isLeftOut);
   if (remote || input.path.empty()) return;
+  if (const std::string own = tidy(fs::path(input.path) / "values.yaml"); isFile(own) && isLeftOut(own))
+    replacesOwnValues = true;
   input.files.trees = linkedDependencies(input.path, input.boundary);
   input.files.trees.insert(input.files.trees.begin(), input.path);
 }
@@ -277,7 +352,7 @@ std::string HelmRenderer::render(Input& input, RenderContext& context) const {
 Strings HelmRenderer::allValuesFiles(const Input& input) const {
   Strings files = valuesFiles;
   const fs::path own = fs::path(input.path) / "values.yaml";
-  if (!remote && !input.path.empty() && !replacesOwnValues && isFile(own) && isInside(own, input.boundary))
+  if (!remote && !input.path.empty() && !replacesOwnValues && isFile(own) && input.boundary.holds(own))
     files.insert(files.begin(), tidy(own));
   return files;
 }

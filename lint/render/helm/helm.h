@@ -6,11 +6,14 @@
 
 namespace podberth {
 
-// Helm values that are written in an object.
+// Helm values that are written in an object, or that a helmfile gives.
 struct InlineValues {
   Value tree;
   ManifestPtr holder;
   Path path;
+  // With no holder: the text that people edit, and the values as they lie in it.
+  Chunk chunk;
+  std::shared_ptr<const Value> written;
 };
 
 class HelmRenderer final : public Renderer {
@@ -22,11 +25,11 @@ class HelmRenderer final : public Renderer {
   std::string render(Input& input, RenderContext& context) const override;
   std::optional<Location> trace(const Input& input, const RenderedField& field, SourceMap& sources) const override;
   std::string description(const Input& /*input*/) const override {
-    return valuesFiles.empty() ? "" : "as rendered with " + join(valuesFiles);
+    return valuesFiles.empty() || !installedAs.empty() ? installedAs : "as rendered with " + join(valuesFiles);
   }
 
-  // What listFiles does once it is known where the chart is.
-  void listLocalFiles(Input& input) const;
+  // What listFiles does once it is known where the chart is. It leaves out values files that are absent or encrypted.
+  void listLocalFiles(Input& input);
   // The chart's own values.yaml if it is here, then `valuesFiles`.
   Strings allValuesFiles(const Input& input) const;
   // Those and the inline values, as one tree.
@@ -35,6 +38,7 @@ class HelmRenderer final : public Renderer {
   std::optional<Location> locateValue(const Input& input, const Path& path, SourceMap& sources) const;
 
   std::string release;
+  std::string installedAs;  // its description, if a helmfile installs it
   std::string kubeVersion;
   Strings options;  // for helm template, such as --set=a=b
   Strings valuesFiles;
@@ -45,5 +49,8 @@ class HelmRenderer final : public Renderer {
 };
 
 std::unique_ptr<Finder> chartFinder();
+
+// By git-crypt, or by sops.
+bool isEncrypted(const std::string& file);
 
 }  // namespace podberth

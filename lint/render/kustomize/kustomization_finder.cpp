@@ -46,7 +46,7 @@ class KustomizationFinder final : public Finder {
 
  private:
   void add(const fs::path& folder, const std::string& identity, Walk& walk) {
-    Kustomization parts = Kustomization::read(folder);
+    Kustomization parts = Kustomization::read(folder, walk.setup.boundary);
     for (const std::string& file : parts.files.settings) partsOfOthers_.insert(identityOf(file));
     if (walk.setup.options.input.noRender) return;
     for (const std::string& base : std::span(parts.files.folders).subspan(1)) partsOfOthers_.insert(identityOf(base));
@@ -59,10 +59,10 @@ class KustomizationFinder final : public Finder {
     vendorTrees_.merge(vendorTreesOf(identity, parts));
     const auto renderer = std::make_shared<KustomizeRenderer>();
     renderer->hasRemotes = parts.hasRemotes;
+    renderer->fault = parts.fault;
     Input& input = walk.found.inputs.emplace_back(Input::renderedBy(renderer, folder.string()));
     input.found = found;
     input.files = std::move(parts.files);
-    input.boundary = walk.boundaryOf(identity);
   }
 
   // Returns whether the folder holds its kustomization's output, which then stands for all of it.
@@ -70,7 +70,7 @@ class KustomizationFinder final : public Finder {
     const std::string& name = walk.setup.loaded.layout.prerendered;
     const fs::path file = folder / name;
     if (name.empty() || !isFile(file) || walk.setup.excludes(identityOf(file)) ||
-        contains(Kustomization::read(folder).files.manifests, tidy(file)))
+        contains(Kustomization::read(folder, walk.setup.boundary).files.manifests, tidy(file)))
       return false;
     const bool isNew = walk.seen.insert(identityOf(file)).second;
     if (walk.mustRender.contains(identity)) return false;

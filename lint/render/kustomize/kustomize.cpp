@@ -16,10 +16,10 @@ namespace podberth {
 
 namespace {
 
-std::optional<ProcessResult> runKustomize(const std::string& folder, const Strings& arguments) {
+std::optional<ProcessResult> runKustomize(const std::string& folder, const Strings& arguments, bool mayFetch) {
   const auto build = [&](Strings command) {
     command.insert(command.end(), arguments.begin(), arguments.end());
-    return runProgram(std::move(command));
+    return runRenderer(std::move(command), mayFetch);
   };
   auto result = build({"kustomize", "build", folder});
   return result ? std::move(result) : build({"kubectl", "kustomize", folder});
@@ -55,15 +55,18 @@ Value editedKustomization(const Input& input, const Value& edits) {
   return root;
 }
 
-// Links to all that is around the folder, so that its kustomization can be replaced and its relative paths still hold.
+// Links to all that is around the folder and within the boundary, so that its kustomization can be replaced and its
+// relative paths still hold.
 fs::path mirrorAround(const Input& input, const Scratch& scratch) {
-  fs::path real = input.boundary;
+  fs::path real = "/";
   fs::path copy = scratch.path() / "checkout";
   const fs::path relative = fs::path(identityOf(input.path)).lexically_relative(real);
   const auto link = [&](const StringViews& except) {
     fs::create_directory(copy);
+    const bool isInside = input.boundary.holds(real);
     for (const std::string& name : namesIn(real)) {
-      if (!contains(except, name)) fs::create_symlink(real / name, copy / name);
+      if (!contains(except, name) && (isInside || input.boundary.leadsInto(real / name)) && name != ".git")
+        fs::create_symlink(real / name, copy / name);
     }
   };
   for (const fs::path& step : relative == "." ? fs::path() : relative) {
@@ -77,18 +80,17 @@ fs::path mirrorAround(const Input& input, const Scratch& scratch) {
 
 std::string build(const Input& input, const KustomizeRenderer& renderer, const InputOptions& options) {
   if (renderer.edits.isEmpty())
-    return builtText(runKustomize(asArgument(input.path), options.kustomizeArguments), input);
+    return builtText(runKustomize(asArgument(input.path), options.kustomizeArguments, options.fetchCharts), input);
   const Scratch scratch;
   const fs::path folder = mirrorAround(input, scratch);
   scratch.write(folder / "kustomization.yaml", toJson(editedKustomization(input, renderer.edits)));
   // Every file that it names has been found to lie within the repository.
   Strings arguments = options.kustomizeArguments;
   arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
-  auto result = runKustomize(folder.string(), arguments);
+  auto result = runKustomize(folder.string(), arguments, options.fetchCharts);
   const std::string copy = (scratch.path() / "checkout").string();
-  for (std::size_t at = 0; result && (at = result->errors.find(copy, at)) != std::string::npos;
-       at += input.boundary.size())
-    result->errors.replace(at, copy.size(), input.boundary);
+  for (std::size_t at = 0; result && (at = result->errors.find(copy, at)) != std::string::npos;)
+    result->errors.erase(at, copy.size());
   const std::string text = builtText(std::move(result), input);
   return renderer.substitution ? substituted(text, *renderer.substitution) : text;
 }
@@ -118,19 +120,19 @@ Value KustomizeRenderer::settings() const {
 }
 
 void KustomizeRenderer::listFiles(Input& input, RenderContext& /*context*/) {
-  Kustomization parts = Kustomization::read(input.path, edits);
+  Kustomization parts = Kustomization::read(input.path, input.boundary, edits);
   input.files = std::move(parts.files);
   hasRemotes = parts.hasRemotes;
+  fault = parts.fault;
 }
 
 std::string KustomizeRenderer::render(Input& input, RenderContext& context) const {
   const InputOptions& options = context.setup.options.input;
-  for (const Strings* files : {&input.files.folders, &input.files.manifests, &input.files.settings}) {
-    if (!std::ranges::all_of(*files, [&](const std::string& file) { return mayRead(file, input); })) return {};
-  }
-  if (input.deployer && hasRemotes && !options.fetchCharts) {
+  if (fault) throw InputError(*fault);
+  if (hasRemotes && !options.fetchCharts) {
     input.gaps.push_back(
-        {"has a kustomization that names a remote base or file", "pass --fetch-charts to let kustomize download it"});
+        {input.deployer ? "has a kustomization that names a remote base or file" : "names a remote base or file",
+         "pass --fetch-charts to let kustomize download it"});
     return {};
   }
   const SecretCopies copies(input.files.settings);
@@ -139,10 +141,11 @@ std::string KustomizeRenderer::render(Input& input, RenderContext& context) cons
   try {
     return renderOnce(isRepeatable ? std::optional(fingerprintOf(input, *this)) : std::nullopt,
                       [&] { return copies.hiddenIn(build(input, *this, options), input.files.manifests); });
-  } catch (const InputError& fault) {
+  } catch (const InputError& error) {
     // That is a setting of the cluster's Argo CD, and no fault of the repository's.
-    if (!input.deployer || !mentions(fault.help, "--enable-helm")) throw;
-    input.gaps.push_back({"has a kustomization that renders a Helm chart", fault.help});
+    if (!input.deployer || !mentions(error.help, "--enable-helm")) throw;
+    input.gaps.push_back(
+        {.reason = "has a kustomization that renders a Helm chart", .remedy = error.help, .isFailure = true});
     return {};
   }
 }
@@ -167,7 +170,7 @@ std::string postRendered(const std::string& text, Value kustomization, const Inp
   scratch.write("chart.yaml", text);
   kustomization.set("resources", Value::list({"chart.yaml"}));
   scratch.write("kustomization.yaml", toJson(kustomization));
-  return builtText(runKustomize(scratch.path().string(), {}), input);
+  return builtText(runKustomize(scratch.path().string(), {}, false), input);
 }
 
 }  // namespace podberth

@@ -19,6 +19,7 @@ class KustomizeRenderer final : public Renderer {
   Value edits;  // to the folder's kustomization; or the whole of one, if it has none
   std::optional<Substitution> substitution;
   bool hasRemotes = false;
+  std::optional<InputError> fault;  // as in Kustomization
 };
 
 std::unique_ptr<Finder> kustomizationFinder();

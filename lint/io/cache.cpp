@@ -1,4 +1,4 @@
-#include "lint/render/cache.h"
+#include "lint/io/cache.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
