@@ -3,8 +3,10 @@ podberth_layer(lint/source USES lint/io rules/config LINKS podberth::re2 BUILT_W
 podberth_layer(lint/render USES lint/source)
 podberth_layer(lint/render/kustomize USES lint/render BUILT_WITH lint/render)
 podberth_layer(lint/render/helm USES lint/render/kustomize BUILT_WITH lint/render)
-podberth_layer(lint/gitops USES lint/render/helm)
-podberth_layer(lint/load USES lint/gitops BUILT_WITH lint/gitops)
+podberth_layer(lint/render/helmfile USES lint/render/helm BUILT_WITH lint/render)
+podberth_layer(lint/render/jsonnet USES lint/render BUILT_WITH lint/render)
+podberth_layer(lint/gitops USES lint/render/helm lint/render/jsonnet)
+podberth_layer(lint/load USES lint/gitops lint/render/helmfile BUILT_WITH lint/gitops)
 
 podberth_layer(lint/run USES lint/load)
 podberth_layer(lint/report USES lint/run BUILT_WITH lint/run)

@@ -5,6 +5,7 @@
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
 #include "lint/render/helm/helm.h"
+#include "lint/render/jsonnet/jsonnet_renderer.h"
 #include "lint/render/kustomize/kustomize.h"
 #include "lint/source/chart_folder.h"
 #include "lint/source/kustomization.h"
@@ -171,6 +172,24 @@ class ApplicationReader {
     deployed_.add<KustomizeRenderer>(folder).second.edits = std::move(edits);
   }
 
+  void readJsonnetFile(const Value& settings, const std::string& file) {
+    const auto [input, renderer] = deployed_.add<JsonnetRenderer>(file);
+    renderer.program.file = file;
+    for (const std::string& library : settings["libs"].strings()) {
+      if (auto folder = checkout_.find(library)) renderer.program.libraries.push_back(std::move(*folder));
+    }
+    for (const auto& [key, option] : {std::pair("extVars", "--ext-"), std::pair("tlas", "--tla-")}) {
+      for (const Value& variable : settings[key].items()) {
+        const bool isCode = variable["code"].isTrue();
+        const std::string setting = variable["name"].text + "=" + variable["value"].text;
+        if (isCode && mentions(setting, "import"))
+          input.gaps.push_back({"gives jsonnet a variable that imports a file", "import it in " + file + " instead"});
+        renderer.program.options.push_back(std::string(option) + (isCode ? "code" : "str"));
+        renderer.program.options.push_back(setting);
+      }
+    }
+  }
+
   void readDirectory(const Value& settings, const std::string& folder, const fs::path& relative) {
     for (const std::string& name : namesIn(fs::path(folder) / relative)) {
       std::error_code error;
@@ -185,9 +204,7 @@ class ApplicationReader {
       if (name.starts_with(".argocd-source") || matchesArgoGlob(settings["exclude"].text, own) ||
           (!settings["include"].text.empty() && !matchesArgoGlob(settings["include"].text, own)))
         continue;
-      if (name.ends_with(".jsonnet"))
-        deployed_.gaps.push_back({fmt::format("installs {}, which is jsonnet", *path),
-                                  "render it with `jsonnet -y`, and pipe that to `podberth lint -`"});
+      if (name.ends_with(".jsonnet")) readJsonnetFile(settings["jsonnet"], *path);
       if (name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json"))
         deployed_.inputs.push_back({Input::Kind::File, *path, true});
     }

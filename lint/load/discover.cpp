@@ -7,6 +7,8 @@
 #include "lint/load/other_tools.h"
 #include "lint/load/terraform.h"
 #include "lint/render/helm/helm.h"
+#include "lint/render/helmfile/helmfile.h"
+#include "lint/render/jsonnet/jsonnet_renderer.h"
 #include "lint/render/kustomize/kustomize.h"
 #include "lint/source/gitignore.h"
 #include "lint/source/named_paths.h"
@@ -22,7 +24,8 @@ bool isManifestName(const fs::path& path) {
 std::vector<std::unique_ptr<Finder>> allFinders() {
   std::vector<std::unique_ptr<Finder>> finders;
   // A new tool is one more entry here. An earlier one has the first pick.
-  for (const auto make : {chartFinder, kustomizationFinder, terraformFinder, otherToolsFinder})
+  for (const auto make :
+       {chartFinder, kustomizationFinder, helmfileFinder, tankaFinder, terraformFinder, otherToolsFinder})
     finders.push_back(make());
   return finders;
 }
@@ -47,7 +50,8 @@ class Walker {
       walk_.namedFolders.insert(identity);
       if (tidy(named) != path.string()) walk_.mustRender.insert(identity);
       enter(path, identity, GitIgnore::above(identity));
-    } else if (walk_.seen.insert(identity).second) {
+    } else if (std::ranges::none_of(finders_, [&](const auto& one) { return one->takeNamed(path.string(), walk_); }) &&
+               walk_.seen.insert(identity).second) {
       found_.inputs.push_back({Input::Kind::File, path.string()});
     }
   }

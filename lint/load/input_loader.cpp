@@ -6,6 +6,8 @@
 #include "lint/io/files.h"
 #include "lint/io/parallel.h"
 #include "lint/io/paths.h"
+#include "lint/load/other_tools.h"
+#include "lint/render/helm/helm.h"
 #include "lint/render/tools.h"
 #include "lint/source/source_map.h"
 
@@ -71,7 +73,8 @@ class InputLoader {
     for (FoundInput& one : waiting_) one.mayDeploy = mayHoldDeployer(*one.input);
     const bool anyMayDeploy = std::ranges::any_of(waiting_, &FoundInput::mayDeploy);
     if (!anyMayDeploy && result_.reached.empty()) return;
-    for (FoundInput& one : waiting_) one.identity = identityOf(one.input->path);
+    for (FoundInput& one : waiting_)
+      one.identity = identityOf(one.input->declaredAt.source ? one.input->declaredAt.file() : one.input->path);
     dropReached();
     if (anyMayDeploy && !setup_.options.input.noRender) noteClaims();
   }
@@ -274,6 +277,11 @@ class InputLoader {
                             : Target{std::string(input->renderer->noun()), input->path};
     what.location =
         deployer ? sources_.locate(*deployer, Path()) : Location::ofFile(tidy(input->renderer->mainFile(*input)));
+    if (input != nullptr && input->declaredAt.source) {
+      what.location = input->declaredAt;
+      what.subject = {"release", input->as<HelmRenderer>()->release};
+      if (what.subject.name.empty()) what.subject = {"helmfile", std::string(what.location.file())};
+    }
   }
 
   SourcePtr textOf(Input& input) {
@@ -309,6 +317,8 @@ class InputLoader {
       } else if (input.deployer && input.isRendered()) {
         result_.faults.emplace_back(sources_.locate(*input.deployer, Path()),
                                     fmt::format("{}: {}", input.deployer->title(), faults[i]->what()), faults[i]->help);
+      } else if (input.declaredAt.source) {
+        result_.faults.emplace_back(input.declaredAt, faults[i]->what(), faults[i]->help);
       } else {
         result_.faults.push_back(*faults[i]);
       }
@@ -321,6 +331,7 @@ class InputLoader {
       return input->deployer ? order_.size() : order_.at(input.get());
     });
     for (const std::shared_ptr<Input>& input : loaded_) result_.inputs.push_back(*input);
+    groupOtherTools(result_, setup_);
     if (result_.reached.empty()) return;
     for (const SkipReason reason : {SkipReason::UnusedValues, SkipReason::Fragment, SkipReason::BesideChart})
       std::erase_if(result_.skipped[reason],

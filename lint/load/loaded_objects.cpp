@@ -255,7 +255,7 @@ std::vector<LoadedEnvironment> loadEnvironments(const Options& options,
     reached.merge(environments.back().loaded.reached);
   }
   Discovery discovery = discover(*rest, taken);
-  discovery.reached = std::move(reached);
+  discovery.reached.merge(reached);
   read(std::move(rest), std::move(discovery));
   return environments;
 }

@@ -14,11 +14,9 @@ struct OtherTool {
   std::string_view command;
 };
 
-const std::array<OtherTool, 3>& otherTools() {
-  static const std::array<OtherTool, 3> kTools{
-      {{"jsonnet", Pattern(R"(.*\.jsonnet)"), "jsonnet -y FILE"},
-       {"CUE", Pattern(R"(.*\.cue)"), "cue export --out yaml"},
-       {"helmfile", Pattern(R"(helmfile.*\.(ya?ml|gotmpl))"), "helmfile template"}}};
+const std::array<OtherTool, 2>& otherTools() {
+  static const std::array<OtherTool, 2> kTools{{{"jsonnet", Pattern(R"(.*\.jsonnet)"), "jsonnet -y FILE"},
+                                                {"CUE", Pattern(R"(.*\.cue)"), "cue export --out yaml"}}};
   return kTools;
 }
 
@@ -31,29 +29,36 @@ class OtherToolsFinder final : public Finder {
  public:
   bool wants(const std::string& name) const override { return otherToolOf(name) != nullptr; }
 
-  bool take(const std::string& path, Walk& /*walk*/) override {
+  bool take(const std::string& path, Walk& walk) override {
     const OtherTool* tool = otherToolOf(fs::path(path).filename().string());
-    if (tool != nullptr) files_[tool].push_back(path);
-    return tool != nullptr;
+    if (tool == nullptr) return false;
+    walk.found.unseen.push_back({{.remedy = fmt::format("run `{} | podberth lint -`", tool->command),
+                                  .location = Location::ofFile(path),
+                                  .subject = {std::string(tool->name), "source"},
+                                  .isMention = true}});
+    return true;
   }
-
-  void finish(Walk& walk) override {
-    for (const auto& [tool, files] : files_) {
-      walk.found.unseen.push_back(
-          {{.reason = fmt::format("may make pods, and podberth does not render it: {}", joinSome(files, 3)),
-            .remedy = fmt::format("run `{} | podberth lint -`", tool->command),
-            .location = Location::ofFile(files.front()),
-            .subject = {std::string(tool->name), "source"},
-            .isMention = true}});
-    }
-  }
-
- private:
-  std::map<const OtherTool*, Strings> files_;
 };
 
 }  // namespace
 
 std::unique_ptr<Finder> otherToolsFinder() { return std::make_unique<OtherToolsFinder>(); }
+
+void groupOtherTools(Discovery& discovery, const Setup& setup) {
+  std::vector<UnjudgedSource>& unseen = discovery.unseen;
+  const auto isOurs = [](const UnjudgedSource& one) { return one.what.isMention && one.what.reason.empty(); };
+  if (std::ranges::none_of(unseen, isOurs)) return;
+  std::set<std::string> used = discovery.reached;
+  std::ranges::transform(setup.loaded.files, std::inserter(used, used.end()), identityOf);
+  std::map<std::string, std::pair<Unjudged*, Strings>> byRemedy;
+  for (UnjudgedSource& one : unseen) {
+    if (!isOurs(one) || used.contains(identityOf(one.what.location.file()))) continue;
+    auto& [first, files] = byRemedy.try_emplace(one.what.remedy, &one.what, Strings()).first->second;
+    files.emplace_back(one.what.location.file());
+  }
+  for (const auto& [remedy, group] : byRemedy)
+    group.first->reason = "may make pods, and podberth does not render it: " + joinSome(group.second, 3);
+  std::erase_if(unseen, isOurs);
+}
 
 }  // namespace podberth

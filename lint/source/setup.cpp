@@ -5,6 +5,7 @@
 
 #include "lint/io/paths.h"
 #include "lint/io/terminal.h"
+#include "lint/source/jsonnet.h"
 #include "rules/engine/waivers.h"
 
 namespace podberth {
@@ -80,9 +81,12 @@ bool Setup::excludes(const std::string& identity) const {
 }
 
 LoadedPolicy loadPolicyFiles(const PolicyRequest& request, const Boundary& boundary) {
+  Strings imported;
   LoadedPolicy loaded = loadPolicy(
       request, [&](const std::string& path) { return boundary.read(path); },
-      [&](const std::string& folder) { return boundary.list(folder); });
+      [&](const std::string& folder) { return boundary.list(folder); },
+      [&](const std::string& path) { return readJsonnet(path, boundary, imported); });
+  for (std::string& file : imported) addUnique(loaded.files, std::move(file));
   const auto require = [&](const Strings& paths, const Location& location) {
     for (const std::string& path : paths) {
       if (!boundary.holds(path))

@@ -98,7 +98,8 @@ void checkClusterChoice(const PoolFile& file, ImportedPools& imported) {
 
 class Loader {
  public:
-  Loader(const FileReader& readFile, const FolderLister& listFolder) : readFile_(readFile), listFolder_(listFolder) {}
+  Loader(const FileReader& readFile, const FolderLister& listFolder, const FileReader& runJsonnet)
+      : readFile_(readFile), listFolder_(listFolder), runJsonnet_(runJsonnet) {}
 
   LoadedPolicy load(const PolicyRequest& request) {
     apply(parsePolicy(embeddedFile("base")), true);
@@ -140,7 +141,7 @@ class Loader {
     SourcePtr source;
     try {
       files_.push_back(path);
-      source = readFile_(path);
+      source = runJsonnet_ && path.ends_with(".jsonnet") ? runJsonnet_(path) : readFile_(path);
     } catch (const InputError& error) {
       if (!reference.source) throw;
       throw InputError(reference, fmt::format("{}: {}", path, error.what()), error.help);
@@ -179,7 +180,7 @@ class Loader {
                            "pools",        "budgets",   "rules",         "waivers",           "selfWaivers",
                            "podTemplates", "exclude",   "charts",        "kubernetesVersion", "addresses",
                            "prices",       "atRunTime", "startupTaints", "environments",      "prerendered",
-                           "makesNoPods",  "allPools",  "partialPods"});
+                           "makesNoPods",  "allPools",  "partialPods",   "helmfile"});
     for (const Value& entry : StrictReader::oneOrMore(root["extends"])) applyExtends(reader, entry);
     applySettings(reader, root);
     classes_.read(reader, root["classes"]);
@@ -201,6 +202,7 @@ class Loader {
       policy_.selfWaivers.push_back(reader.ruleId(entry, reader.text(entry)));
     for (const Value& entry : StrictReader::oneOrMore(root["exclude"])) addExclusion(reader, entry);
     for (const Value& entry : reader.list(root["charts"])) layout_.charts.push_back(readChart(reader, entry));
+    if (root.has("helmfile")) layout_.helmfileEnvironment = helmfileEnvironmentOf(reader, root);
     if (root.has("prerendered")) layout_.prerendered = reader.text(root["prerendered"]);
     for (const Value& entry : reader.list(root["environments"])) addEnvironment(reader, entry);
     if (!reader.list(root["pools"]).empty()) withPools_.push_back(std::move(document));
@@ -273,8 +275,13 @@ class Loader {
     return chart;
   }
 
+  static std::string helmfileEnvironmentOf(const StrictReader& reader, const Value& holder) {
+    reader.onlyKeys(holder["helmfile"], {"environment"});
+    return reader.text(reader.required(holder["helmfile"], "environment"));
+  }
+
   void addEnvironment(const StrictReader& reader, const Value& entry) {
-    reader.onlyKeys(entry, {"name", "paths", "pools", "allPools", "charts", "extends"});
+    reader.onlyKeys(entry, {"name", "paths", "pools", "allPools", "charts", "helmfile", "extends"});
     const Value& name = reader.required(entry, "name");
     if (std::ranges::count(layout_.environments, reader.text(name), &DeclaredEnvironment::name) > 0)
       reader.fail(name, "there are two environments of that name");
@@ -285,6 +292,7 @@ class Loader {
     for (const Value& chart : reader.list(entry["charts"])) environment.charts.push_back(readChart(reader, chart));
     if (environment.paths.empty() && environment.charts.empty())
       reader.fail(entry, "this environment has no paths and no charts");
+    if (entry.has("helmfile")) helmfileEnvironmentOf(reader, entry);
     environments_.push_back({reader, entry});
   }
 
@@ -301,6 +309,7 @@ class Loader {
     for (const ChartValues& chart : layout_.environments[at].charts)
       std::erase_if(layout_.charts, [&](const ChartValues& shared) { return shared.path == chart.path; });
     std::ranges::copy(layout_.environments[at].charts, std::back_inserter(layout_.charts));
+    if (own.root.has("helmfile")) layout_.helmfileEnvironment = helmfileEnvironmentOf(own.reader, own.root);
     if (own.root.has("allPools")) policy_.allPools = own.reader.boolean(own.root["allPools"]);
     if (!own.reader.list(own.root["pools"]).empty()) withPools_ = {std::move(own)};
   }
@@ -397,6 +406,7 @@ class Loader {
 
   const FileReader& readFile_;
   const FolderLister& listFolder_;
+  const FileReader& runJsonnet_;
   std::vector<PolicyDocument> environments_;
   Policy policy_;
   RepositoryLayout layout_;
@@ -413,8 +423,9 @@ class Loader {
 
 }  // namespace
 
-LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder) {
-  return Loader(readFile, listFolder).load(request);
+LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder,
+                        const FileReader& runJsonnet) {
+  return Loader(readFile, listFolder, runJsonnet).load(request);
 }
 
 const StringViews& profileNames() {

@@ -64,8 +64,9 @@ struct LoadedPolicy {
   std::vector<TerraformSource> terraform;  // the entries of `pools` that are Terraform source
 };
 
-// Throws InputError.
-LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder = {});
+// `runJsonnet` gives the result of a pool file that is jsonnet. Throws InputError.
+LoadedPolicy loadPolicy(const PolicyRequest& request, const FileReader& readFile, const FolderLister& listFolder = {},
+                        const FileReader& runJsonnet = {});
 
 const StringViews& profileNames();
 

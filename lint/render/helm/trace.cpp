@@ -50,10 +50,25 @@ std::optional<Path> valueBehind(const RenderedField& rendered, const std::functi
       return mentions(lowercase(rendered.object.name), lowercase(step));
     });
   };
-  return std::ranges::max(found, {}, likeness);
+  Path setting = std::ranges::max(found, {}, likeness);
+  // Each amount has a line of its own.
+  const Strings steps = rendered.path.steps();
+  for (std::size_t i = field.steps().size(); i < steps.size() && field.steps().back() == "resources"; ++i) {
+    if (!valueAt(values, setting).has(steps[i])) break;
+    setting = setting / steps[i];
+  }
+  return setting;
 }
 
 Location locateInline(const InlineValues& values, const Path& path, SourceMap& sources) {
+  if (!values.holder) {
+    const Field field = nearestField(*values.written, path);
+    Value shown = *field;
+    // A template's placeholder is shorter than the rest of the line, for which it stands.
+    if (const std::string_view text = values.chunk.text(); field.path() == path && isPlaceholder(shown.text))
+      shown.span.end = static_cast<std::uint32_t>(std::min(text.find_first_of("\r\n", shown.span.begin), text.size()));
+    return values.chunk.locate(shown);
+  }
   const Value& written = valueAt(*values.holder->field, values.path);
   // A generated ConfigMap holds one of its kustomization's files.
   for (const std::string& file :
@@ -95,7 +110,9 @@ std::optional<Location> inTemplate(const Input& input, const Chunk& chunk, const
 
 std::optional<Location> HelmRenderer::locateValue(const Input& input, const Path& path, SourceMap& sources) const {
   for (const InlineValues& one : std::views::reverse(values)) {
-    if (!valueAt(one.tree, path).isNull()) return locateInline(one, path, sources);
+    if (valueAt(one.tree, path).isNull()) continue;
+    if (!one.holder && one.written->isNull()) return Location::ofFile(one.chunk.source->name);
+    return locateInline(one, path, sources);
   }
   const Strings files = allValuesFiles(input);
   for (const std::string& file : std::views::reverse(files)) {
@@ -109,7 +126,9 @@ std::optional<Location> HelmRenderer::locateValue(const Input& input, const Path
 std::optional<Location> HelmRenderer::trace(const Input& input, const RenderedField& field, SourceMap& sources) const {
   const auto value = valueBehind(field, [&] { return mergedValues(input); });
   if (auto set = value ? locateValue(input, *value, sources) : std::nullopt) return set;
-  return input.deployer ? sources.inlinePatchFor(input, field) : inTemplate(input, field.chunk, field.path);
+  if (input.deployer) return sources.inlinePatchFor(input, field);
+  const auto written = inTemplate(input, field.chunk, field.path);
+  return written || !input.declaredAt.source ? written : input.declaredAt;
 }
 
 }  // namespace podberth
