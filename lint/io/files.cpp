@@ -59,13 +59,13 @@ SourcePtr spool(int descriptor, std::string bytes, const std::string& name) {
   const Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
   if (!file || ::unlink(path.c_str()) != 0) throw systemFailure(name, "make a temporary file");
   std::size_t size = 0;
-  while (!bytes.empty()) {
+  do {
     size += bytes.size();
     if (size > kLargestFile) throw tooLarge(name);
     if (!writeAll(file.get(), bytes)) throw systemFailure(name, "write a temporary file");
     bytes.clear();
     readSome(descriptor, bytes, 0, name);
-  }
+  } while (!bytes.empty());
   return mapFile(file.get(), size, name);
 }
 

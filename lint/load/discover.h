@@ -3,9 +3,6 @@
 #include "lint/source/discovery.h"
 #include "lint/source/setup.h"
 
-#include "lint/source/discovery.h"
-#include "lint/source/setup.h"
-
 namespace podberth {
 
 // Turns the paths of the command line into inputs, and reads none. Those under `others` belong to other environments.

@@ -4,10 +4,6 @@
 #include "lint/source/renderer.h"
 #include "rules/model/policy.h"
 
-#include <unordered_map>
-#include "lint/source/renderer.h"
-#include "rules/model/policy.h"
-
 namespace podberth {
 
 // Where a field is shown: at its key, or for a whole object at its name. A Secret's line is never shown.

@@ -250,6 +250,17 @@ def test_no_value_is_cached():
     assert run("grep", "-rE", f"{MARKER}|swordfish", os.environ["XDG_CACHE_HOME"]).stdout == ""
 
 
+def test_one_of_nothing_but_bases_is_told_from_a_kustomization():
+    write("helmfile.yaml", {"bases": ["parts/stages.yaml", "parts/releases.yaml.gotmpl"]})
+    write("parts/stages.yaml", {"environments": {"prod": {"values": [{"pool": "c"}]}}})
+    write("parts/releases.yaml.gotmpl", RELEASE)
+    write("web.yaml.gotmpl", "nodeSelector: {pool: {{ .Values.pool }} }")
+    write("overlay/kustomization.yaml", {"bases": ["../base"]})
+    write("base/kustomization.yaml", {"resources": ["app.yaml"]})
+    write("base/app.yaml", workload(name="app", pod=on("d")))
+    assert (landings(), rules()) == ({"web-chart": "c", "app": "d"}, [])
+
+
 def test_one_that_includes_itself_is_refused():
     write("helmfile.yaml", "helmfiles: [helmfile.yaml]\n")
     assert "limit of 500" in findings()[0]["message"]

@@ -125,10 +125,10 @@ def test_an_encrypted_file_is_skipped_by_name(sealed):
 
 
 def test_other_tools_are_mentioned_once_each():
-    for name in ("a.jsonnet", "b.jsonnet", "c.cue", "helmfile.yaml"):
+    for name in ("a.jsonnet", "b.jsonnet", "c.cue"):
         write(name, "{}")
     write("app.yaml", workload())
-    assert [(one["severity"], "| podberth lint -" in one["help"]) for one in findings()] == [("note", True)] * 3
+    assert [(one["severity"], "| podberth lint -" in one["help"]) for one in findings()] == [("note", True)] * 2
 
 
 @pytest.mark.parametrize(

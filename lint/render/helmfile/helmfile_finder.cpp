@@ -26,7 +26,7 @@ bool isHelmfile(std::string_view text) {
     if (!kKey.matches(line)) continue;
     const std::string_view key = line.substr(0, line.find(':'));
     if (!kOwnKey.matches(key)) return false;
-    installs = installs || key == "helmfiles" || (key == "bases" && mentions(text, ".gotmpl")) ||
+    installs = installs || key == "helmfiles" || key == "bases" ||
                (key == "releases" && (mentions(text, "chart:") || mentions(text, "bases:") || mentions(text, "{{")));
   }
   return installs;
@@ -150,7 +150,9 @@ std::unique_ptr<Finder> helmfileFinder() { return std::make_unique<HelmfileFinde
 std::optional<Strings> helmfileEnvironments(const std::string& path) {
   std::error_code error;
   const bool mayBeOne = path.ends_with(".yaml") || path.ends_with(".yml") || path.ends_with(".gotmpl");
-  if (!mayBeOne || fs::file_size(path, error) > limits::kWholeListBytes) return std::nullopt;
+  // An old kustomization may hold nothing but `bases` too.
+  if (!mayBeOne || fs::path(path).stem() == "kustomization" || fs::file_size(path, error) > limits::kWholeListBytes)
+    return std::nullopt;
   try {
     const SourcePtr source = readFile(path);
     if (!isHelmfile(source->text)) return std::nullopt;

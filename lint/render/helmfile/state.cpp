@@ -115,11 +115,11 @@ class HelmfileReader {
         addUnique(state.sources.files, file);
         try {
           const SourcePtr source = boundary_.read(file);
-          const Value tree = isEncrypted(file)        ? hiddenValues(source->text)
-                             : file.ends_with(".hcl") ? Value()
-                                                      : rendered(Chunk::whole(source), state);
-          if (tree.isMap()) mergeInto(values, tree);
-          if (file.ends_with(".hcl")) lacks(file, "HCL");
+          if (file.ends_with(".hcl")) {
+            lacks(file, "HCL");
+          } else {
+            mergeInto(values, isEncrypted(file) ? hiddenValues(source->text) : rendered(Chunk::whole(source), state));
+          }
         } catch (const EncryptedInput&) {
           lacks(file, "encrypted");
         }
