@@ -15,7 +15,7 @@ podberth_layer(lint/explain USES lint/report)
 podberth_layer(lint/why USES lint/report BUILT_WITH lint/explain)
 podberth_layer(lint/plan USES lint/report BUILT_WITH lint/explain)
 podberth_layer(lint/diff USES lint/explain)
-podberth_layer(lint/init USES lint/run BUILT_WITH lint/diff)
+podberth_layer(lint/init USES lint/diff BUILT_WITH lint/diff)
 podberth_layer(lint/commands USES lint/fix lint/why lint/plan lint/diff lint/init)
 
 file(GLOB pages CONFIGURE_DEPENDS report/pages/*)

@@ -221,8 +221,11 @@ class CommandLine {
 
   void addDiff() {
     CLI::App& diff = command("diff", "Say what a change does to placement, capacity and findings",
-                             [this] { return runDiff(options_, diff_); }, {"text", "markdown", "json"});
+                             [this] { return runDiff(options_, diff_); }, {"text", "markdown", "json", "github"});
     addGate(diff, diff_.gate);
+    diff.add_flag("--assume-webhook", diff_.assumeWebhook, "Leave out what the webhook will add at admission");
+    addRepeatable(diff, "--scale", diff_.scale, "NAME=COUNT",
+                  "Count this many pods of one workload or template, before and after");
     diff.add_option("--base", diff_.base,
                     "The branch or commit that the change started from, or a folder with the old files")
         ->type_name("REF|FOLDER")

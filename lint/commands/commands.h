@@ -37,6 +37,8 @@ struct PlanOptions {
 struct DiffOptions {
   GateOptions gate;
   std::string base;
+  Strings scale;
+  bool assumeWebhook = false;
 };
 
 struct InitOptions {
@@ -53,8 +55,5 @@ Exit runDiff(const Options& options, const DiffOptions& own);
 Exit runPools(const Options& given);
 Exit runRules(const Options& options, const std::string& id);
 Exit runInit(const Options& options, const InitOptions& own);
-
-// Prints what the pool importers had to leave unknown.
-void tellNotices(const LoadedPolicy& loaded);
 
 }  // namespace podberth

@@ -1,84 +1,79 @@
 #include <fmt/format.h>
 #include "lint/commands/commands.h"
+#include "lint/diff/base.h"
 #include "lint/diff/difference.h"
-#include "lint/diff/git_export.h"
+#include "lint/diff/loosening.h"
+#include "lint/fix/repairs.h"
 #include "lint/io/files.h"
-#include "lint/io/terminal.h"
+#include "lint/load/named_workload.h"
 #include "lint/run/baseline.h"
 
 namespace podberth {
+
 namespace {
 
-class WorkingDirectory {
- public:
-  explicit WorkingDirectory(const fs::path& folder) { fs::current_path(folder); }
-  ~WorkingDirectory() {
-    std::error_code error;
-    fs::current_path(before_, error);
-  }
-  WorkingDirectory(const WorkingDirectory&) = delete;
-  WorkingDirectory& operator=(const WorkingDirectory&) = delete;
-
- private:
-  fs::path before_ = fs::current_path();
-};
-
-// Reads `copy` in place of `top`. With `isWhole`, the working directory and the policy are in it too.
-State stateOfCopy(Options options, const Baseline& baseline, const fs::path& top, const fs::path& copy, bool isWhole) {
-  const auto inCopy = [&](const std::string& path) {
-    const std::string identity = identityOf(path);
-    return isWithin(identity, top.string()) ? tidy(copy / fs::path(identity).lexically_relative(top)) : identity;
+// Reads both versions, each as far as the change reaches in either.
+std::pair<State, State> readStates(const Options& options, const Base& base, StateRequest request) {
+  const auto hasAny = [&](ChangedFile::Status status) {
+    return std::ranges::count(request.changes, status, &ChangedFile::status) > 0;
   };
-  const fs::path here = isWhole ? inCopy(".") : identityOf(".");
-  const auto moved = [&](const std::string& path) {
-    return isWithin(identityOf(path), top.string()) ? tidy(fs::path(inCopy(path)).lexically_relative(here))
-                                                    : identityOf(path);
+  const auto isPolicy = [&](const ChangedFile& file) {
+    return file.name.ends_with(kPolicyName) ||
+           (options.policy.config && identityOf(*options.policy.config) == base.top() / file.name);
   };
-  const auto isNew = [&](const std::string& path) { return !fs::exists(inCopy(path)); };
-  // A setting that has no earlier version holds for both.
-  const auto repoint = [&](std::string& path) { path = isNew(path) ? identityOf(path) : moved(path); };
-
-  // A what-if is part of the change.
-  options.removals = {};
-  for (const std::string& path : options.input.paths) {
-    if (isNew(path)) tell(path + " is not in the base, so all that it holds counts as new");
-  }
-  const bool hadPaths = !options.input.paths.empty();
-  std::erase_if(options.input.paths, isNew);
-  if (!isFolder(here) || (hadPaths && options.input.paths.empty())) return {};
-  std::ranges::for_each(options.input.paths, repoint);
-  std::ranges::for_each(options.input.values, repoint);
-  std::ranges::for_each(options.policy.poolFiles, repoint);
-  if (options.policy.config) repoint(*options.policy.config);
-  const WorkingDirectory inside(here);
-  try {
-    return readState(options, baseline);
-  } catch (const InputError& error) {
-    throw InputError({}, "in the base: " + error.oneLine());
-  }
+  Scope& scope = request.scope;
+  scope.namesInputs = hasAny(ChangedFile::Status::Added) || hasAny(ChangedFile::Status::Deleted);
+  StateReader today(options, base.top(), request);
+  base.addIgnored(today.ownFiles());
+  base.addIgnored(options.input.values);
+  // Only the base knows what used a file that is gone, or which environments an older policy had.
+  scope.isComplete = !hasAny(ChangedFile::Status::Deleted) && std::ranges::none_of(request.changes, isPolicy);
+  const std::size_t reached = scope.environments.size();
+  State before;
+  base.visit([&](const Options& own) { before = StateReader(own, base.copy(), request).finish(); });
+  State now = today.finish();
+  scope.namesInputs = false;
+  if (scope.environments.size() > reached || !scope.inputs.empty())
+    now = StateReader(options, base.top(), request).finish();
+  return {std::move(before), std::move(now)};
 }
 
-State stateOfBase(const std::string& base, const Options& options, const Baseline& baseline, const State& now) {
-  const Strings& paths = options.input.paths;
-  if (isFolder(base)) {
-    if (namesCommit(base))
-      throw InputError({}, fmt::format("--base {} is both a folder and a commit", base),
-                       fmt::format("write ./{0} for the folder, or {0}~0 for the commit", base));
-    if (identityOf(base) == identityOf(paths.size() == 1 ? paths.front() : "."))
-      throw InputError({}, fmt::format("--base {} is the very folder that it is to be compared with", base),
-                       "give an older copy of it, or a commit");
-    // The folder is an old working directory, or else an old version of the one path.
-    const bool isThePath =
-        paths.size() == 1 && isFolder(paths.front()) &&
-        !isFolder(fs::path(base) / fs::path(identityOf(paths.front())).lexically_relative(identityOf(".")));
-    const bool isOutside = paths.size() == 1 && !isWithin(identityOf(paths.front()), identityOf("."));
-    return stateOfCopy(options, baseline, identityOf(isThePath || isOutside ? paths.front() : "."), identityOf(base),
-                       !isThePath && !isOutside);
+// The changed files that this run answers for.
+ChangedFiles filesInPlay(ChangedFiles files, const fs::path& top, const Setup& setup, const State& now,
+                         bool heedsExclusions) {
+  const Strings& named = setup.options.input.paths;
+  Strings paths = now.ownFiles;
+  const DeclaredEnvironment* environment = setup.environment();
+  std::ranges::copy(named.empty() && environment != nullptr ? environment->roots() : named, std::back_inserter(paths));
+  if (named.empty() && environment == nullptr) paths = {"."};
+  const Changes inPlay(paths);
+  std::erase_if(files, [&](const ChangedFile& file) {
+    const std::string path = top / file.name;
+    const bool isUsed =
+        std::ranges::any_of(now.subjects, [&](const auto& one) { return one.second.changedFiles.contains(file.name); });
+    return !isUsed && (!inPlay.cover(path) || (heedsExclusions && setup.excludes(path)));
+  });
+  return files;
+}
+
+Strings looseningOf(const Options& options, const DiffOptions& own, const Base& base, const ChangedFiles& changes) {
+  Strings phrases;
+  const auto isYaml = [](const ChangedFile& file) {
+    return file.name.ends_with(".yaml") || file.name.ends_with(".yml");
+  };
+  if (std::ranges::any_of(changes, isYaml))
+    base.visit([&, now = Leniency(options)](const Options& old) { phrases = now.beyond(Leniency(old)); });
+  for (const ChangedFile& file : changes) {
+    if (file.moreIgnores > 0 && !file.name.ends_with(kPolicyName))
+      phrases.push_back(
+          fmt::format("adds {} to {}", counted(static_cast<std::size_t>(file.moreIgnores), "ignore"), file.name));
+    if (own.gate.baseline.empty() || identityOf(own.gate.baseline) != base.top() / file.name) continue;
+    const Baseline old =
+        file.status == ChangedFile::Status::Added ? Baseline() : Baseline::read(readFile(base.copy() / file.name));
+    if (const std::size_t more = Baseline::read(readFile(own.gate.baseline)).sizeBeyond(old); more > 0)
+      phrases.push_back(fmt::format("adds {} to the baseline", counted(more, "finding")));
   }
-  Strings wanted = now.ownFiles;
-  wanted.insert(wanted.end(), options.input.values.begin(), options.input.values.end());
-  const GitExport old(base, wanted);
-  return stateOfCopy(options, baseline, old.top(), old.copy(), true);
+  return phrases;
 }
 
 }  // namespace
@@ -87,21 +82,40 @@ Exit runDiff(const Options& options, const DiffOptions& own) {
   if (contains(options.input.paths, "-") || options.input.reportsOnCluster())
     throw InputError({}, "diff compares files, so it needs the paths of some", "name a folder, such as `.`");
   const Baseline baseline = own.gate.baseline.empty() ? Baseline() : Baseline::read(readFile(own.gate.baseline));
-  const State now = readState(options, baseline);
-  const State before = stateOfBase(own.base, options, baseline, now);
-  if (before.summary.objects == 0 && now.summary.unreadable == 0 && reportTrouble(now.summary, options.input))
-    return Exit::Trouble;
+  Options withoutPools = options;
+  withoutPools.policy.withoutPools = true;
+  const Setup setup(withoutPools);
+  const Base base(own.base, options);
+  if (const auto& policy = setup.options.policy.config; policy && base.sharePolicy(*policy))
+    tell(fmt::format("the base has no {} that can be read, so today's judges both", *policy));
+  base.addIgnored(setup.loaded.files);
+  const ChangedFiles changes = changedFiles(base.copy(), base.top());
+  const auto [before, now] =
+      readStates(options, base, {baseline, changes, own.scale, own.assumeWebhook ? webhookMutation : nullptr});
+  for (const auto& [name, count] : readScale(own.scale)) {
+    if (!now.scaled.contains(name) && !before.scaled.contains(name))
+      tell(fmt::format("--scale {} has no effect: no cluster that this change reaches has pools and such a workload",
+                       name));
+  }
+  const Strings loosened = looseningOf(options, own, base, changes);
+  const ChangedFiles files = filesInPlay(changes, base.top(), setup, now, loosened.empty());
+  Difference difference(before, now, files, base.top(), setup);
+  difference.loosened = loosened;
 
-  const Difference difference(before, now);
+  std::vector<InputError> notices = now.notices;
+  std::erase_if(notices, [&, &old = before.notices](const InputError& one) {
+    return !options.output.verbose && std::ranges::any_of(old, [&](const InputError& other) {
+      return std::string_view(one.what()) == other.what();
+    });
+  });
+  tellNotices(notices, options.output.verbose);
   const Terminal out(stdout, options.output.colour);
   if (options.output.format == "text") writeDifferenceText(difference, options.output.verbose, out);
   if (options.output.format == "markdown") writeDifferenceMarkdown(difference, out);
+  if (options.output.format == "github") writeDifferenceGitHub(difference, out);
   if (options.output.format == "json") writeDifferenceJson(difference, out);
-  if (now.summary.unreadable > 0) {
-    tell("some input cannot be read, so this leaves out its pods; `podberth lint` says which, and why");
-    return Exit::Trouble;
-  }
-  const auto fails = [&](const Difference::Change& one) { return one.now->severity >= own.gate.failing(); };
+  if (difference.breaksInput()) return Exit::Trouble;
+  const auto fails = [&](const State::Item& one) { return one.severity >= own.gate.failing(); };
   return std::ranges::any_of(difference.newFindings, fails) ? Exit::Faults : Exit::Clean;
 }
 

@@ -14,12 +14,13 @@ Exit runExplain(const Options& options, const ExplainOptions& own) {
   // The map can switch a pool off, and on again.
   if (options.output.format == "html" && own.against.empty()) poolsOff = std::exchange(chosen.removals.pools, {});
   const std::vector<LoadedEnvironment> environments = loadEnvironments(chosen);
+  tellNotices(noticesOf(environments), options.output.verbose);
   std::optional<LoadedPolicy> old;
   if (!own.against.empty()) {
     Options before = environments.front().setup->options;
     before.policy.poolFiles = own.against;
     old = loadPolicyFiles(before.policy, Boundary(before));
-    tellNotices(*old);
+    tellNotices(old->notices, options.output.verbose);
   }
   Explanation explanation;
   for (const auto& [setup, loaded] : environments) {

@@ -46,7 +46,7 @@ class Fixer {
         own_(std::move(own)),
         named_(options.input),
         errors_(stderr, options.output.colour) {
-    tellNotices(setup_.loaded);
+    tellNotices(setup_.loaded.notices, setup_.options.output.verbose);
     if (!own_.gate.baseline.empty()) baseline_ = Baseline::read(readFile(own_.gate.baseline));
     discovery_ = discover(setup_);
     loaded_ = loadObjects(discovery_, setup_);

@@ -10,10 +10,6 @@
 
 namespace podberth {
 
-void tellNotices(const LoadedPolicy& loaded) {
-  for (const InputError& notice : loaded.notices) tell(notice.oneLine());
-}
-
 Exit runLint(const Options& options, const LintOptions& own) {
   const bool recording = !own.writeBaseline.empty();
   // A new baseline takes in every finding, those of the old one too.
@@ -24,6 +20,7 @@ Exit runLint(const Options& options, const LintOptions& own) {
   }
   std::vector<LoadedEnvironment> environments = loadEnvironments(
       options, [&](const Setup& setup) { return own.assumeWebhook ? webhookMutation(setup) : Rewrite(); });
+  tellNotices(noticesOf(environments), options.output.verbose);
   const Verdict verdict = judge(environments, &baseline, recording ? &baseline : nullptr);
 
   const Terminal out(stdout, options.output.colour);

@@ -4,6 +4,7 @@
 
 #include "lint/commands/commands.h"
 #include "lint/load/environments.h"
+#include "lint/load/named_workload.h"
 #include "lint/plan/reports.h"
 #include "lint/report/reports.h"
 #include "rules/document/write.h"
@@ -11,54 +12,12 @@
 namespace podberth {
 namespace {
 
-// By NAME, NAMESPACE/NAME or KIND/NAME. Of an object with several pod templates it is the last, where workers are.
-EffectiveWorkload workloadNamed(const std::string& name, std::string_view flag, const Evaluation& evaluation) {
-  std::vector<EffectiveWorkload> found;
-  StringViews names;
-  Strings templates;
-  for (const EffectiveWorkload& workload : evaluation.workloads()) {
-    const Object& object = *workload->object;
-    names.emplace_back(object.name);
-    if (workload->lifetime == Lifetime::Template) addUnique(templates, object.name);
-    const std::string qualified = fmt::format("{}/{}", object.effectiveNamespace(), object.name);
-    const std::string lower = lowercase(name);
-    const std::string kind = lowercase(object.kind) + "/";
-    if (name != object.name && name != qualified && lower != kind + object.name && lower != kind + qualified) continue;
-    if (!found.empty() && found.back()->object == &object) found.pop_back();
-    found.push_back(workload);
-  }
-  if (found.empty()) {
-    const auto meant = nearest(name, names);
-    std::string help = templates.empty() ? "`podberth explain` lists the workloads"
-                                         : "the templates here are " + joinSome(templates, 20);
-    if (meant) help = fmt::format("did you mean {}?", *meant);
-    throw InputError({}, fmt::format("{}: no workload is called {}", flag, name), help);
-  }
-  if (found.size() > 1) {
-    Strings choices;
-    for (const EffectiveWorkload& one : found)
-      choices.push_back(
-          fmt::format("{}/{}/{}", one->object->kind, one->object->effectiveNamespace(), one->object->name));
-    throw InputError({}, fmt::format("{}: {} workloads are called {}", flag, found.size(), name),
-                     "write one of " + joinSome(choices));
-  }
-  if (found.front()->isDaemon())
-    throw InputError({}, fmt::format("{}: {} has one pod on each node, and no number of its own", flag,
-                                     found.front()->object->title()));
-  return found.front();
-}
-
 PlanRequest requestFor(const PlanOptions& own, const Options& options, const Evaluation& evaluation) {
   PlanRequest request;
   if (own.replicas != "declared")
     request.scale.replicas = own.replicas == "min" ? ReplicaCounts::Replicas::Least : ReplicaCounts::Replicas::Most;
-  for (const std::string& setting : own.scale) {
-    const std::size_t equals = setting.rfind('=');
-    const auto count = equals != std::string::npos ? parseInteger(setting.substr(equals + 1)) : std::nullopt;
-    if (!count || *count != asCount(*count))
-      throw InputError({}, "--scale " + setting + " gives no number of pods", "write it as NAME=COUNT, such as web=12");
-    request.scale.counts[workloadNamed(setting.substr(0, equals), "--scale", evaluation).workload] = *count;
-  }
+  for (const auto& [name, count] : readScale(own.scale))
+    request.scale.counts[workloadNamed(name, "--scale", evaluation).workload] = count;
   if (!own.howMany.empty()) request.howMany = workloadNamed(own.howMany, "--how-many", evaluation);
   for (const Drill::Kind kind : {Drill::Kind::Node, Drill::Kind::Zone, Drill::Kind::Upgrade, Drill::Kind::Rollout}) {
     if (contains(own.survive, nameOf(kind))) request.inFull.insert(kind);
@@ -77,7 +36,7 @@ std::size_t countNotJudged(const Evaluation& evaluation, const PlanRequest& requ
 
 Exit runPlan(const Options& options, const PlanOptions& own) {
   const Setup setup = Setup::ofOneCluster(options);
-  tellNotices(setup.loaded);
+  tellNotices(setup.loaded.notices, options.output.verbose);
   const LoadedObjects loaded = loadObjects(setup);
   const bool trouble = reportUnseen(loaded, options);
   if (trouble && loaded.objects.empty()) return Exit::Trouble;

@@ -148,7 +148,7 @@ Exit runPools(const Options& given) {
   options.policy.poolFiles.insert(options.policy.poolFiles.end(), given.input.paths.begin(), given.input.paths.end());
   options.input.paths.clear();
   const Setup setup = Setup::ofOneCluster(options);
-  tellNotices(setup.loaded);
+  tellNotices(setup.loaded.notices, true);
   LoadedObjects live;
   if (options.input.cluster) live = loadObjects(setup);
   if (options.input.cluster && reportUnseen(live, options)) return Exit::Trouble;

@@ -24,7 +24,7 @@ class Inquiry {
 
   Exit run() {
     const Options& options = setup_.options;
-    tellNotices(setup_.loaded);
+    tellNotices(setup_.loaded.notices, setup_.options.output.verbose);
     const bool trouble = reportUnseen(loaded_, options);
     if (trouble && loaded_.objects.empty()) return Exit::Trouble;
     std::vector<std::unique_ptr<Evaluation>> evaluations;

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "lint/diff/state.h"
+#include "lint/diff/accounting.h"
 #include "lint/io/terminal.h"
 
 namespace podberth {
 
 // What differs between two states. It borrows from both.
 struct Difference {
-  Difference(const State& old, const State& current);
+  // `files` are the changed ones that are to be accounted for, and `top` is where their names start.
+  Difference(const State& old, const State& current, const ChangedFiles& files, const fs::path& top,
+             const Setup& setup);
 
   struct Change {
     struct Aspect {
@@ -30,6 +32,10 @@ struct Difference {
 
   // "2 workloads change, 1 stranded; 1 new finding". It holds no text of the user's.
   std::string totals() const;
+  // Today, whether or not it could be at the base.
+  std::vector<State::Item> unreadable() const;
+  // Whether the change made some input unreadable.
+  bool breaksInput() const;
 
   const State& before;
   const State& now;
@@ -37,14 +43,15 @@ struct Difference {
   Changes capacity;
   Changes failingDrills;
   Changes mendedDrills;
-  Changes newFindings;
+  std::vector<State::Item> newFindings;
   Changes mendedFindings;
+  std::size_t linesNotJudged = 0;
+  Strings loosened;  // how the change lets more pass
 };
-
-std::string_view aspectOf(const State::Item& item, std::string_view name);
 
 void writeDifferenceText(const Difference& difference, bool verbose, const Terminal& out);
 void writeDifferenceMarkdown(const Difference& difference, const Terminal& out);
+void writeDifferenceGitHub(const Difference& difference, const Terminal& out);
 void writeDifferenceJson(const Difference& difference, const Terminal& out);
 
 }  // namespace podberth

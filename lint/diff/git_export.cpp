@@ -64,24 +64,43 @@ bool namesCommit(const std::string& name) {
   return result && result->succeeded;
 }
 
-GitExport::GitExport(const std::string& ref, const Strings& wanted) {
+GitExport::GitExport(const std::string& ref) {
   const ProcessResult found = git(".", {"rev-parse", "--show-toplevel"});
   if (!found.succeeded)
     throw InputError({}, fmt::format("--base {} is no folder, and git finds no repository here", inQuotes(ref)),
                      std::string(prefix(trim(found.errors), 400)));
   top_ = identityOf(lineOf(found));
-  copy_ = identityOf(scratch_.path() / "base");
+  copy_ = inScratch(top_);
   exportTree(top_, commitFor(ref, top_), copy_);
 
   // Its remotes tell which sources are this repository.
   fs::create_directories(copy_ / ".git");
   copyIfAbsent(gitSettingsOf(top_), copy_ / ".git/config");
+}
+
+fs::path GitExport::inScratch(const fs::path& path) const {
+  return tidy(identityOf(scratch_.path()) / ("base" / path.relative_path()));
+}
+
+void GitExport::linkBeside(const std::string& folder) const {
+  if (isWithin(folder, top_)) return;
+  if (isWithin(top_, folder)) {
+    for (const std::string& name : namesIn(folder)) linkBeside(fs::path(folder) / name);
+    return;
+  }
+  std::error_code error;
+  fs::create_directories(inScratch(folder).parent_path(), error);
+  fs::create_symlink(folder, inScratch(folder), error);
+}
+
+void GitExport::addIgnored(const Strings& wanted) const {
   const ProcessResult listed =
       git(top_, {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"});
   Strings ignored;
   for (const std::string_view path : split(listed.output, '\0')) {
     if (!path.empty()) ignored.push_back(tidy(top_ / path));
   }
+  if (ignored.empty()) return;
   const Changes areIgnored(ignored);
   for (const std::string& file : wanted) {
     const std::string identity = identityOf(file);

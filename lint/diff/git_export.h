@@ -14,13 +14,19 @@ bool namesCommit(const std::string& name);
 // work tree and index are left alone.
 class GitExport {
  public:
-  // Files that git ignores are in no commit, so today's stand in for those among `wanted`. Throws InputError.
-  GitExport(const std::string& ref, const Strings& wanted);
+  // Throws InputError.
+  explicit GitExport(const std::string& ref);
+
+  // Lets a relative path from the copy lead to this folder outside the repository, which is an identity.
+  void linkBeside(const std::string& folder) const;
+  // Files that git ignores are in no commit, so today's stand in for those among `wanted`.
+  void addIgnored(const Strings& wanted) const;
 
   const fs::path& top() const { return top_; }
   const fs::path& copy() const { return copy_; }
 
  private:
+  fs::path inScratch(const fs::path& path) const;
   void repointLink(const fs::path& link) const;
   void exportTree(const fs::path& repository, const std::string& commit, const fs::path& into) const;
 

@@ -1,3 +1,4 @@
+#include "lint/report/reports.h"
 #include <fmt/format.h>
 #include <map>
 #include "lint/diff/difference.h"
@@ -20,7 +21,7 @@ void addChanges(const Difference::Changes& changes, std::size_t mostNames, Lines
         known.try_emplace({change.before == nullptr, change.now == nullptr, change.aspects}, groups.size())
             .first->second;
     if (at == groups.size()) groups.emplace_back(&change, Strings());
-    groups[at].second.push_back(change.title());
+    addUnique(groups[at].second, change.title());
   }
   for (const auto& [change, titles] : groups) {
     const char* fate = change->before == nullptr ? ": new" : "";
@@ -31,15 +32,40 @@ void addChanges(const Difference::Changes& changes, std::size_t mostNames, Lines
   }
 }
 
-void addFindings(const Difference::Changes& findings, bool areNew, Lines& lines) {
-  for (const Difference::Change& change : findings) {
-    const State::Item& one = change.item();
-    lines.push_back(fmt::format("{} {}[{}]: {}", areNew ? "- new" : "+ mended", nameOf(one.severity),
-                                aspectOf(one, "rule"), areNew ? one.title : change.title()));
-    const std::string_view help = aspectOf(one, "help");
-    if (areNew)
-      lines.push_back(fmt::format("    {}:{}{}{}", one.file, aspectOf(one, "line"), help.empty() ? "" : ": ", help));
+void addFinding(const State::Item& one, std::string_view opening, bool verbose, Lines& lines) {
+  constexpr std::size_t kMostDetails = 4;
+  const std::string_view help = aspectOf(one, "help");
+  lines.push_back(fmt::format("{} {}[{}]: {}", opening, nameOf(one.severity), aspectOf(one, "rule"), one.title));
+  lines.push_back(fmt::format("    {}:{}{}{}", one.file, aspectOf(one, "line"), help.empty() ? "" : ": ", help));
+  if (one.severity != Severity::Error) return;
+  const StringViews details = split(aspectOf(one, "details"), '\n');
+  for (const std::string_view detail :
+       std::span(details).first(std::min(details.size(), verbose ? SIZE_MAX : kMostDetails))) {
+    if (!detail.empty()) lines.push_back("    " + std::string(detail));
   }
+  if (aspectOf(one, "written at") != "unknown")
+    lines.push_back(fmt::format("    it is written at {}", aspectOf(one, "written at")));
+}
+
+// One changed line can strand hundreds of workloads. The first few stand for them.
+std::vector<State::Item> fewForEachLine(const std::vector<State::Item>& findings, std::size_t most) {
+  struct Group {
+    std::size_t size = 0;
+    std::size_t lastShown = 0;
+  };
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, Group> groups;
+  std::vector<State::Item> shown;
+  for (const State::Item& one : findings) {
+    Group& group = groups[{one.file, aspectOf(one, "line"), aspectOf(one, "rule")}];
+    if (++group.size > most) continue;
+    group.lastShown = shown.size();
+    shown.push_back(one);
+  }
+  for (const auto& [place, group] : groups) {
+    if (group.size > most)
+      shown[group.lastShown].title += fmt::format("; the same goes for {} more", group.size - most);
+  }
+  return shown;
 }
 
 // Each part has a heading, and a blank line after it.
@@ -55,12 +81,24 @@ Lines linesOf(const Difference& difference, bool verbose, std::size_t mostEach) 
     drills.push_back(fmt::format("- {} now fails: {}", one.title(), aspectOf(*one.now, "outcome")));
   for (const Difference::Change& one : difference.mendedDrills)
     drills.push_back(fmt::format("+ {} now survives", one.title()));
-  addFindings(difference.newFindings, true, findings);
-  addFindings(difference.mendedFindings, false, findings);
+  for (const State::Item& one : fewForEachLine(difference.newFindings, verbose ? SIZE_MAX : 2))
+    addFinding(one, "- new", verbose, findings);
+  for (const Difference::Change& one : difference.mendedFindings)
+    findings.push_back(
+        fmt::format("+ mended {}[{}]: {}", nameOf(one.item().severity), aspectOf(one.item(), "rule"), one.title()));
+  Lines policy;
+  for (const std::string& phrase : difference.loosened) policy.push_back("- this change " + phrase);
+  Lines unread;
+  for (const State::Item& one : verbose ? difference.unreadable() : std::vector<State::Item>())
+    addFinding(one, "!", verbose, unread);
 
   Lines all;
-  for (const auto& [heading, lines] :
-       {std::pair("Workloads", &workloads), {"Capacity", &capacity}, {"Drills", &drills}, {"Findings", &findings}}) {
+  for (const auto& [heading, lines] : {std::pair("Workloads", &workloads),
+                                       {"Capacity", &capacity},
+                                       {"Drills", &drills},
+                                       {"Policy", &policy},
+                                       {"Findings", &findings},
+                                       {"Not read", &unread}}) {
     if (lines->empty()) continue;
     all.emplace_back(heading);
     std::ranges::move(std::span(*lines).first(std::min(mostEach, lines->size())), std::back_inserter(all));
@@ -97,18 +135,16 @@ Value drillsValue(const Difference::Changes& changes) {
   return list;
 }
 
-Value findingsValue(const Difference::Changes& changes) {
-  Value list = Value::list();
-  for (const Difference::Change& change : changes) {
-    const State::Item& one = change.item();
-    list.append(Value::map({{"rule", aspectOf(one, "rule")},
-                            {"severity", nameOf(one.severity)},
-                            {"message", one.title},
-                            {"file", one.file},
-                            {"line", parseInteger(aspectOf(one, "line"))},
-                            {"help", aspectOf(one, "help")}}));
-  }
-  return list;
+Value findingValue(const State::Item& one) {
+  const std::string_view details = aspectOf(one, "details");
+  return Value::map({{"rule", aspectOf(one, "rule")},
+                     {"severity", nameOf(one.severity)},
+                     {"message", one.title},
+                     {"environment", one.environment.empty() ? Value() : Value(one.environment)},
+                     {"file", one.file},
+                     {"line", parseInteger(aspectOf(one, "line"))},
+                     {"details", details.empty() ? Value::list() : Value::listOf(split(details, '\n'))},
+                     {"help", aspectOf(one, "help")}});
 }
 
 }  // namespace
@@ -128,10 +164,14 @@ void writeDifferenceText(const Difference& difference, bool verbose, const Termi
 
 // Nothing in a fenced block is markup, and no line of ours can close it, since none starts with a backtick.
 void writeDifferenceMarkdown(const Difference& difference, const Terminal& out) {
-  // Four parts of this size stay under the 65,536 characters of a comment on GitHub.
-  constexpr std::size_t kMostLines = 40;
+  // Five parts of this size stay under the 65,536 characters of a comment on GitHub.
+  constexpr std::size_t kMostLines = 32;
   constexpr std::size_t kLongestLine = 360;
   Lines lines = linesOf(difference, false, kMostLines);
+  if (difference.linesNotJudged > 0)
+    out.line(fmt::format("**podberth: {} not judged.** Review {} yourself.\n",
+                         counted(difference.linesNotJudged, "changed line"),
+                         difference.linesNotJudged == 1 ? "it" : "them"));
   if (!lines.empty()) {
     lines.pop_back();
     out.line("```diff");
@@ -144,13 +184,35 @@ void writeDifferenceMarkdown(const Difference& difference, const Terminal& out) 
   out.line("**podberth:** " + difference.totals());
 }
 
+void writeDifferenceGitHub(const Difference& difference, const Terminal& out) {
+  for (const std::string& phrase : difference.loosened)
+    out.line(annotation(Severity::Warning, {}, "podberth", "This change " + phrase));
+  for (const State::Item& one : fewForEachLine(difference.newFindings, 1)) {
+    Location at = Location::ofFile(one.file);
+    at.line = static_cast<std::uint32_t>(parseInteger(aspectOf(one, "line")).value_or(1));
+    Strings parts{one.title, std::string(aspectOf(one, "details")), std::string(aspectOf(one, "help"))};
+    std::erase(parts, "");
+    out.line(annotation(one.severity, at, aspectOf(one, "rule"), join(parts, "\n")));
+  }
+  out.line(difference.totals());
+}
+
 void writeDifferenceJson(const Difference& difference, const Terminal& out) {
+  Value newFindings = Value::list();
+  Value mendedFindings = Value::list();
+  Value unreadable = Value::list();
+  for (const State::Item& one : difference.newFindings) newFindings.append(findingValue(one));
+  for (const Difference::Change& one : difference.mendedFindings) mendedFindings.append(findingValue(one.item()));
+  for (const State::Item& one : difference.unreadable()) unreadable.append(findingValue(one));
   out.line(toPrettyJson(Value::map({{"workloads", changesValue(difference.workloads)},
                                     {"capacity", changesValue(difference.capacity)},
                                     {"failingDrills", drillsValue(difference.failingDrills)},
                                     {"mendedDrills", drillsValue(difference.mendedDrills)},
-                                    {"newFindings", findingsValue(difference.newFindings)},
-                                    {"mendedFindings", findingsValue(difference.mendedFindings)},
+                                    {"newFindings", std::move(newFindings)},
+                                    {"mendedFindings", std::move(mendedFindings)},
+                                    {"loosenedPolicy", Value::listOf(difference.loosened)},
+                                    {"unreadable", std::move(unreadable)},
+                                    {"linesNotJudged", difference.linesNotJudged},
                                     {"nodesBefore", difference.before.nodes},
                                     {"nodes", difference.now.nodes},
                                     {"notJudged", difference.now.summary.notJudged},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <set>
 #include "lint/io/files.h"
 #include "lint/io/paths.h"
@@ -36,18 +37,28 @@ bool mayHoldDeployer(std::string_view text) {
 }
 
 bool mayHoldDeployer(const Input& input) {
-  if (input.source) return input.source->text.size() <= limits::kDocumentBytes && mayHoldDeployer(input.source->text);
-  const Strings files =
-      !input.files.trees.empty() ? filesOfChart(input.files.trees.front(), input.boundary) : input.files.manifests;
-  return std::ranges::any_of(files, [&](const std::string& file) {
+  return anySourceText(
+      input, [](std::string_view text) { return mayHoldDeployer(text) || mentions(text, "name: argocd-apps"); });
+}
+
+bool anySourceText(const Input& input, bool (*test)(std::string_view)) {
+  if (input.source) return input.source->text.size() <= limits::kDocumentBytes && test(input.source->text);
+  const auto passes = [&](const std::string& file) {
     try {
-      if (!isFile(file) || file.ends_with(".md") || !input.boundary.holds(file)) return false;
-      const std::string bytes = readBytes(file);
-      return mayHoldDeployer(bytes) || (file.ends_with("Chart.yaml") && mentions(bytes, "argocd-apps"));
+      return isFile(file) && !file.ends_with(".md") && input.boundary.holds(file) && test(readBytes(file));
     } catch (const InputError&) {
       return false;
     }
-  });
+  };
+  if (input.files.trees.empty()) return std::ranges::any_of(input.files.manifests, passes);
+  // Dozens of environments may install one chart.
+  static std::mutex mutex;
+  static std::map<std::pair<std::string, bool (*)(std::string_view)>, bool> known;
+  const std::pair key(identityOf(input.files.trees.front()), test);
+  const std::scoped_lock lock(mutex);
+  const auto [entry, isNew] = known.try_emplace(key);
+  if (isNew) entry->second = std::ranges::any_of(filesOfChart(input.files.trees.front(), input.boundary), passes);
+  return entry->second;
 }
 
 std::vector<ManifestPtr> deployersIn(const InputPtr& input, const Policy& policy) {

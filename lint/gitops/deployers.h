@@ -11,6 +11,8 @@ namespace podberth {
 bool mayHoldDeployer(std::string_view text);
 // The same, for the files that an input is made from.
 bool mayHoldDeployer(const Input& input);
+// Tests its text if it has that yet, and else each file that it is made from.
+bool anySourceText(const Input& input, bool (*test)(std::string_view));
 std::vector<ManifestPtr> deployersIn(const InputPtr& input, const Policy& policy);
 // Its inputs know their deployer and their boundary.
 DeployedSources sourcesOf(const ManifestPtr& deployer, const Checkout& checkout, ManifestIndex& index,

@@ -59,8 +59,10 @@ void forEachInParallel(std::size_t count, std::string_view verb, std::string_vie
     }
   };
 
+  // Of loops within loops, only the outermost shows its progress.
+  static std::atomic<bool> isShowing = false;
   std::jthread progress;
-  if (count > 0 && ::isatty(STDERR_FILENO) != 0) {
+  if (count > 0 && ::isatty(STDERR_FILENO) != 0 && !isShowing.exchange(true)) {
     progress =
         std::jthread(showProgress, [&] { return fmt::format("{} {} of {} {}", verb, done.load(), count, noun); });
   }
@@ -71,6 +73,7 @@ void forEachInParallel(std::size_t count, std::string_view verb, std::string_vie
     for (std::size_t i = 1; i < workers; ++i) helpers.emplace_back(worker);
     worker();
   }
+  if (progress.joinable()) isShowing = false;
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -16,6 +16,8 @@ std::string tidy(const fs::path& path) {
 std::string identityOf(const fs::path& path) {
   std::error_code error;
   const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
+  // One call for a file that exists, where the other takes one for each step.
+  if (const fs::path real = fs::canonical(absolute, error); !error) return real.string();
   const fs::path resolved = fs::weakly_canonical(absolute, error);
   return tidy(error ? absolute : resolved);
 }

@@ -141,12 +141,7 @@ Discovery discoverAround(const Strings& folders, bool addsOthers, const Setup& s
   if (options.paths.empty() || std::ranges::all_of(folders, isNamed) ||
       std::ranges::any_of(setup.loaded.files, isNamedItself) || std::ranges::any_of(options.values, isNamedItself))
     return discovery;
-  discovery.changes = named;
-  for (Input& input : discovery.inputs) input.reported = named.touch(input);
-  for (auto& [reason, paths] : discovery.skipped)
-    std::erase_if(paths, [&](const std::string& path) { return !named.reachInto(path) && !named.cover(path); });
-  std::erase_if(discovery.unseen,
-                [&](const UnjudgedSource& one) { return !named.cover(std::string(one.what.location.file())); });
+  discovery.narrowTo(named);
   return discovery;
 }
 

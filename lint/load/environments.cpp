@@ -8,6 +8,7 @@
 
 #include "lint/gitops/manifests.h"
 #include "lint/io/paths.h"
+#include "lint/load/node_pools.h"
 
 namespace podberth {
 namespace {
@@ -127,13 +128,10 @@ std::optional<InputError> firstClash(const LoadedObjects& loaded) {
         object->name.empty() || object->name.ends_with('-'))
       continue;
     const Input& first = loaded.inputOf(*defined.try_emplace(object->title(), object.get()).first->second);
-    const auto nameOf = [](const Input& one) {
-      return one.deployer ? fmt::format("{} ({})", one.deployer->title(), one.path) : one.path;
-    };
     if (&first != &input)
       return InputError({},
-                        fmt::format("the input holds several environments: both {} and {} define {}", nameOf(first),
-                                    nameOf(input), object->title()),
+                        fmt::format("the input holds several environments: both {} and {} define {}", first.title(),
+                                    input.title(), object->title()),
                         "name the paths of one cluster");
   }
   return std::nullopt;
@@ -227,9 +225,11 @@ FactsPtr Environments::together() const {
 std::unique_ptr<Evaluation> Environments::evaluate(const FactsPtr& facts) {
   const Fleet& given = *setup_.loaded.fleet;
   const Removals& removals = setup_.options.removals;
-  if (!facts->nodes().empty())
-    return std::make_unique<Evaluation>(
-        facts, setup_.policy(), std::make_shared<const Fleet>(given.withNodes(facts->nodes()).without(removals)));
+  if (!facts->nodes().empty() || !loaded_.nodePools.empty()) {
+    Fleet own = facts->nodes().empty() ? given : given.withNodes(facts->nodes());
+    if (!loaded_.nodePools.empty()) own = withNodePools(own, *facts, loaded_, setup_.policy());
+    return std::make_unique<Evaluation>(facts, setup_.policy(), std::make_shared<const Fleet>(own.without(removals)));
+  }
   if (!givenFleet_)
     givenFleet_ = removals.empty() ? setup_.loaded.fleet : std::make_shared<const Fleet>(given.without(removals));
   return std::make_unique<Evaluation>(facts, setup_.policy(), givenFleet_);

@@ -46,7 +46,8 @@ class InputLoader {
     }
     drain();
     // An environment is one cluster, so any part of it can bear on what has changed.
-    if (setup_.environment() != nullptr && std::ranges::any_of(loaded_, &Input::reported)) {
+    if (setup_.environment() != nullptr && !result_.loadsOnlyChanges &&
+        std::ranges::any_of(loaded_, &Input::reported)) {
       while (!(queued_ = std::exchange(unaffected_, {})).empty()) drain();
     }
     finish();
@@ -214,6 +215,7 @@ class InputLoader {
     std::ranges::move(deployed.applications, std::back_inserter(deployers_));
     for (Input& input : deployed.inputs) {
       input.isWhollyChanged = changed;
+      input.referredTo = deployed.used;
       queueDeployed(std::move(input));
     }
   }
@@ -332,6 +334,7 @@ class InputLoader {
     });
     for (const std::shared_ptr<Input>& input : loaded_) result_.inputs.push_back(*input);
     groupOtherTools(result_, setup_);
+    result_.unloaded.assign(unaffected_.begin(), unaffected_.end());
     if (result_.reached.empty()) return;
     for (const SkipReason reason : {SkipReason::UnusedValues, SkipReason::Fragment, SkipReason::BesideChart})
       std::erase_if(result_.skipped[reason],

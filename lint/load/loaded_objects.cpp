@@ -5,8 +5,8 @@
 
 #include "lint/io/parallel.h"
 #include "lint/io/paths.h"
-#include "lint/io/terminal.h"
 #include "lint/load/input_loader.h"
+#include "lint/load/node_pools.h"
 #include "lint/load/partial_inputs.h"
 #include "lint/render/helm/helm.h"
 #include "lint/source/ignore_comments.h"
@@ -181,19 +181,19 @@ std::vector<SettingsPlace> readInputs(std::size_t first, DocumentReader& reader,
   return places;
 }
 
-// They may be another cluster's, so they are no pools until they are named.
-void tellOfUnusedNodePools(const LoadedObjects& loaded, const Fleet& fleet) {
-  Strings unused;
-  for (const auto& object : loaded.objects) {
-    if (object->kind == "NodePool" && object->apiVersion.starts_with("karpenter.sh/") && fleet.isKnown() &&
-        std::ranges::find(fleet.pools(), object->name, &Pool::name) == fleet.pools().end())
-      addUnique(unused, loaded.inputOf(*object).nameOf(object->name));
-  }
-  if (!unused.empty())
-    tell(
-        fmt::format("these NodePools are not among the pools: {}; if they are this cluster's, add them with --pools or "
-                    "under `pools`",
-                    joinSome(unused, 3)));
+// Test data is often broken on purpose. To name such a folder is to ask for it to be judged.
+void excuseFixtures(const InputOptions& options, LoadedObjects& loaded) {
+  if (loaded.faults.empty()) return;
+  if (std::ranges::any_of(options.paths, isTestData)) return;
+  std::erase_if(loaded.faults, [&](const InputError& fault) {
+    if (!isTestData(fault.location.file())) return false;
+    loaded.unjudged.push_back({.reason = fmt::format("cannot be read, and seems to be test data: {}", fault.what()),
+                               .remedy = "list it under `exclude`, or name it on the command line",
+                               .location = fault.location,
+                               .subject = {"file", std::string(fault.location.file())},
+                               .isMention = true});
+    return true;
+  });
 }
 
 }  // namespace
@@ -207,6 +207,10 @@ LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite
                                      options.values.empty() ? "--set" : "--values"));
   }
   loadAll(discovery, setup);
+  return parseObjects(std::move(discovery), setup, rewrite);
+}
+
+LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
   LoadedObjects loaded{.inputs = std::move(discovery.inputs),
                        .skipped = std::move(discovery.skipped),
                        .reached = std::move(discovery.reached),
@@ -219,45 +223,17 @@ LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite
   DocumentReader reader(setup, rewrite);
   const std::vector<SettingsPlace> places = readInputs(0, reader, setup.policy(), loaded);
   const std::size_t whole = loaded.inputs.size();
-  addPartialInputs(places, discovery.absent, setup, loaded);
+  addPartialInputs(places, discovery, setup, loaded);
   readInputs(whole, reader, setup.policy(), loaded);
+  loaded.absent = std::move(discovery.absent);
   addUnjudged(std::move(discovery.unseen), loaded);
+  excuseFixtures(setup.options.input, loaded);
+  readNodePools(setup.policy(), loaded);
   return loaded;
 }
 
 LoadedObjects loadObjects(const Setup& setup, const Rewrite& rewrite) {
   return loadObjects(discover(setup), setup, rewrite);
-}
-
-std::vector<LoadedEnvironment> loadEnvironments(const Options& options,
-                                                const std::function<Rewrite(const Setup&)>& rewriteFor) {
-  std::vector<LoadedEnvironment> environments;
-  const auto read = [&](std::unique_ptr<const Setup> setup, Discovery discovery) {
-    for (const InputError& notice : setup->loaded.notices) tell(notice.oneLine());
-    LoadedObjects loaded = loadObjects(std::move(discovery), *setup, rewriteFor ? rewriteFor(*setup) : Rewrite());
-    tellOfUnusedNodePools(loaded, *setup->loaded.fleet);
-    environments.push_back({std::move(setup), std::move(loaded)});
-  };
-  auto rest = std::make_unique<Setup>(options);
-  rest->isOneOfSeveral = rest->spansEnvironments();
-  Strings taken;
-  std::set<std::string> reached;
-  for (const DeclaredEnvironment& environment :
-       rest->isOneOfSeveral ? std::span(rest->loaded.layout.environments) : std::span<DeclaredEnvironment>()) {
-    Options own = options;
-    own.policy.environment = environment.name;
-    auto setup = std::make_unique<Setup>(own);
-    setup->isOneOfSeveral = true;
-    Discovery discovery = discover(*setup);
-    for (const Input& input : discovery.inputs) std::ranges::move(input.reach(), std::inserter(reached, reached.end()));
-    read(std::move(setup), std::move(discovery));
-    taken.insert(taken.end(), environment.paths.begin(), environment.paths.end());
-    reached.merge(environments.back().loaded.reached);
-  }
-  Discovery discovery = discover(*rest, taken);
-  discovery.reached.merge(reached);
-  read(std::move(rest), std::move(discovery));
-  return environments;
 }
 
 }  // namespace podberth

@@ -8,6 +8,7 @@
 #include "lint/load/discover.h"
 #include "lint/source/setup.h"
 #include "rules/engine/apply_fixes.h"
+#include "rules/importers/draft.h"
 
 namespace podberth {
 
@@ -23,6 +24,12 @@ struct LoadedObjects {
     Path path;
   };
 
+  // One of Karpenter's among the manifests.
+  struct NodePool {
+    const Object* object;
+    ImportedPools imported;
+  };
+
   std::vector<Input> inputs;
   std::vector<Document> documents;
   std::vector<std::unique_ptr<const Object>> objects;
@@ -32,6 +39,8 @@ struct LoadedObjects {
   Skipped skipped;
   ListedKinds listedKinds;
   std::vector<Unjudged> unjudged;
+  std::vector<NodePool> nodePools;
+  std::vector<InputPtr> absent;   // as in Discovery
   std::set<std::string> reached;  // as in Discovery
   std::string onlyNamespace;      // of the live cluster, to report on
   bool partial = false;           // only some of a context is reported on
@@ -53,13 +62,7 @@ using Rewrite = std::function<std::optional<Value>(const Field& object, const Re
 LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
 LoadedObjects loadObjects(const Setup& setup, const Rewrite& rewrite = {});
 
-// One environment that the policy declares, or what lies outside them all.
-struct LoadedEnvironment {
-  std::unique_ptr<const Setup> setup;
-  LoadedObjects loaded;
-};
-// Just one, if the policy declares none.
-std::vector<LoadedEnvironment> loadEnvironments(const Options& options,
-                                                const std::function<Rewrite(const Setup&)>& rewriteFor = {});
+// The second half of loadObjects, for inputs that `loadAll` has read.
+LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
 
 }  // namespace podberth

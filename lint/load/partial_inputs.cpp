@@ -304,16 +304,19 @@ std::optional<Input> partialInputOf(PodSettings settings, const PartialPodFinder
 
 }  // namespace
 
-void addPartialInputs(const std::vector<SettingsPlace>& places, const std::vector<InputPtr>& absent, const Setup& setup,
+void addPartialInputs(const std::vector<SettingsPlace>& places, const Discovery& discovery, const Setup& setup,
                       LoadedObjects& loaded) {
   std::vector<const Input*> charts;
-  charts.reserve(loaded.inputs.size() + absent.size());
+  charts.reserve(loaded.inputs.size() + discovery.absent.size());
   for (const Input& input : loaded.inputs) charts.push_back(&input);
-  for (const InputPtr& input : absent) charts.push_back(input.get());
+  for (const InputPtr& input : discovery.absent) charts.push_back(input.get());
   std::erase_if(charts, [](const Input* one) { return one->as<HelmRenderer>() == nullptr || !one->source; });
   ValuesInUse used{.files = loaded.reached};
   used.add(setup.loaded.layout.charts);
   for (const DeclaredEnvironment& environment : setup.loaded.layout.environments) used.add(environment.charts);
+  for (const InputPtr& input : discovery.unloaded) {
+    if (input->as<HelmRenderer>() != nullptr) used.add(*input);
+  }
   std::vector<SettingsReader> readers;
   for (const Input* chart : charts) {
     used.add(*chart);

@@ -12,8 +12,9 @@ struct SettingsPlace {
 };
 
 // Adds an input for each chart, file or ConfigMap that describes partial pods, with one manifest for each pod.
-// `absent` are the charts of which nothing could be rendered.
-void addPartialInputs(const std::vector<SettingsPlace>& places, const std::vector<InputPtr>& absent, const Setup& setup,
+// `discovery` has the charts that gave nothing, and those that were left unloaded.
+
+void addPartialInputs(const std::vector<SettingsPlace>& places, const Discovery& discovery, const Setup& setup,
                       LoadedObjects& loaded);
 // Whether addPartialInputs made it.
 bool holdsPartialPods(const Input& input);

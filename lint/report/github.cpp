@@ -16,6 +16,15 @@ std::string escapeCommand(std::string_view text, std::string_view special) {
 
 }  // namespace
 
+std::string annotation(Severity severity, const Location& at, std::string_view title, std::string_view message) {
+  const std::string place = at.file().empty()
+                                ? ""
+                                : fmt::format("file={},line={},col={},",
+                                              escapeCommand(repositoryPath(at.file()), "%\r\n:,"), at.line, at.column);
+  return fmt::format("::{} {}title={}::{}", severity == Severity::Note ? "notice" : nameOf(severity), place, title,
+                     escapeCommand(message, "%\r\n"));
+}
+
 void writeGitHub(const Verdict& verdict, const Terminal& out) {
   // GitHub shows ten annotations of each level for a step, and drops the rest without a word. The log has them all.
   constexpr std::size_t kMostShown = 10;
@@ -27,13 +36,8 @@ void writeGitHub(const Verdict& verdict, const Terminal& out) {
           "::{} title=podberth::There are {}, and GitHub shows only the first {}. This step's log has them all.", level,
           counted(count, level), kMostShown - 1));
   }
-  for (const Finding& finding : verdict.findings) {
-    const Location& at = finding.location;
-    out.line(fmt::format("::{} file={},line={},col={},title={}::{}",
-                         finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
-                         escapeCommand(repositoryPath(at.file()), "%\r\n:,"), at.line, at.column, finding.rule->id,
-                         escapeCommand(fullMessage(finding), "%\r\n")));
-  }
+  for (const Finding& finding : verdict.findings)
+    out.line(annotation(finding.severity, finding.location, finding.rule->id, fullMessage(finding)));
 }
 
 }  // namespace podberth

@@ -17,6 +17,8 @@ bool reportUnseen(const LoadedObjects& loaded, const Options& options);
 
 void writeJson(const Verdict& verdict, const Terminal& out);
 void writeSarif(const Verdict& verdict, const Terminal& out);
+// One workflow command of GitHub Actions.
+std::string annotation(Severity severity, const Location& at, std::string_view title, std::string_view message);
 void writeGitHub(const Verdict& verdict, const Terminal& out);
 // Findings below `failing` are listed as passed tests with output.
 void writeJUnit(const Verdict& verdict, Severity failing, const Terminal& out);

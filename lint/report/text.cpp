@@ -91,7 +91,7 @@ void writeText(const Verdict& verdict, const Terminal& out, bool verbose) {
   for (const Finding& finding : verdict.findings) byCause[causeOf(finding)].push_back(&finding);
   std::vector<const Finding*> unjudged;
   for (const Finding& finding : verdict.findings) {
-    if (finding.rule == &kNotJudged) {
+    if (finding.rule->id == kNotJudged.id) {
       unjudged.push_back(&finding);
       continue;
     }

@@ -56,6 +56,11 @@ std::vector<Ignore> Baseline::ignoresOf(const Object& object, std::string_view e
   return ignores;
 }
 
+std::size_t Baseline::sizeBeyond(const Baseline& other) const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(entries_, [&](const Entry& one) { return !other.entries_.contains(one); }));
+}
+
 std::string Baseline::text() const {
   Strings lines;
   for (const auto& [rule, kind, inNamespace, name, environment] : entries_) {

@@ -21,6 +21,8 @@ class Baseline {
   // The object's own ignores, and the rules that it is listed with, so that no fix touches what was accepted.
   std::vector<Ignore> ignoresOf(const Object& object, std::string_view environment) const;
   std::size_t size() const { return entries_.size(); }
+  // How many of its entries the other lacks.
+  std::size_t sizeBeyond(const Baseline& other) const;
   // Sorted, one entry a line, so that it merges and reviews well.
   std::string text() const;
 

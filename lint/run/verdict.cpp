@@ -119,7 +119,8 @@ Verdict judge(std::vector<LoadedEnvironment>& environments, const Baseline* know
   std::map<std::pair<std::string_view, std::uint32_t>, std::size_t> staleIn;
   const auto placeOf = [](const Finding& finding) { return std::pair(finding.location.file(), finding.location.line); };
   const auto isOnWaiver = [&](const Finding& finding) {
-    return finding.rule == &kWaiverStale && contains(environments.front().setup->loaded.files, finding.location.file());
+    return finding.rule->onRun != nullptr &&
+           contains(environments.front().setup->loaded.files, finding.location.file());
   };
   std::size_t judged = 0;
   for (auto& [setup, loaded] : environments) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/load/loaded_objects.h"
+#include "lint/load/declared_environments.h"
 
 namespace podberth {
 

@@ -5,7 +5,7 @@
 
 namespace podberth {
 
-Changes::Changes(const Strings& paths) : everything_(false) {
+Changes::Changes(const Strings& paths, std::set<std::string> inputs) : everything_(false), inputs_(std::move(inputs)) {
   for (const std::string& path : paths) identities_.insert(identityOf(path));
 }
 
@@ -24,6 +24,7 @@ bool Changes::reachInto(const std::string& folder) const {
 bool Changes::touch(const Input& input) const {
   if (everything_ || input.kind == Input::Kind::StandardInput) return true;
   const auto isCovered = [this](const std::string& path) { return cover(path); };
+  if (inputs_.contains(input.title())) return true;
   if (!input.isRendered()) return cover(input.path);
   const auto isTouched = [this](const std::string& folder) { return cover(folder) || reachInto(folder); };
   return std::ranges::any_of(input.files.manifests, isCovered) ||

@@ -10,7 +10,8 @@ class Changes {
  public:
   // Everything.
   Changes() = default;
-  explicit Changes(const Strings& paths);
+  // `inputs` are the titles of inputs that count as touched, whatever their files.
+  explicit Changes(const Strings& paths, std::set<std::string> inputs = {});
 
   bool areEverything() const { return everything_; }
   // Whether the file or folder is one of them, or lies in one.
@@ -23,6 +24,7 @@ class Changes {
  private:
   bool everything_ = true;
   std::set<std::string> identities_;
+  std::set<std::string> inputs_;
 };
 
 }  // namespace podberth

@@ -41,14 +41,15 @@ struct Input {
   SourcePtr source;      // set once it is read or rendered
 
   std::shared_ptr<Renderer> renderer;
-  SourceFiles files;             // listed by its renderer
-  std::string inNamespace;       // of its objects that name none
-  bool isDeclared = false;       // by the policy, so it is judged even if something else installs it too
-  ManifestPtr deployer;          // the HelmRelease or the like that installs it
-  Location declaredAt;           // the release in a helmfile, if that installs it
-  Boundary boundary;             // of the run
-  bool isWhollyChanged = false;  // so all that it installs is reported on, whatever files that has
-  std::string missingValues;     // what it was rendered without, so that no error is proven
+  SourceFiles files;                    // listed by its renderer
+  std::string inNamespace;              // of its objects that name none
+  bool isDeclared = false;              // by the policy, so it is judged even if something else installs it too
+  ManifestPtr deployer;                 // the HelmRelease or the like that installs it
+  std::vector<ManifestPtr> referredTo;  // by that, such as a ConfigMap of values
+  Location declaredAt;                  // the release in a helmfile, if that installs it
+  Boundary boundary;                    // of the run
+  bool isWhollyChanged = false;         // so all that it installs is reported on, whatever files that has
+  std::string missingValues;            // what it was rendered without, so that no error is proven
   std::vector<Gap> gaps;
 
   static Input renderedBy(std::shared_ptr<Renderer> renderer, std::string path) {
@@ -62,6 +63,8 @@ struct Input {
   }
   // An object in it, as the list of what was skipped shows it.
   std::string nameOf(const std::string& title) const { return path + " (" + title + ")"; }
+  // Its path, with what installs it. A change to its settings leaves this as it is.
+  std::string title() const { return deployer ? deployer->title() + " (" + path + ")" : path; }
   // Equal for two inputs that give the same text.
   std::string settings() const;
   // Tells it from any other input of the run.

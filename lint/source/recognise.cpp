@@ -167,6 +167,11 @@ std::optional<Value> readDumpedPod(const Chunk& chunk, const SkipFilter& skip, c
   }
 }
 
+bool isTestData(std::string_view path) {
+  static const Pattern kInFixtures("(.*/)?(tests|test[-_]?data|(test[-_]?)?fixtures|__(fixtures|tests)__)(/.*)?");
+  return kInFixtures.matches(path);
+}
+
 SkipFilter unreadParts(const Policy& policy) {
   return [&policy](const Value& parent, std::string_view key, int depth) {
     if (key == "managedFields" || key == "conditions" || key == "containerStatuses") return true;

@@ -31,6 +31,9 @@ std::optional<SkipReason> reasonToSkip(const ObjectTree& tree, const Input& inpu
 // Empty unless the chunk is a stored Pod in a large JSON List. Those are most of a dump, so they are read by a quicker
 // way that gives no positions.
 std::optional<Value> readDumpedPod(const Chunk& chunk, const SkipFilter& skip, const Policy& policy);
+// Whether a folder on the path is named as those of test data are. One called "test" is more often an environment.
+bool isTestData(std::string_view path);
+
 // Leaves out what no rule reads.
 SkipFilter unreadParts(const Policy& policy);
 // A quick test of the text, with no parsing. False if it cannot be read.

@@ -86,6 +86,10 @@ LoadedPolicy loadPolicyFiles(const PolicyRequest& request, const Boundary& bound
       request, [&](const std::string& path) { return boundary.read(path); },
       [&](const std::string& folder) { return boundary.list(folder); },
       [&](const std::string& path) { return readJsonnet(path, boundary, imported); });
+  for (const std::string& file : request.withoutJsonnet ? loaded.files : Strings()) {
+    if (file.ends_with(".jsonnet"))
+      std::ranges::move(JsonnetProgram{file}.files(boundary), std::back_inserter(imported));
+  }
   for (std::string& file : imported) addUnique(loaded.files, std::move(file));
   const auto require = [&](const Strings& paths, const Location& location) {
     for (const std::string& path : paths) {

@@ -19,7 +19,10 @@ const Taint* taintWorthTolerating(const EffectiveWorkload& workload, const Filte
     if (taint == nullptr || taint->isTransient()) continue;
     if (carries(context.pools->at(i), allowed)) return taint;
     const auto keepsIt = [&](const WorkloadClass& one) { return contains(one.taints, *taint); };
-    if (found == nullptr && allowed.empty() && std::ranges::none_of(context.policy.classes, keepsIt)) found = taint;
+    const bool isSystem =
+        taint->key == "CriticalAddonsOnly" || context.policy.isSystemNode(context.pools->at(i).commonLabels());
+    if (found == nullptr && !isSystem && allowed.empty() && std::ranges::none_of(context.policy.classes, keepsIt))
+      found = taint;
   }
   return found;
 }
@@ -168,8 +171,14 @@ void checkSchedulable(const EffectiveWorkload& workload, Context& context) {
   if (context.evaluation.placingNamespace(*workload->object) != nullptr)
     finding.involving(context.facts.namespaceOf(*workload->object));
   if (workload.elsewhere != nullptr) {
-    finding.atMost(Severity::Note).statement +=
-        fmt::format(", but may run on {}, which podberth cannot judge", *workload.elsewhere);
+    finding.statement += fmt::format(", but may run on {}, which podberth cannot judge", *workload.elsewhere);
+    const auto setting = context.policy.rules.find(kUnschedulable.id);
+    if (!context.evaluation.fleet().isUnread(workload.elsewhere) || workload->suspended ||
+        workload.replicas.most == 0) {
+      finding.atMost(Severity::Note);
+    } else if (setting == context.policy.rules.end() || !setting->second.severity) {
+      finding.unproven(Severity::Note);
+    }
   } else if (restsOnOptionalPlugin(workload, context)) {
     finding.atMost(Severity::Warning).statement += ", if the PodNodeSelector plugin adds its Namespace's node selector";
   } else if (workload->suspended || workload.replicas.most == 0) {
@@ -181,7 +190,7 @@ void checkSchedulable(const EffectiveWorkload& workload, Context& context) {
   } else if (canPreemptDaemonSets(workload, context)) {
     finding.atMost(Severity::Warning).statement += ", unless it preempts DaemonSet pods, which then stay Pending";
   } else if (!workload.pod->runtimeClass.empty() && std::ranges::any_of(fits, onlyTainted)) {
-    finding.atMost(Severity::Warning).statement +=
+    finding.unproven(Severity::Warning).statement +=
         fmt::format(", unless RuntimeClass {} adds tolerations", workload.pod->runtimeClass);
   }
   if (workload->partial) finding.unproven(mayFitOnceComplete(workload, context) ? Severity::Note : Severity::Warning);
@@ -201,7 +210,9 @@ const Rule kUnschedulable{
         "causes it. It is a warning for a workload that is suspended or has no replicas, whose RuntimeClass is not "
         "in the input, that can preempt the DaemonSets in its way, or that only a passing taint such as `not-ready` "
         "keeps out. Where a pool gives only a machine type, its size is a range: a pod beyond it is an error, and one "
-        "inside it a warning. It is a note where Fargate, auto-provisioning or a ComputeClass may take the pod.",
+        "inside it a warning. It is a note where Fargate, auto-provisioning or a ComputeClass may take the pod. It is "
+        "a note too where a Terraform module could not be read, unless the policy sets `allPools` or this rule's "
+        "severity.",
     .remedy = "Add a pool that suits it, or change the pod to suit a pool.",
     .example = R"(
 # .podberth.yaml

@@ -102,6 +102,7 @@ class Loader {
       : readFile_(readFile), listFolder_(listFolder), runJsonnet_(runJsonnet) {}
 
   LoadedPolicy load(const PolicyRequest& request) {
+    withoutJsonnet_ = request.withoutJsonnet;
     apply(parsePolicy(embeddedFile("base")), true);
     for (const std::string& name : request.profiles) {
       if (!contains(profileNames(), name))
@@ -114,12 +115,15 @@ class Loader {
     policy_.classes = classes_.finish(policy_.classLabel);
 
     // Pools come last, since the last file may name the provider.
-    if (request.poolFiles.empty()) {
+    if (request.poolFiles.empty() && !request.withoutPools) {
       for (const PolicyDocument& document : withPools_) readPools(document);
     }
     std::vector<PoolFile> named;
     for (const std::string& path : request.poolFiles) named.push_back({{path}});
-    importFiles(named);
+    if (!request.withoutPools) importFiles(named);
+    if (policy_.allPools == true) std::erase_if(pools_.others, [](const OtherCapacity& one) { return one.isUnread; });
+    if (policy_.allPools == false)
+      pools_.others.push_back({.name = "a pool that the policy does not list", .isUnread = true});
     if (unlessAnyPool_ && pools_.pools.empty()) throw InputError(*unlessAnyPool_);
     taintGkeGpuPools(pools_.pools);
     files_.insert(files_.end(), terraformFiles_.begin(), terraformFiles_.end());
@@ -134,6 +138,10 @@ class Loader {
   template <class Use>
   void within(const std::string& path, const Location& reference, Use use) {
     constexpr std::size_t kMostFiles = 256;
+    if (withoutJsonnet_ && path.ends_with(".jsonnet")) {
+      files_.push_back(path);
+      return;
+    }
     if (contains(open_, path))
       throw InputError(reference, fmt::format("{} includes itself: {} -> {}", path, join(open_, " -> "), path));
     if (files_.size() == kMostFiles)
@@ -246,7 +254,7 @@ class Loader {
 
   // People write these as patterns, like the rest of the policy, or as globs, like .gitignore. Either reading excludes.
   void addExclusion(const StrictReader& reader, const Value& entry) {
-    std::string glob = reader.text(entry);
+    std::string glob = layout_.excludeAsWritten.emplace_back(reader.text(entry));
     if (glob.ends_with('/')) glob.pop_back();
     if (glob.starts_with("./")) glob.erase(0, 1);
     const std::size_t before = layout_.exclude.size();
@@ -407,6 +415,7 @@ class Loader {
   const FileReader& readFile_;
   const FolderLister& listFolder_;
   const FileReader& runJsonnet_;
+  bool withoutJsonnet_ = false;
   std::vector<PolicyDocument> environments_;
   Policy policy_;
   RepositoryLayout layout_;

@@ -17,6 +17,8 @@ struct PolicyRequest {
   Strings profiles;   // under the config file
   Strings poolFiles;  // in place of the policy's pools
   std::string environment;
+  bool withoutPools = false;
+  bool withoutJsonnet = false;  // such pool files, which take seconds to run, are only listed in `files`
 };
 
 // One way in which a Helm chart is installed.
@@ -48,6 +50,7 @@ struct DeclaredEnvironment {
 // How the linter is to read a repository.
 struct RepositoryLayout {
   std::vector<Pattern> exclude;
+  Strings excludeAsWritten;
   std::vector<ChartValues> charts;
   std::vector<DeclaredEnvironment> environments;
   std::string helmfileEnvironment;  // empty if none is chosen

@@ -33,15 +33,18 @@ bool computeClassMakesNodes(const Workload& workload, const ClusterFacts& facts)
 const std::string* otherCapacityFor(const Workload& workload, const Fleet& fleet, const ClusterFacts& facts) {
   static const std::string kComputeClass = "a node of its ComputeClass";
   if (workload.isDaemon()) return nullptr;
+  const std::string* unread = nullptr;
   for (const OtherCapacity& other : fleet.others()) {
     // A manifest that names no namespace may be applied to any.
     const auto takes = [&](const Match& match) {
       return matches(workload.object->inNamespace.empty() ? Match{.labels = match.labels} : match, *workload.object,
                      &workload);
     };
-    if (other.takes.empty() || std::ranges::any_of(other.takes, takes)) return &other.name;
+    if (!other.takes.empty() && std::ranges::none_of(other.takes, takes)) continue;
+    if (!other.isUnread) return &other.name;
+    if (unread == nullptr) unread = &other.name;
   }
-  return computeClassMakesNodes(workload, facts) ? &kComputeClass : nullptr;
+  return computeClassMakesNodes(workload, facts) ? &kComputeClass : unread;
 }
 
 }  // namespace podberth

@@ -52,7 +52,14 @@ class TerraformImport {
     for (const TerraformResource* one : resources) {
       into_.notices.insert(into_.notices.end(), one->notices.begin(), one->notices.end());
       if (!one->whyUnread.empty()) leaveOpen(one->resource, one->whyUnread);
+      const std::size_t before = into_.pools.size();
       importResource(one->resource);
+      // Whoever runs Terraform may well give another value, so no shortage is proven.
+      for (Pool& pool : std::span(into_.pools).subspan(one->restsOnDefault ? before : into_.pools.size())) {
+        for (NodeShape& shape : pool.shapes)
+          shape.estimate.assumed.insert(shape.estimate.assumed.end(),
+                                        {std::string(kCpu), std::string(kMemory), std::string(kPods)});
+      }
     }
     for (const TerraformResource* one : resources) {
       if (one->resource["type"].text == "google_container_cluster") importInlineGkePools(one->resource);

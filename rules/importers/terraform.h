@@ -10,7 +10,8 @@ struct TerraformResource {
   // What source tells of its cluster: the address of the resource that it refers to, or else a name.
   std::string clusterAddress;
   std::string clusterName;
-  std::string_view whyUnread;  // set if it may make more nodes than it shows
+  std::string_view whyUnread;   // set if it may make more nodes than it shows
+  bool restsOnDefault = false;  // a size in it is only a variable's default
   std::vector<InputError> notices;
 };
 

@@ -75,6 +75,22 @@ Fleet Fleet::withNodes(std::vector<const Pool*> nodes) const {
   return fleet;
 }
 
+bool Fleet::isUnread(const std::string* name) const {
+  return std::ranges::any_of(others_, [&](const OtherCapacity& one) { return &one.name == name && one.isUnread; });
+}
+
+Fleet Fleet::withPools(std::vector<Pool> pools, std::vector<OtherCapacity> others) const {
+  Fleet fleet = *this;
+  for (Pool& pool : pools) {
+    std::erase_if(fleet.pools_, [&](const Pool& old) { return old.name == pool.name && old.isObserved(); });
+    if (std::ranges::count(fleet.pools_, pool.name, &Pool::name) == 0) fleet.pools_.push_back(std::move(pool));
+  }
+  std::ranges::move(others, std::back_inserter(fleet.others_));
+  fleet.known_ = known_ || !pools.empty();
+  fleet.settle();
+  return fleet;
+}
+
 std::vector<std::vector<const Pool*>> Fleet::nodesByPool() const {
   std::unordered_map<std::string_view, std::size_t> byName;
   std::vector<std::pair<Labels, std::size_t>> byLabels;

@@ -29,6 +29,8 @@ class Fleet {
 
   // With the Nodes of the input, which must outlive the result. They stand in for pools if none were given.
   Fleet withNodes(std::vector<const Pool*> nodes) const;
+  // With more pools, unless it has one of that name. One that was only seen as Nodes gives way, since these can grow.
+  Fleet withPools(std::vector<Pool> pools, std::vector<OtherCapacity> others) const;
   // Throws InputError for a name that it does not have.
   Fleet without(const Removals& removals) const;
 
@@ -38,6 +40,8 @@ class Fleet {
   // The same, with Nodes that differ only in name as one pool.
   const std::vector<Pool>& distinctPools() const { return folded_.empty() ? pools_ : folded_; }
   const std::vector<OtherCapacity>& others() const { return others_; }
+  // Whether this is the `name` of one of those, and that one was merely not read.
+  bool isUnread(const std::string* name) const;
   // The first that any pool names.
   Provider provider() const { return provider_; }
   // The real Nodes, each as a pool of one.

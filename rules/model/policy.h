@@ -94,7 +94,8 @@ struct Policy {
   Requirements systemNodes;  // a node that meets any one is a system node
   AutoscalerKind autoscaler = AutoscalerKind::Unspecified;
   Provider provider = Provider::None;
-  bool allPools = false;  // so what could not be read, such as a Terraform module, makes no nodes
+  // If true, what could not be read, such as a Terraform module, makes no nodes. If false, there may be other pools.
+  std::optional<bool> allPools;
   bool autopilot = false;
   bool autopilotBursting = false;
   std::size_t maxObjectBytes = kDefaultMaxObjectBytes;

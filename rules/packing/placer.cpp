@@ -215,15 +215,16 @@ std::vector<const NodeOption*> Placer::optionsFor(const Round& round) const {
                         placement.backlog->pods / nodes};
   std::vector<std::pair<OptionRank, const NodeOption*>> ranked;
   for (const NodeOption& option : snapshot_.options()) {
+    const Amounts room = roomOf(option);
+    if (!room.holds(placement.each()) ||
+        !suits(round, placement.preferences->verdicts->ofNodeClass(option.nodeClass)) ||
+        (!option.zone.empty() && option.zone == strategy_.lostZone))
+      continue;
     const bool isAllowed = strategy_.growth == Growth::Unlimited
                                ? cluster_.size() < 2 * ScalableSnapshot::kMostNewNodes
                                : snapshot_.mayAdd(option) && (strategy_.growth == Growth::WithinBounds ||
                                                               snapshot_.isBounded(option.nodeGroup));
-    const Amounts room = roomOf(option);
-    if (!isAllowed || !room.holds(placement.each()) ||
-        !suits(round, placement.preferences->verdicts->ofNodeClass(option.nodeClass)) ||
-        (!option.zone.empty() && option.zone == strategy_.lostZone))
-      continue;
+    if (!isAllowed) continue;
     // A CPU costs about as much as 7 GiB.
     const Resources& size = option.model->shape.size;
     const double cost = amountOf(size, kCpu).approximately() + (amountOf(size, kMemory).approximately() / 7.5e9);

@@ -3,33 +3,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, podberth, run, to_yaml, write
+from support.cli import ROOT, podberth, to_yaml, write
+from support.git import commit, diff, edit, git
 from support.gitops import POOLS, application, chart, on
 from support.manifests import thing, workload
 
 EXAMPLES = ROOT / "deploy/examples"
 GPU = {"name": "gpu", "labels": {"pool": "gpu"}, "taints": ["gpu:NoSchedule"]}
 ON_GPU = {"nodeSelector": {"pool": "gpu"}, "tolerations": [{"key": "gpu", "operator": "Exists"}]}
-
-
-def git(*arguments):
-    settings = ("-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always")
-    return run("git", *settings, *arguments, check=True).stdout
-
-
-def commit():
-    git("init", "-b", "main")
-    git("add", ".")
-    git("commit", "-m", "base")
-
-
-def edit(path, old, new):
-    assert old in Path(path).read_text()
-    Path(path).write_text(Path(path).read_text().replace(old, new))
-
-
-def diff(*arguments, base="HEAD", **options):
-    return podberth("diff", "--base", base, *arguments, **options)
 
 
 @pytest.fixture

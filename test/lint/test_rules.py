@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import shutil
 
 import pytest
 from support.cli import ROOT, as_json, explain, findings, from_yaml, podberth, rules, write
@@ -25,7 +26,7 @@ def test_fixture(fixture):
 
 def test_every_rule_has_a_fixture_that_fires():
     catalog = {rule["id"] for rule in as_json("rules")["rules"]}
-    assert catalog == {fixture.rule for fixture in FIXTURES if fixture.fires}
+    assert catalog - {"change-not-judged"} == {fixture.rule for fixture in FIXTURES if fixture.fires}
 
 
 @pytest.mark.parametrize("case", sorted(CASES.glob("*.yaml")), ids=lambda path: path.stem)
@@ -96,6 +97,11 @@ def test_each_rules_example_fails_and_then_passes():
             for name, text in files.items():
                 write(f"{rule['id']}/{version}/{name}", text)
             fired[version] = set(rules("app.yaml", cwd=f"{rule['id']}/{version}"))
+        if rule["id"] == "change-not-judged":
+            shutil.copytree(f"{rule['id']}/passing", "base")
+            for version in fired:
+                answer = as_json("diff", "--base", "base", f"{rule['id']}/{version}")
+                fired[version] = {one["rule"] for one in answer["newFindings"]}
         if rule["id"] not in fired["failing"] or fired["passing"]:
             wrong[rule["id"]] = fired
     assert wrong == {}

@@ -229,8 +229,8 @@ def test_fargate_in_terraform_beside_karpenters_pools():
     write("pool.yaml", thing("NodePool", "closed", "karpenter.sh/v1", spec=closed))
     write("app.yaml", workload(namespace="shop"))
     assert (podberth("init").returncode, podberth("lint").returncode) == (0, 0)
-    write("more.yaml", thing("NodePool", "open", "karpenter.sh/v1", spec={}))
-    assert "not among the pools: more.yaml (open)" in podberth("lint").stderr
+    write(".podberth.yaml", {"pools": [{"from": "."}, {"from": "pool.yaml"}]})
+    assert "may run on Fargate profile own" in podberth("lint").stdout
 
 
 def test_an_eksctl_groups_script_and_local_zones():

@@ -79,14 +79,16 @@ fs::path mirrorAround(const Input& input, const Scratch& scratch) {
 }
 
 std::string build(const Input& input, const KustomizeRenderer& renderer, const InputOptions& options) {
+  // As Flux runs it. Every file that it names has been found to lie within the repository, but for those that a remote
+  // base names.
+  Strings arguments = options.kustomizeArguments;
+  if (!renderer.hasRemotes || !renderer.edits.isEmpty())
+    arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
   if (renderer.edits.isEmpty())
-    return builtText(runKustomize(asArgument(input.path), options.kustomizeArguments, options.fetchCharts), input);
+    return builtText(runKustomize(asArgument(input.path), arguments, options.fetchCharts), input);
   const Scratch scratch;
   const fs::path folder = mirrorAround(input, scratch);
   scratch.write(folder / "kustomization.yaml", toJson(editedKustomization(input, renderer.edits)));
-  // Every file that it names has been found to lie within the repository.
-  Strings arguments = options.kustomizeArguments;
-  arguments.emplace_back("--load-restrictor=LoadRestrictionsNone");
   auto result = runKustomize(folder.string(), arguments, options.fetchCharts);
   const std::string copy = (scratch.path() / "checkout").string();
   for (std::size_t at = 0; result && (at = result->errors.find(copy, at)) != std::string::npos;)

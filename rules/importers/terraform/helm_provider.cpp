@@ -51,17 +51,18 @@ bool applySetting(const std::string& name, const Value& setting, Value& values) 
   if (std::ssize(steps) > limits::kDepth / 4) return false;
   Value* at = &values;
   for (const std::string& step : steps) {
-    const auto index = step.ends_with(']') ? parseInteger(step.substr(0, step.size() - 1)) : std::nullopt;
-    if (at->isUnknown || step.empty() || (index && (*index < 0 || *index > kLastIndex))) return false;
-    if (const Value::Kind kind = index ? Value::Kind::List : Value::Kind::Map; at->kind != kind) {
+    const bool isIndex = step.ends_with(']');
+    const std::int64_t index = isIndex ? parseInteger(step.substr(0, step.size() - 1)).value_or(-1) : 0;
+    if (at->isUnknown || step.empty() || index < 0 || index > kLastIndex) return false;
+    if (const Value::Kind kind = isIndex ? Value::Kind::List : Value::Kind::Map; at->kind != kind) {
       at->kind = kind;
       at->text.clear();
       at->children.clear();
       at->span = setting.span;
     }
-    if (index && std::ssize(at->children) <= *index) at->children.resize(static_cast<std::size_t>(*index) + 1);
-    if (!index && !at->has(step)) at->set(step, {});
-    at = index ? &at->children[static_cast<std::size_t>(*index)] : at->find(step);
+    if (isIndex && std::ssize(at->children) <= index) at->children.resize(static_cast<std::size_t>(index) + 1);
+    if (!isIndex && !at->has(step)) at->set(step, {});
+    at = isIndex ? &at->children[static_cast<std::size_t>(index)] : at->find(step);
   }
   std::string key = std::move(at->key);
   *at = setting;

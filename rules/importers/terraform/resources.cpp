@@ -136,6 +136,7 @@ class CapacityReader {
   void noteDefaults(const HclValue& values, TerraformResource& resource) const {
     std::vector<const Block*> variables;
     findDefaults(values, nullptr, variables);
+    resource.restsOnDefault = !variables.empty();
     for (const Block* variable : variables)
       resource.notices.emplace_back(
           configuration_.files.locate(variable->header),

@@ -1,0 +1,26 @@
+#include "rules/checks/catalog.h"
+
+namespace podberth {
+
+const Rule kChangeNotJudged{
+    .id = "change-not-judged",
+    .severity = Severity::Warning,
+    .summary = "In `diff`: a changed line may bear on placement, and podberth cannot tell what it does.",
+    .explanation =
+        "It sets a request, a limit, a selector, a toleration, a taint, a node label, a machine type or a count. "
+        "Either "
+        "it reaches no pod and no pool that podberth sees, or it changes a pod whose pools are not known, or a pool "
+        "whose pods are not. The last line of `diff` counts such lines, even if this rule is waived or off.",
+    .remedy = "Review the line yourself. To have it judged next time, give the policy what the finding asks for.",
+    .example = R"(
+# app.yaml
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: app}
+  spec:
+-   nodeSelector: {pool: batch}
+    containers: [{name: app, image: app}]
+)",
+};
+
+}  // namespace podberth
