@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.cli import ROOT, VIYA, as_json, explain, findings, podberth, rules, write
+from support.cli import ROOT, VIYA, as_json, explain, findings, from_yaml, podberth, rules, write
 from support.manifests import CLASS, MODE, SAFE_TO_EVICT, neighbour, node, workload
 
 POOLS = ROOT / "test/pools"
@@ -239,10 +239,12 @@ def test_init_writes_a_policy_that_fits_the_repository():
     write("k8s/app.yaml", workload(placed="cas"))
     assert podberth("init").returncode == 0
     text = Path(".podberth.yaml").read_text()
-    assert "extends: [sas-viya, aks]" in text
-    assert '\n  - from: "infra/prod.tfvars"' in text
-    assert '\n#  - from: "infra/test.tfvars"' in text
-    assert rules() == ["eviction-unprotected", "qos-not-guaranteed"]
+    assert "\nextends: [sas-viya]" in text
+    assert from_yaml(text)[0]["environments"] == [
+        {"name": name, "paths": ["k8s"], "extends": ["aks"], "pools": [{"from": f"infra/{name}.tfvars"}]}
+        for name in ("prod", "test")
+    ]
+    assert rules("--environment=prod") == ["eviction-unprotected", "qos-not-guaranteed"]
     assert (podberth("init").returncode, Path(".podberth.yaml").read_text()) == (2, text)
 
 
@@ -253,10 +255,11 @@ def test_a_karpenter_pool_with_no_capacity_type_leaves_spot_unknown():
     assert [one["protected"] for one in answer["interruptions"] if one["cause"] == "spot-reclaim"] == [None]
 
 
-def test_init_names_its_guesses_and_picks_no_autoscaler_for_a_mixed_cluster():
+def test_init_picks_no_autoscaler_for_a_mixed_cluster():
     for name in ("eksctl.yaml", "karpenter.yaml"):
         write(name, (POOLS / name).read_text())
-    assert "takes eksctl.yaml, karpenter.yaml for the whole cluster" in podberth("init").stderr
+    podberth("init")
+    assert from_yaml(Path(".podberth.yaml").read_text())[0]["pools"] == [{"from": "eksctl.yaml"}]
     assert "\nautoscaler:" not in Path(".podberth.yaml").read_text()
 
 
