@@ -6,18 +6,18 @@ inputs:
     description: Files and folders to check, one to a line.
     default: .
   args:
-    description: More options for `podberth lint`, separated by white space, such as `--allow-path ../infra`.
+    description: More options for podberth, separated by white space, such as `--allow-path ../infra`.
     default: ""
   sarif-file:
     description: Also write a SARIF report to this file.
     default: ""
   base:
-    description: The commit to compare with in the job summary. It must have been fetched; empty for no summary.
+    description: The commit that the change started from. Only what the change makes worse fails; empty to check all files.
     default: ${{ github.event.pull_request.base.sha }}
 runs:
   using: composite
   steps:
-    - name: podberth lint
+    - name: podberth
       shell: bash
       # Inputs go through the environment, so that none is ever read as shell code.
       env:

@@ -10,10 +10,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0   # for the diff in the job summary
+          fetch-depth: 0   # podberth compares with the base
       - uses: OWNER/podberth@v0.1.0
         with:
-          paths: k8s
           sarif-file: podberth.sarif
       - uses: github/codeql-action/upload-sarif@v4
         if: always()

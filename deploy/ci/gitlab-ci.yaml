@@ -9,7 +9,7 @@ podberth:
   script:
     - podberth lint --format junit > podberth.xml || true
     - podberth diff --base "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD~1}" --format markdown > podberth-diff.md || true
-    - podberth lint --color always
+    - podberth diff --base "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-HEAD~1}" --color always
   artifacts:
     when: always
     paths: [podberth-diff.md]

@@ -124,6 +124,13 @@ def test_the_action_passes_actionlint_and_annotates():
     assert len(json.loads(Path("out.sarif").read_text())["runs"][0]["results"]) == 3
     assert Path("summary.md").read_text().endswith("3 new findings; no node pools were given.\n")
 
+    # What was there at the base does not fail a change, unless the base is not to be had.
+    git("add", ".", check=True)
+    git("-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "more", check=True)
+    for base, status in (("HEAD", 0), ("0" * 40, 1), ("", 1)):
+        settings = {**with_path(BUILD), **inputs, "INPUT_BASE": base, "GITHUB_ACTION_PATH": str(ROOT)}
+        assert run("bash", "-c", step["run"], env=settings).returncode == status
+
 
 @pytest.mark.parametrize(
     ("line", "offered"),
