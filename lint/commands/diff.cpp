@@ -6,7 +6,9 @@
 #include "lint/fix/repairs.h"
 #include "lint/io/files.h"
 #include "lint/load/named_workload.h"
+#include "lint/load/node_pools.h"
 #include "lint/run/baseline.h"
+#include "lint/source/recognise.h"
 
 namespace podberth {
 
@@ -30,7 +32,7 @@ std::pair<State, State> readStates(const Options& options, const Base& base, Sta
   scope.isComplete = !hasAny(ChangedFile::Status::Deleted) && std::ranges::none_of(request.changes, isPolicy);
   const std::size_t reached = scope.environments.size();
   State before;
-  base.visit([&](const Options& own) { before = StateReader(own, base.copy(), request).finish(); });
+  base.visit(options, [&](const Options& own) { before = StateReader(own, base.copy(), request).finish(); });
   State now = today.finish();
   scope.namesInputs = false;
   if (scope.environments.size() > reached || !scope.inputs.empty())
@@ -62,7 +64,7 @@ Strings looseningOf(const Options& options, const DiffOptions& own, const Base& 
     return file.name.ends_with(".yaml") || file.name.ends_with(".yml");
   };
   if (std::ranges::any_of(changes, isYaml))
-    base.visit([&, now = Leniency(options)](const Options& old) { phrases = now.beyond(Leniency(old)); });
+    base.visit(options, [&, now = Leniency(options)](const Options& old) { phrases = now.beyond(Leniency(old)); });
   for (const ChangedFile& file : changes) {
     if (file.moreIgnores > 0 && !file.name.ends_with(kPolicyName))
       phrases.push_back(
@@ -89,9 +91,22 @@ Exit runDiff(const Options& options, const DiffOptions& own) {
   if (const auto& policy = setup.options.policy.config; policy && base.sharePolicy(*policy))
     tell(fmt::format("the base has no {} that can be read, so today's judges both", *policy));
   base.addIgnored(setup.loaded.files);
-  const ChangedFiles changes = changedFiles(base.copy(), base.top());
-  const auto [before, now] =
-      readStates(options, base, {baseline, changes, own.scale, own.assumeWebhook ? webhookMutation : nullptr});
+  // The policy's pools hold for any part of the repository, and so must the NodePools in its other parts.
+  Options wider = options;
+  if (wider.input.paths.empty()) wider.input.paths = {"."};
+  const Changes named(wider.input.paths);
+  const std::size_t given = wider.input.paths.size();
+  const bool addsPools =
+      setup.options.policy.config && setup.loaded.layout.environments.empty() && options.policy.poolFiles.empty();
+  const ChangedFiles changes = changedFiles(base.copy(), base.top(), [&](const fs::path& file, std::string_view text) {
+    if (!addsPools || (file.extension() != ".yaml" && file.extension() != ".yml") || !mayHoldNodePool(text) ||
+        named.cover(file) || isTestData(file.lexically_relative(base.top()).native()))
+      return;
+    addUnique(wider.input.paths,
+              tidy(findUpwards(file, "Chart.yaml").value_or(file).lexically_relative(identityOf("."))));
+  });
+  const auto [before, now] = readStates(wider.input.paths.size() > given ? wider : options, base,
+                                        {baseline, changes, own.scale, own.assumeWebhook ? webhookMutation : nullptr});
   for (const auto& [name, count] : readScale(own.scale)) {
     if (!now.scaled.contains(name) && !before.scaled.contains(name))
       tell(fmt::format("--scale {} has no effect: no cluster that this change reaches has pools and such a workload",

@@ -74,7 +74,7 @@ bool Base::sharePolicy(const std::string& file) const {
   }
 }
 
-void Base::visit(const std::function<void(const Options&)>& work) const {
+void Base::visit(Options options, const std::function<void(const Options&)>& work) const {
   const fs::path here = isWhole_ ? inCopy(".") : identityOf(".");
   const auto moved = [&](const std::string& path) {
     return isWithin(identityOf(path), top_.string()) ? tidy(fs::path(inCopy(path)).lexically_relative(here))
@@ -84,7 +84,6 @@ void Base::visit(const std::function<void(const Options&)>& work) const {
   // A setting that has no earlier version holds for both.
   const auto repoint = [&](std::string& path) { path = isNew(path) ? identityOf(path) : moved(path); };
 
-  Options options = options_;
   // A what-if is part of the change.
   options.removals = {};
   const bool hadPaths = !options.input.paths.empty();

@@ -18,7 +18,7 @@ class Base {
   // Lets today's policy judge the base too, if that has none or one that cannot be read. Returns whether it does.
   bool sharePolicy(const std::string& file) const;
   // Calls `work` in the copy, with the options that mean the same there. It does not if the copy has none of the paths.
-  void visit(const std::function<void(const Options&)>& work) const;
+  void visit(Options options, const std::function<void(const Options&)>& work) const;
 
  private:
   std::string inCopy(const std::string& path) const;

@@ -103,7 +103,7 @@ void dropMoves(ChangedFiles& files) {
 }
 
 void compareFolders(const fs::path& before, const fs::path& now, const fs::path& relative, const GitIgnore& outer,
-                    ChangedFiles& files) {
+                    const FileVisitor& visit, ChangedFiles& files) {
   const GitIgnore rules = outer.entering(tidy(now / relative));
   std::set<std::string> names;
   for (const fs::path& folder : {before / relative, now / relative}) {
@@ -115,9 +115,10 @@ void compareFolders(const fs::path& before, const fs::path& now, const fs::path&
     if (name == ".git" || name == ".terraform" || name == "node_modules" || own == before || old == now ||
         (!fs::exists(fs::symlink_status(old)) && rules.ignores(own.string(), isFolder(own))))
       continue;
-    if (isRealFolder(old) || isRealFolder(own)) compareFolders(before, now, relative / name, rules, files);
+    if (isRealFolder(old) || isRealFolder(own)) compareFolders(before, now, relative / name, rules, visit, files);
     auto was = contentOf(old);
     auto is = contentOf(own);
+    if (is) visit(own, *is);
     if (was == is) continue;
     ChangedFile& file = files.emplace_back((relative / name).string());
     if (!was || !is) file.status = was ? ChangedFile::Status::Deleted : ChangedFile::Status::Added;
@@ -125,15 +126,15 @@ void compareFolders(const fs::path& before, const fs::path& now, const fs::path&
     const std::string oldText = textOf(std::move(was));
     const std::string text = textOf(std::move(is));
     if (!isSeldomDeployed(file.name)) file.moreIgnores = ignoresIn(text) - ignoresIn(oldText);
-    file.lines = linesBetween(outlineOf(oldText), outlineOf(text), file);
+    file.lines = linesBetween(outlineOf(oldText, file.name), outlineOf(text, file.name), file);
   }
 }
 
 }  // namespace
 
-ChangedFiles changedFiles(const fs::path& before, const fs::path& now) {
+ChangedFiles changedFiles(const fs::path& before, const fs::path& now, const FileVisitor& visit) {
   ChangedFiles files;
-  compareFolders(before, now, {}, GitIgnore::above(now), files);
+  compareFolders(before, now, {}, GitIgnore::above(now), visit, files);
   dropMoves(files);
   return files;
 }

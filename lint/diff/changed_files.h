@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include "lint/diff/outline.h"
 #include "lint/io/paths.h"
@@ -26,8 +27,10 @@ struct ChangedFile {
   std::int64_t moreIgnores = 0;  // comments and annotations that silence a rule
 };
 using ChangedFiles = std::vector<ChangedFile>;
+using FileVisitor = std::function<void(const fs::path&, std::string_view)>;
 
-// Compares two folders. What git ignores in `now` counts only if `before` has it too.
-ChangedFiles changedFiles(const fs::path& before, const fs::path& now);
+// Compares two folders, and shows `visit` each of today's files with its bytes.
+// What git ignores in `now` counts only if `before` has it too.
+ChangedFiles changedFiles(const fs::path& before, const fs::path& now, const FileVisitor& visit);
 
 }  // namespace podberth

@@ -105,6 +105,30 @@ State::Item asRegression(State::Item finding, const State& before, const State& 
   return finding;
 }
 
+// A fault is not new for having a new name: that of its file if it cannot be read, or else that of its object.
+void pairRenamed(Difference::Changes& findings, const State& before, const State& now) {
+  const auto likenessOf = [](const State::Item& one) {
+    return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", one.environment, aspectOf(one, "rule"), nameOf(one.severity),
+                       fs::path(one.file).filename().native(), aspectOf(one, "details"),
+                       one.subject.empty() ? one.title : aspectOf(one, "help"));
+  };
+  std::multimap<std::string, Difference::Change*> gone;
+  for (Difference::Change& one : findings) {
+    if (one.now == nullptr &&
+        (one.before->subject.empty() ? !fs::exists(one.before->file) : !now.subjects.contains(one.before->subject)))
+      gone.emplace(likenessOf(*one.before), &one);
+  }
+  for (Difference::Change& one : findings) {
+    const auto old = one.before == nullptr && !before.subjects.contains(one.now->subject)
+                         ? gone.find(likenessOf(*one.now))
+                         : gone.end();
+    if (old == gone.end()) continue;
+    one.before = old->second->before;
+    old->second->now = one.now;
+    gone.erase(old);
+  }
+}
+
 // The workloads with more Pending pods, in each cluster that has more in all.
 Items morePending(const State& before, const State& now) {
   std::map<std::pair<std::string_view, std::string_view>, std::int64_t> rises;
@@ -210,7 +234,9 @@ Difference::Difference(const State& old, const State& current, const ChangedFile
   std::set<std::string> lasting;
   std::ranges::set_intersection(old.overlays, current.overlays, std::inserter(lasting, lasting.end()));
   std::set<std::tuple<bool, std::string_view, std::string_view, std::string_view>> shown;
-  for (const Change& pair : paired(old.findings, current.findings, lasting)) {
+  Changes findings = paired(old.findings, current.findings, lasting);
+  pairRenamed(findings, old, current);
+  for (const Change& pair : findings) {
     const State::Item& item = pair.item();
     if ((pair.before != nullptr && pair.now != nullptr) ||
         !shown.emplace(pair.now != nullptr, item.title, item.file, aspectOf(item, "line")).second)
@@ -231,13 +257,19 @@ Difference::Difference(const State& old, const State& current, const ChangedFile
              (one.subject == pending.subject ||
               (aspectOf(one, "rule") == kCapacityExceeded.id && aspectOf(one, "pods") == "unknown"));
     };
-    if (std::ranges::none_of(newFindings, saysSo)) newFindings.push_back(std::move(pending));
+    if (std::ranges::any_of(newFindings, saysSo)) continue;
+    std::erase_if(newFindings, [&](const State::Item& one) {
+      return one.environment == pending.environment && aspectOf(one, "rule") == kCapacityExceeded.id &&
+             aspectOf(one, "pods") == "unknown";
+    });
+    newFindings.push_back(std::move(pending));
   }
   std::erase_if(newFindings, [](const State::Item& one) { return one.severity < Severity::Warning; });
 
   const Accounting accounting(files, old, current);
   std::set<const State::Item*> errors;
-  for (const State::Item& one : newFindings) {
+  for (State::Item& one : newFindings) {
+    if (aspectOf(one, "rule") == kUnschedulable.id && accounting.mayBeForNewPool(one)) one.severity = Severity::Warning;
     if (one.severity == Severity::Error && aspectOf(one, "rule") != kUnreadableInput.id) errors.insert(&one);
   }
   // A drill is easy to survive for a pod that no longer runs.

@@ -24,6 +24,7 @@ struct Difference {
     std::vector<Aspect> aspects;
     bool isTwin = false;  // only its file tells it from another
 
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): at most one is null
     const State::Item& item() const { return now != nullptr ? *now : *before; }
     std::string title() const { return item().title + (isTwin ? " (" + item().file + ")" : ""); }
     bool strands() const;

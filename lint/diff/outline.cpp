@@ -46,10 +46,13 @@ std::size_t endOfUnit(std::string_view line, std::size_t at) {
 
 class Outliner {
  public:
+  // `byBrackets` if a bracket holds until it is closed, whatever the indentation.
+  explicit Outliner(bool byBrackets) : byBrackets_(byBrackets) {}
+
   Settings read(std::string_view text) {
     for (const std::string_view line : split(text, '\n')) {
       ++number_;
-      if (line.starts_with("---")) {
+      if (line.starts_with("---") && !byBrackets_) {
         endDocument();
       } else if (const std::size_t indent = line.find_first_not_of(" \t\r-"); indent != kNone) {
         readLine(trim(line.substr(indent)), indent);
@@ -63,6 +66,7 @@ class Outliner {
   struct Parent {
     std::size_t indent;
     std::string key;
+    bool isBracket;
   };
 
   void endDocument() {
@@ -75,8 +79,9 @@ class Outliner {
   void readLine(std::string_view line, std::size_t indent) {
     if (line.empty() || line.starts_with('#') || line.starts_with("//") || line.starts_with("{{/*")) return;
     // A template's actions stand at any margin.
-    while (!line.starts_with("{{") && !parents_.empty() && parents_.back().indent >= indent) parents_.pop_back();
-    const std::size_t outer = parents_.size();
+    const auto isOver = [&](const Parent& one) { return one.indent >= indent && !(byBrackets_ && one.isBracket); };
+    while (!line.starts_with("{{") && !parents_.empty() && isOver(parents_.back())) parents_.pop_back();
+    const std::size_t outer = byBrackets_ ? 0 : parents_.size();
     std::size_t start = 0;
     std::size_t separator = kNone;
     for (std::size_t at = 0; at <= line.size(); ++at) {
@@ -88,7 +93,8 @@ class Outliner {
         const bool opens = !endsLine && contains(std::string_view("{[("), rest[0]);
         readPiece(line.substr(start, at - start), separator == kNone ? kNone : separator - start, opens, indent);
         if (endsLine) break;
-        if (!opens && rest[0] != ',' && parents_.size() > outer) parents_.pop_back();
+        for (bool closes = !opens && rest[0] != ','; closes && parents_.size() > outer; parents_.pop_back())
+          closes = !parents_.back().isBracket;
         start = at + 1;
         separator = kNone;
       } else if (separator == kNone && isSeparator(line, at)) {
@@ -114,7 +120,7 @@ class Outliner {
     const bool holdsMore = value.empty() || value.starts_with('|') || value.starts_with('>') ||
                            value.starts_with("<<") || (value.starts_with('&') && !mentions(value, " "));
     if (opens || (holdsMore && !key.empty())) {
-      if (parents_.size() < kDeepest) parents_.push_back({indent, key});
+      if (parents_.size() < kDeepest) parents_.push_back({indent, key, opens});
       return;
     }
     if (value.empty()) return;
@@ -130,6 +136,7 @@ class Outliner {
     settings_.push_back(std::move(setting));
   }
 
+  bool byBrackets_;
   Settings settings_;
   std::vector<Parent> parents_;
   std::string kind_;
@@ -152,7 +159,9 @@ std::set<std::string> Setting::words() const {
   return found;
 }
 
-Settings outlineOf(std::string_view text) { return Outliner().read(text); }
+Settings outlineOf(std::string_view text, const std::string& file) {
+  return Outliner(isListed("nestedByBrackets", file)).read(text);
+}
 
 void dropCommon(Settings& before, Settings& now) {
   // The ends go first, so that of several equal settings the one that changed is left.
@@ -183,6 +192,10 @@ bool mayHoldPlacement(const std::string& file) { return isListed("files", file) 
 bool isSeldomDeployed(const std::string& file) { return isListed("seldomDeployed", file); }
 
 bool isExpression(const Setting& setting) { return isListed("expressions", setting.value); }
+
+bool isOfAPool(const Setting& setting) { return isListed("pools", setting.path); }
+
+bool namesAClass(const Setting& setting) { return isListed("classNames", setting.path); }
 
 bool mayBearOnPlacement(const Setting& setting, const std::string& file) {
   const std::string& path = setting.path;

@@ -21,7 +21,7 @@ using Settings = std::vector<Setting>;
 
 // Goes by indentation, brackets and `key: value` or `key = value` alone. So it reads YAML, JSON, HCL, Jsonnet and
 // templates of them alike, whether or not they parse. Comments, quotes and layout are left out.
-Settings outlineOf(std::string_view text);
+Settings outlineOf(std::string_view text, const std::string& file = {});
 
 // Takes what both have out of both, wherever it stands.
 void dropCommon(Settings& before, Settings& now);
@@ -32,5 +32,7 @@ bool mayHoldPlacement(const std::string& file);
 bool isSeldomDeployed(const std::string& file);
 bool mayBearOnPlacement(const Setting& setting, const std::string& file);
 bool isExpression(const Setting& setting);
+bool isOfAPool(const Setting& setting);
+bool namesAClass(const Setting& setting);
 
 }  // namespace podberth

@@ -44,6 +44,7 @@ struct State {
   std::vector<Item> pending;  // a finding for each workload that fits a pool, and yet has pods left over
   std::map<std::string, Subject> subjects;
   std::set<std::string> overlays;
+  std::set<std::string> classes;   // the names of PriorityClasses, RuntimeClasses and the like
   std::set<std::string> rendered;  // the inputs that gave manifests, by environment and title
   std::vector<Item> unrendered;    // those on which their tool failed for want of values, by the same key
 

@@ -121,8 +121,11 @@ class EnvironmentFinder {
                                   : Settings()) {
       if (one.path == "application/spec/destination/name") names.insert(one.value);
     }
-    if (names.size() == 1 && !names.contains("in-cluster") && !isPlaceholder(*names.begin()))
-      named(*names.begin()).paths.push_back(part.path);
+    if (names.size() == 1 && !names.contains("in-cluster") && !isPlaceholder(*names.begin())) {
+      // A folder of that name will hold its next Application too.
+      const fs::path folder = fs::path(part.path).parent_path();
+      addUnique(named(*names.begin()).paths, folder.filename() == *names.begin() ? folder.string() : part.path);
+    }
   }
 
   // values-NAME.yaml, or values/NAME.yaml.

@@ -1,5 +1,6 @@
 #include "lint/init/pairing.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include "lint/diff/outline.h"
 #include "lint/io/paths.h"
@@ -41,9 +42,9 @@ std::int64_t referencesTo(const FoundCluster& cluster, const std::set<std::strin
   std::set<std::string> met;
   for (const Pool& pool : selections.empty() ? std::span<const Pool>() : std::span(cluster.pools)) {
     for (const auto& [key, value] : pool.commonLabels()) {
-      const bool isSelected =
-          selections.contains(key + "=" + value) || (selections.contains(key) && selections.contains(value));
-      if (isSelected && !kOnAnyNode.matches(key)) met.insert(key + "=" + value);
+      const bool isSelected = selections.contains(fmt::format("{}={}", key, value)) ||
+                              (selections.contains(key) && selections.contains(value));
+      if (isSelected && !kOnAnyNode.matches(key)) met.insert(fmt::format("{}={}", key, value));
     }
     for (const Taint& taint : pool.commonTaints()) {
       if (selections.contains(taint.key) && !kOnAnyNode.matches(taint.key)) met.insert(taint.key);
@@ -56,7 +57,7 @@ std::string terraformOf(const FoundCluster& cluster, const Repository& repositor
   std::string text;
   for (const FoundCluster::PoolSource& source : cluster.sources) {
     for (const std::string& name : namesIn(source.from))
-      text += name.ends_with(".tf") ? repository.textOf(source.from + "/" + name) : "";
+      text += name.ends_with(".tf") ? repository.textOf(fs::path(source.from) / name) : "";
     for (const std::string& file : source.varFiles) text += repository.textOf(file);
   }
   return text;
@@ -121,7 +122,7 @@ class Pairer {
     const bool isNear = keepBest(left, [&](const FoundCluster& one) {
       const fs::path own = part.path;
       const fs::path home = one.sources.front().from;
-      return std::distance(own.begin(), std::mismatch(own.begin(), own.end(), home.begin(), home.end()).first);
+      return std::distance(own.begin(), std::ranges::mismatch(own, home).in1);
     });
     if (isSelected)
       keepBest(left, [&](const FoundCluster& one) {
@@ -202,13 +203,21 @@ Pairing::Pairing(const Repository& repository, const std::vector<FoundCluster>& 
     std::ranges::copy(one.paths, std::back_inserter(taken));
     for (const FoundEnvironment::Chart& chart : one.charts) taken.insert(taken.end(), {chart.path, chart.values});
   }
+  const auto isPlaced = [&](const Repository::Part& part) {
+    return std::ranges::any_of(environments, [&](const FoundEnvironment& one) { return isIn(one, part.path); }) ||
+           std::ranges::any_of(repository.installed, [&](const std::string& path) {
+             return !environments.empty() && isWithin(part.path, path);
+           });
+  };
+  // A base runs only as its overlays patch it.
+  std::set<std::string> bases;
+  for (const Repository::Part& part : repository.parts) {
+    bases.insert(part.uses.begin(), part.uses.end());
+    if (!part.uses.empty() && isPlaced(part)) taken.insert(taken.end(), part.uses.begin(), part.uses.end());
+  }
   std::map<std::string, Candidates> homes;
   for (const Repository::Part& part : repository.parts) {
-    const auto holdsIt = [&](const FoundEnvironment& one) { return isIn(one, part.path); };
-    const auto installsIt = [&](const std::string& path) { return !environments.empty() && isWithin(part.path, path); };
-    if (part.mayMakePods && std::ranges::none_of(environments, holdsIt) &&
-        std::ranges::none_of(repository.installed, installsIt))
-      homes[part.path] = pairer.clustersFor(part);
+    if (part.mayMakePods && !bases.contains(part.path) && !isPlaced(part)) homes[part.path] = pairer.clustersFor(part);
   }
   for (const FoundCluster& cluster : clusters) {
     Strings own;

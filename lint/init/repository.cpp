@@ -66,15 +66,18 @@ void addFolder(const fs::path& folder, const GitIgnore& outer, Repository& repos
     for (const Strings* some : {&files.manifests, &files.settings}) {
       for (const std::string& file : *some) text += "\n---\n" + repository.textOf(file);
     }
+    Strings uses(files.folders.begin() + 1, files.folders.end());
+    for (const Strings* some : {&files.manifests, &files.settings}) uses.insert(uses.end(), some->begin(), some->end());
     const bool mayMakePods = mentionsPods(text);
-    repository.parts.push_back({Repository::Part::Kind::Kustomization, tidy(folder), std::move(text), mayMakePods});
+    repository.parts.push_back(
+        {Repository::Part::Kind::Kustomization, tidy(folder), std::move(text), mayMakePods, std::move(uses)});
   }
   const std::string identity = identityOf(folder);
   const GitIgnore rules = outer.entering(identity);
   for (const std::string& name : namesIn(folder)) {
     const fs::path path = folder / name;
     if (name.starts_with('.') || name == "node_modules" || fs::is_symlink(path) ||
-        rules.ignores(identity + "/" + name, isFolder(path)))
+        rules.ignores(fs::path(identity) / name, isFolder(path)))
       continue;
     if (!isFolder(path)) {
       addFile(path, repository);

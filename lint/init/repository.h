@@ -15,6 +15,7 @@ struct Repository {
     std::string path;
     std::string text;  // of a chart, its values; of a kustomization, all that it is built from
     bool mayMakePods = false;
+    Strings uses;  // the bases and files of a kustomization
   };
 
   // Empty if it cannot be read.

@@ -152,7 +152,8 @@ Discovery discoverFiles(const Setup& setup, const Strings& others) {
     for (const std::string& path : environment->paths) {
       if (!isFile(path) && !isFolder(path))
         throw InputError(environment->location,
-                         fmt::format("environment {} has the path {}, which does not exist", environment->name, path));
+                         fmt::format("environment {} has the path {}, which does not exist", environment->name, path),
+                         "if it has moved or gone, say so under `environments` in the policy");
     }
     return discoverAround(environment->roots(), options.context.empty() && !setup.isOneOfSeveral, setup, walker);
   }

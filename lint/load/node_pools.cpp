@@ -28,8 +28,7 @@ void readNodePools(const Policy& policy, LoadedObjects& loaded) {
     const Input& input = loaded.inputOf(*object);
     const Chunk& chunk = loaded.documentOf(*object).chunk;
     const Location own = locateField(chunk, tree, Path());
-    const Location location =
-        input.isRendered() ? sources.locate(input, {chunk, *object, tree, Path()}).value_or(own) : own;
+    Location location = input.isRendered() ? sources.locate(input, {chunk, *object, tree, Path()}).value_or(own) : own;
     ImportedPools& imported = loaded.nodePools.emplace_back(object).imported;
     const Value& node = tree["spec"]["template"];
     try {

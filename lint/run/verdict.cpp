@@ -8,6 +8,7 @@
 #include "lint/load/partial_inputs.h"
 #include "lint/run/baseline.h"
 #include "lint/run/locate_findings.h"
+#include "lint/source/recognise.h"
 #include "rules/checks/catalog.h"
 #include "rules/engine/consequences.h"
 #include "rules/engine/identity.h"
@@ -57,6 +58,30 @@ void countFindings(const Findings& findings, Summary& summary) {
   }
 }
 
+// Test data is often wrong on purpose. To name such a folder is to ask for it to be judged.
+bool isFixture(const Input& input, const Setup& setup) {
+  const DeclaredEnvironment* environment = setup.environment();
+  return input.found && !input.deployer && isTestData(input.path) &&
+         std::ranges::none_of(setup.options.input.paths, isTestData) &&
+         (environment == nullptr || std::ranges::none_of(environment->roots(), isTestData));
+}
+
+// Charts and overlays are judged apart, but `plan` puts them on one cluster if it can, and so may their owners.
+void checkSharedCapacity(Environments& environments, const Policy& policy, Findings& findings) {
+  const auto isShortage = [](const Finding& one) { return one.rule->id == kCapacityExceeded.id; };
+  if (environments.all().size() < 2 || std::ranges::any_of(findings, isShortage) || !environments.isOneCluster())
+    return;
+  const auto evaluation = environments.evaluate(environments.together());
+  if (!kCapacityExceeded.runsUnder(policy, evaluation->fleet().isKnown())) return;
+  Findings shared;
+  Context context(*evaluation, kCapacityExceeded, shared, Context::Purpose::Report);
+  kCapacityExceeded.onFleet(context);
+  for (Finding& finding : shared) {
+    finding.details.emplace_back("if all the input runs on one cluster; `environments` in the policy settles that");
+    findings.push_back(std::move(finding.atMost(Severity::Warning)));
+  }
+}
+
 void addCounts(const Summary& more, Summary& all) {
   for (const auto count : {&Summary::files, &Summary::objects, &Summary::workloads, &Summary::partial, &Summary::waived,
                            &Summary::baselined, &Summary::unreadable, &Summary::notJudged, &Summary::mentions})
@@ -85,12 +110,16 @@ Verdict judge(LoadedObjects& loaded, const Setup& setup, const Baseline* known, 
   }
   Verdict verdict{ruleRunner.takeFindings(), summaryOf(loaded)};
   auto& [findings, summary] = verdict;
+  checkSharedCapacity(environments, setup.policy(), findings);
   std::erase_if(findings, [&](const Finding& finding) { return !concerns(finding, loaded); });
 
   for (const Unjudged& one : loaded.unjudged) reportUnjudged(one, policy, findings);
   for (Finding& finding : findings) {
     if (finding.object != nullptr && !loaded.inputOf(*finding.object).missingValues.empty())
       finding.unproven(Severity::Warning);
+    if (finding.object != nullptr && finding.severity == Severity::Error &&
+        isFixture(loaded.inputOf(*finding.object), setup))
+      finding.atMost(Severity::Warning);
     finding.environment = setup.options.policy.environment;
   }
   Waivers waivers(policy, setup.today);

@@ -5,7 +5,9 @@
 
 #include "lint/io/paths.h"
 #include "lint/io/terminal.h"
+#include "lint/source/chart_folder.h"
 #include "lint/source/jsonnet.h"
+#include "lint/source/named_paths.h"
 #include "rules/engine/waivers.h"
 
 namespace podberth {
@@ -31,6 +33,12 @@ Setup::Setup(Options given, Search search) : options(std::move(given)), today(da
   boundary = Boundary(options, found.value_or(""));
   if (found) config = found;
   if (config) policyFolder = tidy(fs::path(*config).parent_path());
+  // The NodePools of a chart in the input are pools already.
+  std::erase_if(options.policy.poolFiles, [this](const std::string& path) {
+    const fs::path folder = fs::path(path).parent_path();
+    return (isChart(path) || (folder.filename() == "templates" && isChart(folder.parent_path()))) &&
+           NamedPaths(options.input).hold(path);
+  });
   loaded = loadPolicyFiles(options.policy, boundary);
 }
 

@@ -7,6 +7,8 @@ files:
 programs:
   - .*\.(py|ts|js|go|sh|groovy|rb|nix|star|k|pkl|dhall)
   - (.*/)?(Jenkinsfile|Makefile|Tiltfile)[^/]*
+nestedByBrackets:
+  - .*\.(json|tf|tfvars|tofu|hcl|jsonnet|libsonnet)
 # These count only if a pod or a pool is made from them.
 seldomDeployed:
   - (.*/)?(\.github|\.gitlab|\.devcontainer|docs?|tests|testdata|fixtures|node_modules|vendor)/.*
@@ -34,6 +36,7 @@ keys:
   - .*(nodepool|nodegroup|nodeconfig|instancegroup|agentpool).*/(labels|zones?|nodelocations|availabilityzones|spot|preemptible)(/.*)?
   - .*(nodepool|karpenter|provisioner).*/requirements/.*
   - .*/(requests|limits|extraresource[^/]*)/[^/]*(cpu|memory|gpu|hugepages|ephemeralstorage|\.[^/]*/)[^/]*
+  - application(set)?/.*destination/(name|server)
 # With a number, a quantity or an expression.
 amounts:
   - .*/[^/]*(cpu|cores|mem|gpu|ephemeralstorage)[^/]*(/(guarantee|limit|requests?|min|max|count|default))?
@@ -49,3 +52,9 @@ values:
   - '[a-z]\d[a-z]?-(standard|highmem|highcpu|highgpu|ultramem|ultragpu|megamem|custom|medium|small|micro)[\w-]*'
   - Standard_[A-Z]+\d\w*
   - \{\{.*\.(nodeSelector|tolerations|affinity|topologySpreadConstraints|resources)\b.*
+
+# Of the lines that count, those that declare a pool, and those that name an object which the pod or the pool needs.
+pools:
+  - .*(nodepool|nodegroup|agentpool|instancegroup|machinedeployment|machinepool).*
+classNames:
+  - .*/(priorityclassname|runtimeclassname|nodeclassref/name)

@@ -102,6 +102,93 @@ def test_a_size_that_rests_on_a_default_proves_no_shortage():
     assert [(one["rule"], one["severity"]) for one in findings("--pools=infra")] == [("capacity-exceeded", "warning")]
 
 
+def test_lint_and_plan_agree_on_overlays_that_may_share_a_cluster():
+    write(".podberth.yaml", {"pools": [SMALL]})
+    for name in "abc":
+        write(f"{name}/app.yaml", asking("3", name=name))
+        write(f"{name}/kustomization.yaml", {"resources": ["app.yaml"]})
+    assert [(one["rule"], one["severity"]) for one in findings()] == [("capacity-exceeded", "warning")]
+    assert podberth("plan").returncode == 1
+
+
+def test_hcl_is_nested_by_its_brackets():
+    write("main.tf", POOL)
+    commit()
+    write("main.tf", "".join(line.lstrip() for line in POOL.splitlines(keepends=True)))
+    assert new() == (0, [])
+
+
+def test_a_placement_that_comes_through_a_parameter_is_not_passed_in_silence():
+    chart()
+    write("a.yaml", application("a", "chart"))
+    commit()
+    write("b.yaml", application("b", "chart", helm={"parameters": [{"name": "nodeSelector.pool", "value": "nope"}]}))
+    assert new() == (0, [("warning", "change-not-judged", line_of("b.yaml", "nope"))])
+
+
+def test_a_change_that_makes_a_pool_unknown_is_not_judged():
+    write(".podberth.yaml", {"pools": [{"from": "infra"}]})
+    write("infra/main.tf", POOL)
+    write("app.yaml", asking())
+    commit()
+    edit("infra/main.tf", "e2-standard-4", "e2-standrad-4")
+    assert new() == (0, [("warning", "change-not-judged", "infra/main.tf:6")])
+
+
+def test_losing_the_last_pool_is_not_passed_in_silence():
+    write("pool.yaml", node_pool("batch", team="a"))
+    write("app.yaml", workload(pod={"nodeSelector": {"team": "a"}}))
+    commit()
+    Path("pool.yaml").unlink()
+    assert [one[1] for one in new()[1]] == ["change-not-judged"]
+
+
+def test_a_class_that_is_not_in_the_repository_is_not_judged():
+    write(".podberth.yaml", {"pools": POOLS})
+    write("class.yaml", *(thing("PriorityClass", name, "scheduling.k8s.io/v1", value=1) for name in ("low", "high")))
+    write("app.yaml", workload(pod={"priorityClassName": "low"}))
+    commit()
+    edit("app.yaml", "low", "high")
+    assert new() == (0, [])
+    edit("app.yaml", "high", "hihg")
+    assert new() == (0, [("warning", "change-not-judged", line_of("app.yaml", "hihg"))])
+
+
+def test_a_workload_that_comes_with_an_unseen_pool_does_not_fail():
+    write(".podberth.yaml", {"pools": POOLS})
+    commit()
+    write("ml/app.yaml", workload(pod=on("gpu")))
+    assert diff().returncode == 1
+    group = {"name": "gpu", "instanceType": "g5.xlarge", "labels": {"pool": "gpu"}}
+    write("ml/cluster.yaml", thing("ClusterConfig", "ml", "eksctl.io/v1alpha5", managedNodeGroups=[group]))
+    assert (diff().returncode, "change-not-judged" in diff().stdout) == (0, True)
+
+
+def test_an_old_fault_under_a_new_name_is_not_new():
+    write(".podberth.yaml", {"pools": POOLS})
+    write("k8s/broken.yaml", "apiVersion: v1\nkind: [")
+    write("k8s/app.yaml", workload(name="old", pod=on("none")))
+    commit()
+    git("mv", "k8s", "apps")
+    write("apps/app.yaml", workload(name="new", pod=on("none")))
+    assert diff().returncode == 0
+
+
+def test_node_pools_outside_the_named_paths_still_count():
+    write(".podberth.yaml", {"pools": POOLS})
+    write("nodes/pool.yaml", node_pool("batch", team="a"))
+    write("apps/web.yaml", workload(name="web"))
+    commit()
+    write("apps/app.yaml", workload(pod={"nodeSelector": {"team": "a"}}))
+    assert (new("apps"), new(cwd="apps")) == ((0, []), (0, []))
+
+
+def test_a_wrong_fixture_is_no_error():
+    write(".podberth.yaml", {"pools": POOLS})
+    write("tests/app.yaml", workload(pod=on("none")))
+    assert (podberth("lint").returncode, podberth("lint", "tests").returncode) == (0, 1)
+
+
 def test_a_pool_in_a_folder_called_tests_is_accounted_for():
     write(".podberth.yaml", {"pools": [{"from": "tests"}]})
     write("tests/main.tf", POOL)
@@ -406,7 +493,7 @@ def test_a_node_pool_among_the_manifests_is_a_pool():
 
 def test_a_node_pool_in_a_chart_is_a_pool():
     sample("nodepool-in-chart-advice-fails")
-    assert findings("--pools=infra") == []
+    assert findings("--pools=infra") == findings("--pools=infra", "--pools=chart") == []
     commit()
     edit("chart/templates/pool.yaml", "[spot]", "[on-demand]")
     assert new("--pools=infra") == (1, [("error", "unschedulable", "chart/templates/pool.yaml:9")])

@@ -154,6 +154,16 @@ def test_each_of_a_helmfiles_environments_is_one_of_ours():
     }
 
 
+def test_a_base_is_judged_only_through_its_overlays():
+    write("k8s/base/app.yaml", workload(pod=on("none")))
+    write("k8s/base/kustomization.yaml", {"resources": ["app.yaml"]})
+    for name in ("dev", "prod"):
+        write(f"infra/{name}/main.tf", SIZE + aks(name, pool=name, none="none"))
+        patch = {"patch": to_yaml(workload(pod=on(name)))}
+        write(f"k8s/overlays/{name}/kustomization.yaml", {"resources": ["../../base"], "patches": [patch]})
+    assert (environments("paths"), findings()) == ({name: [[f"k8s/overlays/{name}"]] for name in ("dev", "prod")}, [])
+
+
 def test_it_ends_with_what_each_environment_covers():
     write("infra/prod/main.tf", SIZE + aks("prod"))
     for name in ("dev", "prod"):
