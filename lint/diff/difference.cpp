@@ -56,10 +56,11 @@ std::string itemsNotIn(std::string_view list, std::string_view other) {
   };
   Strings own = itemsOf(list);
   std::erase_if(own, [others = itemsOf(other)](const std::string& item) { return contains(others, item); });
-  return own.empty() ? "none" : join(own);
+  return own.empty() ? "none" : joinSome(own);
 }
 
 Difference::Changes changed(const Items& before, const Items& now) {
+  constexpr std::size_t kLongestList = 160;
   static const StringViews kOfWhatIsNew{"pools", "allowed", "machine", "taints", "nodes"};
   Difference::Changes changes = paired(before, now);
   for (Difference::Change& change : changes) {
@@ -71,7 +72,8 @@ Difference::Changes changed(const Items& before, const Items& now) {
       const bool follows =
           name == "prefers" && (aspectOf(*change.now, "pools") == kStranded || (old == "unknown" && value == "none"));
       if (old == value || saysNothing || follows) continue;
-      const bool isLong = name == "labels" || name == "allocatable";
+      const bool isLong =
+          name == "labels" || name == "allocatable" || (name == "machine" && old.size() + value.size() > kLongestList);
       change.aspects.push_back(
           {name, isLong ? itemsNotIn(old, value) : std::string(old), isLong ? itemsNotIn(value, old) : value});
     }

@@ -42,7 +42,9 @@ std::string keyOf(const Workload& workload, std::string_view environment) {
 
 std::string amountsOf(const Resources& resources, std::string_view ifEmpty) {
   Strings amounts;
-  for (const auto& [name, amount] : resources) amounts.push_back(showAmount(name, amount) + " " + name);
+  for (const auto& [name, amount] : resources) {
+    if (amount.isPositive()) amounts.push_back(showAmount(name, amount) + " " + name);
+  }
   return amounts.empty() ? std::string(ifEmpty) : join(amounts);
 }
 
