@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 #include "lint/io/files.h"
-#include "lint/source/gitignore.h"
+#include "lint/io/gitignore.h"
 
 namespace podberth {
 

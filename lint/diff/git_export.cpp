@@ -1,10 +1,10 @@
 #include "lint/diff/git_export.h"
 
 #include <fmt/format.h>
+#include "lint/discovery/changes.h"
 #include "lint/gitops/checkout.h"
 #include "lint/io/process.h"
 #include "lint/io/terminal.h"
-#include "lint/source/changes.h"
 #include "rules/document/source.h"
 #include "rules/document/write.h"
 

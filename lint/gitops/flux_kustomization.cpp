@@ -1,9 +1,9 @@
 #include <algorithm>
 #include "lint/gitops/deployed_sources.h"
+#include "lint/io/gitignore.h"
 #include "lint/io/paths.h"
 #include "lint/render/kustomize/kustomize.h"
 #include "lint/source/chart_folder.h"
-#include "lint/source/gitignore.h"
 #include "lint/source/kustomization.h"
 #include "lint/source/recognise.h"
 

@@ -1,8 +1,8 @@
 #include "lint/gitops/templating.h"
 
+#include "lint/io/complaint.h"
 #include "lint/io/scratch.h"
 #include "lint/render/tools.h"
-#include "lint/source/complaint.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 

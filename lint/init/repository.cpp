@@ -3,8 +3,8 @@
 #include <algorithm>
 #include "lint/diff/outline.h"
 #include "lint/gitops/deployers.h"
+#include "lint/io/gitignore.h"
 #include "lint/source/chart_folder.h"
-#include "lint/source/gitignore.h"
 #include "lint/source/kustomization.h"
 #include "lint/source/recognise.h"
 

@@ -109,8 +109,8 @@ std::vector<LoadedEnvironment> loadEnvironments(const Options& options,
     own.policy.environment = declared[i].name;
 
     // jsonnet is run only for an environment that turns out to be reached.
-    for (const bool isTrial : {scope != nullptr, false}) {
-      own.policy.withoutJsonnet = isTrial;
+    for (const bool isFirstPass : {scope != nullptr, false}) {
+      own.policy.withoutJsonnet = isFirstPass;
       EnvironmentLoader& loader = loaders[i].emplace(own, scope);
       loader.setup->isOneOfSeveral = true;
       loader.load(rewriteOf(loader));

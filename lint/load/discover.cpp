@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lint/io/files.h"
+#include "lint/io/gitignore.h"
 #include "lint/load/live_cluster.h"
 #include "lint/load/other_tools.h"
 #include "lint/load/terraform.h"
@@ -10,7 +11,6 @@
 #include "lint/render/helmfile/helmfile.h"
 #include "lint/render/jsonnet/jsonnet_renderer.h"
 #include "lint/render/kustomize/kustomize.h"
-#include "lint/source/gitignore.h"
 #include "lint/source/named_paths.h"
 
 namespace podberth {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/source/discovery.h"
+#include "lint/discovery/discovery.h"
 #include "lint/source/options.h"
 
 namespace podberth {

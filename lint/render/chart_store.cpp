@@ -1,9 +1,9 @@
 #include "lint/render/chart_store.h"
 
+#include "lint/io/complaint.h"
 #include "lint/io/scratch.h"
 #include "lint/render/tools.h"
 #include "lint/source/chart_folder.h"
-#include "lint/source/complaint.h"
 
 namespace podberth {
 

@@ -1,9 +1,9 @@
 #include "lint/render/tools.h"
 
 #include <fmt/format.h>
+#include "lint/io/complaint.h"
 #include "lint/render/secrets.h"
 #include "lint/source/chart_folder.h"
-#include "lint/source/complaint.h"
 
 namespace podberth {
 namespace {

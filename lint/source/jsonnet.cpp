@@ -2,8 +2,8 @@
 
 #include <cctype>
 
+#include "lint/io/complaint.h"
 #include "lint/io/files.h"
-#include "lint/source/complaint.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/write.h"
 

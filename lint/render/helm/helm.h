@@ -1,7 +1,7 @@
 #pragma once
 
+#include "lint/discovery/finder.h"
 #include "lint/render/chart_store.h"
-#include "lint/render/finder.h"
 #include "lint/source/renderer.h"
 
 namespace podberth {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/render/finder.h"
+#include "lint/discovery/finder.h"
 
 namespace podberth {
 

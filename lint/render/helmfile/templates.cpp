@@ -6,9 +6,9 @@
 #include <unordered_map>
 
 #include "lint/io/cache.h"
+#include "lint/io/complaint.h"
 #include "lint/io/process.h"
 #include "lint/io/scratch.h"
-#include "lint/source/complaint.h"
 #include "rules/document/encoding.h"
 #include "rules/document/parser/parse.h"
 #include "rules/document/parser/split.h"

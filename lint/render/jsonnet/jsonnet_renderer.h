@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/render/finder.h"
+#include "lint/discovery/finder.h"
 #include "lint/source/jsonnet.h"
 #include "lint/source/renderer.h"
 

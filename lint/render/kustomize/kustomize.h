@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/render/finder.h"
+#include "lint/discovery/finder.h"
 #include "lint/render/kustomize/substitute.h"
 #include "lint/source/renderer.h"
 

@@ -1,4 +1,4 @@
-#include "lint/source/discovery.h"
+#include "lint/discovery/discovery.h"
 
 namespace podberth {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <set>
+#include "lint/discovery/discovery.h"
 #include "lint/io/paths.h"
-#include "lint/source/discovery.h"
 #include "lint/source/setup.h"
 
 namespace podberth {

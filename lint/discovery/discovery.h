@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lint/source/changes.h"
+#include "lint/discovery/changes.h"
 #include "lint/source/input.h"
 #include "rules/model/reader/unjudged.h"
 #include "rules/scheduler/snapshot/facts.h"

@@ -1,4 +1,4 @@
-#include "lint/source/complaint.h"
+#include "lint/io/complaint.h"
 
 #include <re2/re2.h>
 

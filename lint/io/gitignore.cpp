@@ -1,4 +1,4 @@
-#include "lint/source/gitignore.h"
+#include "lint/io/gitignore.h"
 
 #include "lint/io/files.h"
 #include "lint/io/terminal.h"

@@ -1,4 +1,4 @@
-#include "lint/source/changes.h"
+#include "lint/discovery/changes.h"
 
 #include <algorithm>
 #include "lint/io/paths.h"
