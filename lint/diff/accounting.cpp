@@ -81,7 +81,7 @@ void Accounting::match(const ChangedFile& file) {
     for (const std::string& word : change.before ? change.before->words() : std::set<std::string>())
       removing[word].push_back(&line);
   }
-  const auto tie = [this](Line& line, Delta& delta) {
+  const auto tie = [](Line& line, Delta& delta) {
     if (!line.fed.empty() && line.fed.back() == &delta) return;
     line.fed.push_back(&delta);
     delta.lines.push_back(&line);
