@@ -14,7 +14,7 @@ std::string examplesOf(std::string_view command) {
   constexpr auto kExamples = std::to_array<std::string_view>(
       {"lint site.yaml --profile sas-viya --pools terraform.tfvars", "lint --write-baseline .podberth-baseline.json",
        "fix --diff", "fix k8s/ --kustomize k8s/placement", "explain --name 'web.*'", "explain --format html > map.html",
-       "why -n shop", "why dump.json --name indexer", "plan --replicas max --survive node,zone",
+       "why -n shop", "why --nodes", "why dump.json --name indexer", "plan --replicas max --survive node,zone",
        "plan --how-many worker", "diff --base origin/main", "diff --base origin/main --format markdown > comment.md",
        "pools infra/", "rules toleration-missing", "init"});
   std::string text = "Examples:";
@@ -197,11 +197,12 @@ class CommandLine {
   }
 
   void addWhy() {
-    CLI::App& why = command("why", "Say why Pods are Pending, and what would help",
+    CLI::App& why = command("why", "Say why pods are Pending, died or never came, and why nodes stay",
                             [this] { return runWhy(options_, why_); }, {"text", "json"});
     addChecking(why, "the live cluster");
-    why.add_option("--name", why_.name, "Only Pods whose whole name matches, or their controller's")
+    why.add_option("--name", why_.name, "Only the Pods, controllers, scalers and nodes whose whole name matches")
         ->type_name("REGEX");
+    why.add_flag("--nodes", why_.nodes, "Also say why the autoscaler keeps each node, and what would free most");
   }
 
   void addPlan() {

@@ -24,6 +24,7 @@ podberth_layer(rules/plan USES rules/disruption BUILT_WITH rules/autoscaler)
 podberth_layer(rules/engine USES rules/evaluation)
 podberth_layer(rules/checks/support USES rules/engine rules/plan rules/diagnosis)
 podberth_layer(rules/checks USES rules/checks/support BUILT_WITH rules/checks/support)
+podberth_layer(rules/incidents USES rules/checks)
 
 podberth_layer(rules/profiles USES rules/document)
 podberth_layer(rules/terraform/language USES rules/model/primitives LINKS podberth::re2)

@@ -25,6 +25,7 @@ struct ExplainOptions {
 
 struct WhyOptions {
   std::string name;
+  bool nodes = false;
 };
 
 struct PlanOptions {

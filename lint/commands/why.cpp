@@ -3,7 +3,7 @@
 #include "lint/load/environments.h"
 #include "lint/load/name_filter.h"
 #include "lint/report/reports.h"
-#include "lint/why/reports.h"
+#include "lint/why/investigation.h"
 
 namespace podberth {
 namespace {
@@ -19,25 +19,48 @@ class Inquiry {
   Inquiry(const Options& options, const WhyOptions& own)
       : setup_(withDefaultInput(options)),
         name_(own.name),
-        loaded_(loadObjects(setup_)),
+        ofNodes_(own.nodes),
+        loaded_(loadWithRecords(setup_, ofNodes_, records_)),
         environments_(loaded_, setup_) {}
 
   Exit run() {
     const Options& options = setup_.options;
     tellNotices(setup_.loaded.notices, setup_.options.output.verbose);
-    const bool trouble = reportUnseen(loaded_, options);
+    // Events and finished Pods become no objects, and are still something to read.
+    Options reading = options;
+    reading.input.allowEmpty = options.input.allowEmpty || std::ranges::any_of(records_, [](const auto& entry) {
+                                 return !entry.second.pods.empty() || !entry.second.events.empty();
+                               });
+    bool trouble = reportUnseen(loaded_, reading);
     if (trouble && loaded_.objects.empty()) return Exit::Trouble;
+    Investigation investigation(loaded_, setup_.options.input, name_, records_, ofNodes_);
     std::vector<std::unique_ptr<Evaluation>> evaluations;
     for (const FactsPtr& facts : environments_.all()) {
-      if (std::ranges::any_of(facts->pods(), [&](const Workload* pod) { return isAskedAbout(*pod, *facts); }))
-        evaluations.push_back(environments_.evaluate(facts));
+      const bool hasPods =
+          std::ranges::any_of(facts->pods(), [&](const Workload* pod) { return isAskedAbout(*pod, *facts); });
+      if (!hasPods && !investigation.concerns(*facts)) continue;
+      std::unique_ptr<Evaluation> evaluation = environments_.evaluate(facts);
+      investigation.add(*evaluation);
+      if (hasPods || ofNodes_) evaluations.push_back(std::move(evaluation));
     }
-    requireSomethingToJudge(evaluations);
+    const Incidents found = investigation.finish();
+    if (evaluations.empty() && found.problems.empty() && !investigation.hasLooked()) requireSomePod();
+    // What died can be told without Nodes.
+    for (auto& evaluation : evaluations) {
+      if (knowsNodes(*evaluation)) continue;
+      if (found.problems.empty() || ofNodes_) throw noNodes();
+      if (std::ranges::any_of(evaluation->facts().pods(), [](const Workload* pod) { return pod->wait != nullptr; })) {
+        tell(noNodes().oneLine());
+        trouble = true;
+      }
+      evaluation.reset();
+    }
 
     const Terminal out(stdout, options.output.colour);
-    const auto writer = options.output.format == "json" ? jsonWriter(out) : textWriter(out, options.output.verbose);
-    bool stuck = tellOfRejectedPods();
-    for (const auto& evaluation : evaluations) stuck = writeCases(*evaluation, *writer) || stuck;
+    const auto writer =
+        options.output.format == "json" ? jsonWriter(found, out) : textWriter(found, out, options.output.verbose);
+    bool stuck = tellOfRejectedPods() || std::ranges::any_of(found.problems, &incidents::Problem::isStuck);
+    for (const auto& evaluation : evaluations) stuck = (evaluation && writeCases(*evaluation, *writer)) || stuck;
     const auto withheld = loaded_.skipped.find(SkipReason::Withheld);
     writer->finish(withheld != loaded_.skipped.end() ? withheld->second : Strings());
     if (trouble) return Exit::Trouble;
@@ -52,28 +75,31 @@ class Inquiry {
   }
 
   // "No Pod is waiting" must mean that we looked.
-  void requireSomethingToJudge(const std::vector<std::unique_ptr<Evaluation>>& evaluations) const {
+  void requireSomePod() const {
     const ListedKinds& listedKinds = loaded_.listedKinds;
-    if (evaluations.empty()) {
-      if (name_.isSet()) throw name_.noMatch("Pod, and no controller of one,", environments_.all());
-      if (setup_.options.input.allowEmpty ||
-          (setup_.options.input.reportsOnCluster() && listedKinds.complete.contains("Pod")))
-        return;
-      if (listedKinds.withheld.contains("Pod"))
-        throw InputError({}, "the cluster shows no Pod to this user",
-                         "name a namespace that you may read with --namespace");
-      throw InputError({}, "the input holds no Pod",
-                       "give it a dump of Pods and Nodes; for Deployments and the like, use `podberth explain`");
-    }
-    for (const auto& evaluation : evaluations) {
-      const bool nodesKnown = evaluation->fleet().isKnown() || listedKinds.complete.contains("Node");
-      if (!nodesKnown || (evaluation->fleet().nodes().empty() && listedKinds.withheld.contains("Node")))
-        throw InputError({},
-                         listedKinds.withheld.contains("Node")
-                             ? "this user may not list Nodes, so there is nothing to judge a Pod against"
-                             : "the input holds no Node to judge a Pod against",
-                         "add the output of `kubectl get nodes -o json`, as a PATH or with --pools");
-    }
+    if (name_.isSet()) throw name_.noMatch("Pod, controller, scaler or Node", environments_.all());
+    if (setup_.options.input.allowEmpty ||
+        (setup_.options.input.reportsOnCluster() && listedKinds.complete.contains("Pod")))
+      return;
+    if (listedKinds.withheld.contains("Pod"))
+      throw InputError({}, "the cluster shows no Pod to this user",
+                       "name a namespace that you may read with --namespace");
+    throw InputError({}, "the input holds no Pod",
+                     "give it a dump of Pods and Nodes; for Deployments and the like, use `podberth explain`");
+  }
+
+  bool knowsNodes(const Evaluation& evaluation) const {
+    const ListedKinds& listedKinds = loaded_.listedKinds;
+    if (!evaluation.fleet().nodes().empty() || listedKinds.complete.contains("Node")) return true;
+    return evaluation.fleet().isKnown() && !listedKinds.withheld.contains("Node") && !ofNodes_;
+  }
+
+  InputError noNodes() const {
+    return {{},
+            loaded_.listedKinds.withheld.contains("Node")
+                ? "this user may not list Nodes, so there is nothing to judge a Pod against"
+                : "the input holds no Node to judge a Pod against",
+            "add the output of `kubectl get nodes -o json`, as a PATH or with --pools"};
   }
 
   // One that the API server refuses never gets as far as the scheduler. Returns whether there is any.
@@ -107,6 +133,8 @@ class Inquiry {
 
   Setup setup_;
   NameFilter name_;
+  bool ofNodes_;
+  RecordsBySource records_;
   LoadedObjects loaded_;
   Environments environments_;
 };

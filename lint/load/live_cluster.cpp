@@ -15,6 +15,7 @@ struct Resource {
   std::string plural;
   std::string kind;
   bool namespaced = false;
+  Strings scope = {"--all-namespaces"};
 };
 
 struct Listing {
@@ -71,7 +72,9 @@ class Kubectl {
     const std::string name = "<cluster>/" + resource.plural;
     const auto isForbidden = [](const ProcessResult& result) { return mentions(result.errors, "(Forbidden)"); };
     const Strings get{"get", resource.name, "--output=json"};
-    ProcessResult result = run(with(get, "--all-namespaces"), {.sourceName = name});
+    Strings whole = get;
+    whole.insert(whole.end(), resource.scope.begin(), resource.scope.end());
+    ProcessResult result = run(std::move(whole), {.sourceName = name});
     if (result.succeeded) return {result.source, true};
     // Many users may read only their own namespace.
     if (isForbidden(result) && resource.namespaced) {
@@ -108,19 +111,8 @@ void withhold(const std::string& kind, const std::string& note, Discovery& disco
     discovery.skipped[SkipReason::Withheld].push_back(kind + note);
 }
 
-}  // namespace
-
-void addLiveCluster(const InputOptions& options, const Policy& policy, Discovery& discovery) {
-  const Kubectl kubectl(options);
-  kubectl.connect();
-  std::string complaints;
-  const GroupKinds kinds = kindsToList(policy);
-  const std::vector<Resource> resources = kubectl.resources(kinds, complaints);
-  for (const auto& [group, kind] : kinds) {
-    if (mentions(group, ".") && mentions(complaints, fmt::format(" {}/", group)))
-      withhold(std::string(kind), "", discovery);
-  }
-
+void addListings(const Kubectl& kubectl, const std::vector<Resource>& resources, const InputOptions& options,
+                 Discovery& discovery) {
   std::vector<Listing> listings(resources.size());
   forEachInParallel(
       resources.size(), "listed", "kinds", [&](std::size_t i) { listings[i] = kubectl.list(resources[i]); },
@@ -139,6 +131,39 @@ void addLiveCluster(const InputOptions& options, const Policy& policy, Discovery
       withhold(resources[i].kind, source ? " outside one namespace" : "", discovery);
     }
   }
+}
+
+}  // namespace
+
+void addLiveCluster(const InputOptions& options, const Policy& policy, Discovery& discovery) {
+  const Kubectl kubectl(options);
+  kubectl.connect();
+  std::string complaints;
+  const GroupKinds kinds = kindsToList(policy);
+  const std::vector<Resource> resources = kubectl.resources(kinds, complaints);
+  for (const auto& [group, kind] : kinds) {
+    if (mentions(group, ".") && mentions(complaints, fmt::format(" {}/", group)))
+      withhold(std::string(kind), "", discovery);
+  }
+  addListings(kubectl, resources, options, discovery);
+}
+
+void addLiveHistory(const InputOptions& options, bool ofNodes, Discovery& discovery) {
+  const Kubectl kubectl(options);
+  std::vector<Resource> resources;
+  if (ofNodes) {
+    std::string complaints;
+    resources = kubectl.resources({{"karpenter.sh", "NodePool"}}, complaints);
+    resources.push_back({"configmaps",
+                         "configmaps",
+                         "ConfigMap cluster-autoscaler-status",
+                         false,
+                         {"--namespace=kube-system", "--field-selector=metadata.name=cluster-autoscaler-status"}});
+  }
+  // The core API serves the Events of both versions.
+  resources.push_back({"events", "events", "Event", true});
+  resources.push_back({"serviceaccounts", "serviceaccounts", "ServiceAccount", true});
+  addListings(kubectl, resources, options, discovery);
 }
 
 }  // namespace podberth

@@ -13,6 +13,8 @@
 #include "lint/source/recognise.h"
 #include "lint/source/source_map.h"
 #include "rules/checks/catalog.h"
+#include "rules/document/limits.h"
+#include "rules/document/parser/quick_json.h"
 #include "rules/document/parser/split.h"
 #include "rules/engine/rule_runner.h"
 
@@ -32,12 +34,17 @@ struct ParsedDocument {
 
 class DocumentReader {
  public:
-  DocumentReader(const Setup& setup, const Rewrite& rewrite)
-      : setup_(setup), rewrite_(rewrite), skip_(unreadParts(setup.policy())), partialPods_(setup.policy()) {}
+  DocumentReader(const Setup& setup, const Rewrite& rewrite, const Observer& observer)
+      : setup_(setup),
+        rewrite_(rewrite),
+        observer_(observer),
+        skip_(observer ? SkipFilter(isManagedFields) : unreadParts(setup.policy())),
+        partialPods_(setup.policy()) {}
 
   ParsedDocument read(const Chunk& chunk, const Input& input) {
     ParsedDocument parsed;
     try {
+      if (observer_ && observeDumpedEvent(chunk)) return parsed;
       const bool hasComments = holds(chunk.text(), "podberth:");
       // Only a Pod that waits has conditions worth reading.
       const SkipFilter& skip = hasComments || holds(chunk.text(), "Pending") ? skipNothing_ : skip_;
@@ -52,8 +59,11 @@ class DocumentReader {
           parsed.settings.emplace_back();
       }
       const std::vector<Ignore> ignores = hasComments ? ignoreComments(chunk, document) : std::vector<Ignore>();
-      for (const Candidate& candidate : contents.objects)
+      for (const Candidate& candidate : contents.objects) {
+        if (observer_) observer_(*candidate.field, candidate.kind, *chunk.source);
+        if (observer_ && candidate.kind == "Event") continue;
         readCandidate(candidate, ignoresFor(ignores, candidate.field.path()), chunk, input, parsed);
+      }
     } catch (const SyntaxError& error) {
       if (const auto excuse = reasonToIgnore(error, chunk, input)) {
         parsed.skipped.emplace_back(*excuse, input.path);
@@ -67,6 +77,25 @@ class DocumentReader {
  private:
   static bool holds(std::string_view text, std::string_view word) {
     return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+  }
+
+  static bool isManagedFields(const Value& /*parent*/, std::string_view key, int /*depth*/) {
+    return key == "managedFields";
+  }
+
+  // A large dump may have more Events than Pods, so they too are read with no positions.
+  bool observeDumpedEvent(const Chunk& chunk) const {
+    const std::string_view text = chunk.text();
+    if (!chunk.list || !text.starts_with('{') || text.size() > limits::kDocumentBytes || !holds(text, "\"Event\""))
+      return false;
+    try {
+      const auto item = parseJsonQuickly(text, skip_, {limits::kValues, limits::kDepth, false});
+      if (!item || (*item)["kind"].text != "Event") return false;
+      observer_(*item, (*item)["kind"].text, *chunk.source);
+      return true;
+    } catch (const SyntaxError&) {
+      return false;  // the other reader says where
+    }
   }
 
   void readCandidate(const Candidate& candidate, const std::vector<Ignore>& ignores, const Chunk& chunk,
@@ -104,6 +133,7 @@ class DocumentReader {
 
   const Setup& setup_;
   const Rewrite& rewrite_;
+  const Observer& observer_;
   SkipFilter skip_;
   SkipFilter skipNothing_;
   PartialPodFinder partialPods_;
@@ -198,7 +228,7 @@ void excuseFixtures(const InputOptions& options, LoadedObjects& loaded) {
 
 }  // namespace
 
-LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
+LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite, const Observer& observer) {
   const InputOptions& options = setup.options.input;
   const auto isChart = [](const Input& input) { return input.as<HelmRenderer>() != nullptr; };
   if ((!options.values.empty() || !options.set.empty()) && options.context.empty() && !setup.isOneOfSeveral &&
@@ -207,10 +237,10 @@ LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite
                                      options.values.empty() ? "--set" : "--values"));
   }
   loadAll(discovery, setup);
-  return parseObjects(std::move(discovery), setup, rewrite);
+  return parseObjects(std::move(discovery), setup, rewrite, observer);
 }
 
-LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite) {
+LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite, const Observer& observer) {
   LoadedObjects loaded{.inputs = std::move(discovery.inputs),
                        .skipped = std::move(discovery.skipped),
                        .reached = std::move(discovery.reached),
@@ -220,7 +250,7 @@ LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrit
   if (setup.options.input.reportsOnCluster()) loaded.onlyNamespace = setup.options.input.inNamespace;
   loaded.partial = loaded.partial || !loaded.onlyNamespace.empty();
 
-  DocumentReader reader(setup, rewrite);
+  DocumentReader reader(setup, rewrite, observer);
   const std::vector<SettingsPlace> places = readInputs(0, reader, setup.policy(), loaded);
   const std::size_t whole = loaded.inputs.size();
   addPartialInputs(places, discovery, setup, loaded);

@@ -59,10 +59,16 @@ struct LoadedObjects {
 // threads, with the object and its place in its document.
 using Rewrite = std::function<std::optional<Value>(const Field& object, const ReadContext& reading)>;
 
-LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
+// Sees each object's tree with all its status, also for a Pod that has finished. Events go only to it, and become no
+// Object. It is called from several threads.
+using Observer = std::function<void(const Value& object, const std::string& kind, const Source& source)>;
+
+LoadedObjects loadObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {},
+                          const Observer& observer = {});
 LoadedObjects loadObjects(const Setup& setup, const Rewrite& rewrite = {});
 
 // The second half of loadObjects, for inputs that `loadAll` has read.
-LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {});
+LoadedObjects parseObjects(Discovery discovery, const Setup& setup, const Rewrite& rewrite = {},
+                           const Observer& observer = {});
 
 }  // namespace podberth

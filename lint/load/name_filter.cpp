@@ -22,7 +22,7 @@ InputError NameFilter::noMatch(const std::string& what, const std::vector<FactsP
   StringViews names;
   for (const FactsPtr& facts : environments) {
     for (const Object* object : facts->objects()) {
-      if (!object->workloads.empty()) names.emplace_back(object->name);
+      if (!object->workloads.empty() || object->kind == "Node") names.emplace_back(object->name);
     }
   }
   const auto meant = nearest(text, names);

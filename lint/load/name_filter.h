@@ -16,6 +16,7 @@ class NameFilter {
 
   bool isSet() const { return pattern_.has_value(); }
   bool picks(const Workload& workload, const ClusterFacts& facts) const;
+  bool picks(std::string_view name) const { return !pattern_ || pattern_->matches(name); }
   // For when it has picked nothing.
   InputError noMatch(const std::string& what, const std::vector<FactsPtr>& environments) const;
 

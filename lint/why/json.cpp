@@ -6,9 +6,46 @@
 namespace podberth {
 namespace {
 
+Value incidentValue(const incidents::Problem& problem) {
+  return Value::map({{"problem", problem.problem},
+                     {"cause", problem.cause},
+                     {"kind", problem.subject.kind},
+                     {"namespace", problem.subject.inNamespace},
+                     {"name", problem.subject.name},
+                     {"at", problem.at != 0 ? Value(incidents::timeText(problem.at)) : Value()},
+                     {"stuck", problem.isStuck},
+                     {"detail", problem.headline + ": " + problem.detail},
+                     {"pods", Value::listOf(problem.pods)},
+                     {"evidence", Value::listOf(problem.evidence)},
+                     {"remedies", Value::listOf(problem.remedies)}});
+}
+
+Value incidentValue(const incidents::Obstacles& obstacles) {
+  Value all = Value::list();
+  for (const incidents::Obstacle& one : obstacles)
+    all.append(Value::map({{"cause", one.cause}, {"detail", one.detail}, {"pods", Value::listOf(one.pods)}}));
+  return all;
+}
+
+Value incidentValue(const incidents::KeptNode& node) {
+  return Value::map({{"name", node.name},
+                     {"pool", node.pool},
+                     {"staysBecause", incidentValue(node.staysBecause)},
+                     {"drainBlockedBy", incidentValue(node.drainBlockedBy)},
+                     {"evidence", Value::listOf(node.evidence)},
+                     {"unchecked", Value::listOf(node.unchecked)}});
+}
+
+Value incidentValue(const incidents::Saving& saving) {
+  return Value::map(
+      {{"changes", Value::listOf(saving.changes)},
+       {"nodes", Value::listOf(saving.nodes)},
+       {"monthlyCost", saving.monthlyCost ? Value::number(saving.monthlyCost->approximately()) : Value()}});
+}
+
 class JsonCases final : public DiagnosisWriter {
  public:
-  explicit JsonCases(const Terminal& out) : out_(out) {
+  JsonCases(const Incidents& found, const Terminal& out) : found_(found), out_(out) {
     out_.write("{\"pods\": ");
     items_.emplace(out_);
   }
@@ -27,10 +64,23 @@ class JsonCases final : public DiagnosisWriter {
 
   void finish(const Strings& unknown) override {
     items_.reset();
+    writeMember("problems", found_.problems);
+    if (found_.kept) {
+      writeMember("nodes", found_.kept->nodes);
+      writeMember("savings", found_.kept->savings);
+    }
+    out_.write(",\n\"unchecked\": " + toJson(Value::listOf(found_.unchecked)));
     out_.line(",\n\"unknown\": " + toJson(Value::listOf(unknown)) + "}");
   }
 
  private:
+  template <class Item>
+  void writeMember(std::string_view name, const std::vector<Item>& all) const {
+    out_.write(",\n" + inQuotes(name) + ": ");
+    JsonItems items(out_);
+    for (const Item& item : all) items.add(incidentValue(item));
+  }
+
   // Written straight to text: a tree of thousands of names for each of a thousand pods would take seconds.
   static void appendNames(std::string& text, const std::vector<NodeIndex>& nodes, const ClusterSnapshot& cluster) {
     text += '[';
@@ -68,12 +118,15 @@ class JsonCases final : public DiagnosisWriter {
                .substr(1);
   }
 
+  const Incidents& found_;
   const Terminal& out_;
   std::optional<JsonItems> items_;
 };
 
 }  // namespace
 
-std::unique_ptr<DiagnosisWriter> jsonWriter(const Terminal& out) { return std::make_unique<JsonCases>(out); }
+std::unique_ptr<DiagnosisWriter> jsonWriter(const Incidents& found, const Terminal& out) {
+  return std::make_unique<JsonCases>(found, out);
+}
 
 }  // namespace podberth

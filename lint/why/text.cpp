@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <ctime>
-
 #include "lint/why/reports.h"
 
 namespace podberth {
@@ -9,22 +7,11 @@ namespace {
 
 using Ink = Terminal::Ink;
 
-// " for 41 min", or nothing if that is no time.
-std::string ageOf(const std::string& since) {
-  std::tm parts{};
-  if (::strptime(since.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts) == nullptr) return "";
-  const std::int64_t minutes = (std::time(nullptr) - ::timegm(&parts)) / 60;
-  if (minutes < 1) return "";
-  if (minutes < 120) return fmt::format(" for {} min", minutes);
-  return minutes < std::int64_t{48} * 60 ? fmt::format(" for {} h", minutes / 60)
-                                         : fmt::format(" for {} days", minutes / 60 / 24);
-}
-
 std::string stateOf(const Workload& pod) {
   if (!pod.wait) return fmt::format("would lose its node {}", pod.node());
   if (!pod.object->stored) return "has no node yet";
-  const std::string age = ageOf(pod.wait->since);
-  return age.empty() ? "is Pending" : "has been Pending" + age;
+  const std::string age = timeSince(incidents::timeOf(pod.wait->since));
+  return age.empty() ? "is Pending" : "has been Pending for " + age;
 }
 
 std::string outcomeOf(const NodeStatuses& statuses, std::size_t nodes) {
@@ -36,8 +23,12 @@ std::string outcomeOf(const NodeStatuses& statuses, std::size_t nodes) {
 
 class TextCases final : public DiagnosisWriter {
  public:
-  TextCases(const Terminal& out, bool verbose)
-      : out_(out), mostNamed_(verbose ? std::numeric_limits<std::size_t>::max() : 3) {}
+  TextCases(const Incidents& found, const Terminal& out, bool verbose)
+      : found_(found), out_(out), mostNamed_(verbose ? std::numeric_limits<std::size_t>::max() : 3) {
+    for (const incidents::Problem& problem : found_.problems) {
+      if (problem.isStuck) writeProblem(problem, out_, mostNamed_);
+    }
+  }
 
   void write(const DiagnosedPods& one) override {
     const NodeStatuses& statuses = one.diagnosis.statuses;
@@ -45,31 +36,48 @@ class TextCases final : public DiagnosisWriter {
     pods_ += one.pods.size();
     if (statuses.fits.empty()) stuck_ += one.pods.size();
     const bool unsure = !statuses.fits.empty() && !statuses.unchecked.empty();
-    out_.line(out_.paint(
-        statuses.fits.empty() ? Ink::Red : Ink::Bold,
-        fmt::format("Pod {}/{} {}, and {}{}", first.object->effectiveNamespace(), first.object->name, stateOf(first),
-                    outcomeOf(statuses, one.cluster.size()), unsure ? ", as far as can be checked" : "")));
+    writeLine(out_, out_.paint(statuses.fits.empty() ? Ink::Red : Ink::Bold,
+                               fmt::format("Pod {}/{} {}, and {}{}", first.object->effectiveNamespace(),
+                                           first.object->name, stateOf(first), outcomeOf(statuses, one.cluster.size()),
+                                           unsure ? ", as far as can be checked" : "")));
     const std::vector<Row> rows = rowsOf(one);
     constexpr std::size_t kWidest = 44;
     std::size_t width = 0;
     for (const auto& [heading, text] : rows) width = std::max(width, heading.size() <= kWidest ? heading.size() : 0);
     // Long node names get a line to themselves.
     for (const auto& [heading, text] : rows) {
-      if (heading.size() > width) out_.line("  " + printable(heading));
-      out_.line(fmt::format("  {:{}}   {}", heading.size() > width ? "" : printable(heading), width, printable(text)));
+      if (heading.size() > width) writeLine(out_, "  " + printable(heading));
+      writeLine(out_,
+                fmt::format("  {:{}}   {}", heading.size() > width ? "" : printable(heading), width, printable(text)));
     }
     std::string lead = out_.paint(Ink::Green, "help:");
     for (const Remedy& remedy : one.diagnosis.remedies)
-      out_.line(fmt::format("  {} {}", std::exchange(lead, "   or"), printable(describe(remedy))));
+      writeLine(out_, fmt::format("  {} {}", std::exchange(lead, "   or"), printable(describe(remedy))));
     if (statuses.fits.empty() && one.diagnosis.remedies.empty())
-      out_.line(fmt::format("  {} no small change to the pod or to one node would do", lead));
+      writeLine(out_, fmt::format("  {} no small change to the pod or to one node would do", lead));
     out_.line();
   }
 
   void finish(const Strings& /*unknown*/) override {
-    out_.line(pods_ == 0 ? "No Pod is waiting for a node."
-                         : fmt::format("{} with no node; {} {} nowhere.", counted(pods_, "Pod"), stuck_,
-                                       stuck_ == 1 ? "fits" : "fit"));
+    for (const incidents::Problem& problem : found_.problems) {
+      if (!problem.isStuck) writeProblem(problem, out_, mostNamed_);
+    }
+    if (found_.kept) writeKeptNodes(*found_.kept, out_, mostNamed_);
+    const std::string unchecked =
+        found_.unchecked.empty() ? "" : " Not looked at: " + join(found_.unchecked, "; ") + ".";
+    std::string summary;
+    if (!found_.problems.empty()) {
+      summary = fmt::format("{} in {}; {} stuck now.{}", counted(found_.problems.size(), "problem"), found_.lookedAt,
+                            std::ranges::count(found_.problems, true, &incidents::Problem::isStuck), unchecked);
+    } else if (pods_ == 0) {
+      summary =
+          fmt::format("No Pod is waiting for a node. {}{}",
+                      found_.lookedAt.empty() ? "" : "Nothing else is amiss in " + found_.lookedAt + ".", unchecked);
+    }
+    if (!summary.empty()) writeLine(out_, printable(trim(summary)));
+    if (pods_ > 0)
+      out_.line(
+          fmt::format("{} with no node; {} {} nowhere.", counted(pods_, "Pod"), stuck_, stuck_ == 1 ? "fits" : "fit"));
   }
 
  private:
@@ -104,6 +112,7 @@ class TextCases final : public DiagnosisWriter {
     return rows;
   }
 
+  const Incidents& found_;
   const Terminal& out_;
   std::size_t mostNamed_;
   std::size_t pods_ = 0;
@@ -112,8 +121,8 @@ class TextCases final : public DiagnosisWriter {
 
 }  // namespace
 
-std::unique_ptr<DiagnosisWriter> textWriter(const Terminal& out, bool verbose) {
-  return std::make_unique<TextCases>(out, verbose);
+std::unique_ptr<DiagnosisWriter> textWriter(const Incidents& found, const Terminal& out, bool verbose) {
+  return std::make_unique<TextCases>(found, out, verbose);
 }
 
 }  // namespace podberth

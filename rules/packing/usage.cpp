@@ -68,8 +68,13 @@ std::optional<double> PoolUsage::shareOf(std::string_view resource) const {
   return amountOf(requested, resource).approximately() / size.approximately();
 }
 
-PoolUsage usageOf(const ScalableSnapshot& snapshot, std::size_t nodeGroup) {
+std::optional<Quantity> monthlyCostOf(const NodeShape& shape, const Pool& pool, const Policy& policy) {
   constexpr std::int64_t kHoursInMonth = 730;
+  const auto price = hourlyPriceOf(shape, pool, policy);
+  return price ? std::optional(*price * kHoursInMonth) : std::nullopt;
+}
+
+PoolUsage usageOf(const ScalableSnapshot& snapshot, std::size_t nodeGroup) {
   PoolUsage usage{&snapshot.nodeGroups()[nodeGroup], snapshot.nodesOf(nodeGroup)};
   const Pool& pool = *usage.nodeGroup->pool;
   const Policy& policy = snapshot.evaluation.policy();
@@ -83,9 +88,8 @@ PoolUsage usageOf(const ScalableSnapshot& snapshot, std::size_t nodeGroup) {
     addTo(usage.requested, requestedOf(node));
     addTo(usage.allocatable, allocatableOf(node));
     usage.addresses += addressesOf(node);
-    const auto price = hourlyPriceOf(node.shape(), pool, policy);
-    usage.monthlyCost =
-        price && usage.monthlyCost ? std::optional(*usage.monthlyCost + (*price * kHoursInMonth)) : std::nullopt;
+    const auto cost = monthlyCostOf(node.shape(), pool, policy);
+    usage.monthlyCost = cost && usage.monthlyCost ? std::optional(*usage.monthlyCost + *cost) : std::nullopt;
   }
   usage.limitedBy = limitOf(usage, snapshot);
   return usage;

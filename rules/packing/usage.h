@@ -25,6 +25,8 @@ struct PoolUsage {
   std::optional<double> shareOf(std::string_view resource) const;
 };
 
+// Of one node. Empty if neither the pool nor the policy has a price for it.
+std::optional<Quantity> monthlyCostOf(const NodeShape& shape, const Pool& pool, const Policy& policy);
 PoolUsage usageOf(const ScalableSnapshot& snapshot, std::size_t nodeGroup);
 // For an estimated size, it is the low end of the range or what the node's pods request, whichever is more.
 Resources allocatableOf(const NodeInfo& node);

@@ -231,6 +231,41 @@ def write_dump(path: Path, pods: int, nodes: int, pending: int = 0) -> Path:
     return path
 
 
+def incidents(nodes: int) -> Iterator[Object]:
+    """For each Node, 30 Pods and 50 Events. One Deployment in ten has lost a pod, and one Node in fifty is cordoned."""
+    then = "2030-01-01T00:00:00Z"
+    for number in range(nodes):
+        made = node(number)
+        made["spec"]["unschedulable"] = number % 50 == 1
+        yield made
+    for number in range(nodes * 3):
+        name = f"service-{number}"
+        yield deployment(number) | {"status": {"replicas": 10}}
+        yield budget(number) | {"status": {"disruptionsAllowed": number % 7, "currentHealthy": 10, "desiredHealthy": 9}}
+        for replica in range(10):
+            made = pod(number, f"{name}-5d9c7b-{replica:05}")
+            made["metadata"]["resourceVersion"] = "1"
+            made["spec"]["nodeName"] = f"node-{(number * 10 + replica) % nodes}"
+            state = {"name": f"app-{name}", "ready": True, "restartCount": 0, "state": {"running": {"startedAt": then}}}
+            ready = {"type": "Ready", "status": "True", "lastTransitionTime": then}
+            made["status"] = {"phase": "Running", "conditions": [ready], "containerStatuses": [state]}
+            yield made
+    for serial in range(nodes * 50):
+        number, turn = serial % (nodes * 3), serial // (nodes * 3)
+        is_death = turn == 10 and number % 10 == 0
+        name = f"service-{number}-5d9c7b-{'xgone' if is_death else f'{turn % 10:05}'}"
+        yield header("v1", "Event", f"{name}.{serial}") | {
+            "involvedObject": {"apiVersion": "v1", "kind": "Pod", "namespace": "site", "name": name},
+            "reason": "ScaleDown" if is_death else "Pulled",
+            "message": "deleting pod for node scale down" if is_death else f"Image {name} is already on the machine",
+            "source": {"component": "cluster-autoscaler" if is_death else "kubelet"},
+            "firstTimestamp": then,
+            "lastTimestamp": then,
+            "count": 1,
+            "type": "Normal",
+        }
+
+
 def mixed_pools() -> Object:
     def pool(name: str, cpus: int, **more: object) -> Object:
         size = {"cpu": cpus, "memory": f"{cpus * 4}Gi", "pods": 110}

@@ -241,6 +241,20 @@ def ceiling(work: Path) -> None:
     dump.unlink()
 
 
+def incidents(work: Path) -> None:
+    heading("For 1,000 Nodes, 30,000 Pods and 50,000 Events", "Time", "Peak memory", "Against a quarter of that")
+    small, large = (
+        growth.write_list(work / f"incidents-{nodes}.json", inputs.incidents(nodes), None) for nodes in (250, 1000)
+    )
+    for options in ([], ["--nodes"]):
+        command: Command = [LINT[0], "why", "--format=json", *options]
+        quarter = best_of_three([*command, small], work)[0]
+        seconds, mebibytes = best_of_three([*command, large], work)
+        found = json.loads((work / "output").read_text())["problems"]
+        require(sum(one["cause"] == "evicted" for one in found) == 300, "why missed some deaths")
+        print(f"| `{' '.join(['why', *options])}` | {seconds:.1f} s | {mebibytes:.0f} MiB | {seconds / quarter:.1f} |")
+
+
 def api_server(work: Path) -> None:
     heading("Creating a Pod through the API server", "Without the webhook", "With it", "Added")
     with control_plane(work / "plane") as cluster, our_server(work) as server:
@@ -350,7 +364,7 @@ def soak(work: Path) -> None:
 
 PARTS: dict[str, Callable[[Path], None]] = {
     part.__name__.replace("_", "-"): part
-    for part in (lint, plan, webhook, flood, scale, linearity, repository, ceiling, api_server, soak)
+    for part in (lint, plan, webhook, flood, scale, linearity, repository, ceiling, incidents, api_server, soak)
 }
 
 if __name__ == "__main__":

@@ -134,7 +134,8 @@ def test_it_explains_each_filter_and_its_remedy_gets_the_pod_bound(cluster, view
 
 
 def test_kubectl_podberth_why_needs_no_argument(cluster, stage):
-    assert cluster.podberth("why").stdout == "No Pod is waiting for a node.\n"
+    (line,) = cluster.podberth("why").stdout.splitlines()
+    assert line.startswith("No Pod is waiting for a node. Nothing else is amiss in ")
     stage(*SCENES["taint"].objects)
     result = cluster.tool("kubectl", "podberth", "why", check=False, path=BUILD)
     assert (result.returncode, "help: tolerate gpu=yes:NoSchedule" in result.stdout) == (1, True)

@@ -39,7 +39,8 @@ def path_of(obj, namespace="default"):
 
 
 class ControlPlane:
-    def __init__(self, folder):
+    def __init__(self, folder, controllers=CONTROLLERS, service_accounts=False):
+        self.controllers, self.service_accounts = controllers, service_accounts
         self.folder = Path(folder)
         self.bin = Path(os.environ["K8S_BIN"])
         self.processes = []
@@ -112,7 +113,7 @@ class ControlPlane:
             service_account_key_file=key,
             service_account_signing_key_file=key,
             # With no kubelet, nothing would ever clear the not-ready taint.
-            disable_admission_plugins="ServiceAccount,TaintNodesByCondition",
+            disable_admission_plugins="TaintNodesByCondition" + ("" if self.service_accounts else ",ServiceAccount"),
         )
         wait_for(self.is_ready, "the API server", 120)
         shared = {
@@ -123,7 +124,7 @@ class ControlPlane:
             "kube_api_burst": 1000,
         }
         self.launch("kube-scheduler", **shared)
-        self.launch("kube-controller-manager", controllers=CONTROLLERS, **shared)
+        self.launch("kube-controller-manager", controllers=self.controllers, **shared)
 
     def restart_api_server(self, meanwhile=lambda: None):
         (old,) = (one for one in self.processes if Path(one.args[0]).name == "kube-apiserver")
