@@ -67,6 +67,10 @@ void writeKeptNodes(const incidents::KeptNodes& kept, const Terminal& out, std::
     writeLine(out, out.paint(Terminal::Ink::Bold, fmt::format("Node {}{} {}", node.name, pool,
                                                               node.staysBecause.empty() ? "may be removed" : "stays")));
     writeObstacles(node.staysBecause, out, mostNamed);
+    if (node.staysBecause.empty() && !node.drainBlockedBy.empty()) {
+      out.line("  but its drain would hang:");
+      writeObstacles(node.drainBlockedBy, out, mostNamed);
+    }
     for (const std::string& evidence : node.evidence) writeRow(out, "seen", evidence);
     for (const std::string& what : node.unchecked) unchecked[what].push_back(node.name);
   }

@@ -29,13 +29,16 @@ LoadedObjects loadWithRecords(const Setup& setup, bool ofNodes, RecordsBySource&
   Discovery discovery = discover(setup);
   if (options.reportsOnCluster() || (options.cluster && ofNodes)) addLiveHistory(options, ofNodes, discovery);
   std::mutex mutex;
-  return loadObjects(std::move(discovery), setup, {},
-                     [&](const Value& object, const std::string& kind, const Source& source) {
-                       std::unique_lock lock(mutex);
-                       incidents::Records& own = records[&source];
-                       lock.unlock();
-                       own.add(object, kind);
-                     });
+  LoadedObjects loaded = loadObjects(std::move(discovery), setup, {},
+                                     [&](const Value& object, const std::string& kind, const Source& source) {
+                                       std::unique_lock lock(mutex);
+                                       incidents::Records& own = records[&source];
+                                       lock.unlock();
+                                       own.add(object, kind);
+                                     });
+  // The records have those.
+  loaded.skipped.erase(SkipReason::Finished);
+  return loaded;
 }
 
 Investigation::Investigation(const LoadedObjects& loaded, const InputOptions& options, const NameFilter& name,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rules/incidents/traces.h"
+#include "rules/scheduler/framework/wording.h"
 #include "rules/scheduler/schedule_one.h"
 
 namespace podberth::incidents {
@@ -12,6 +13,23 @@ std::string whyUnready(const PodRecord& pod) {
   std::string state = pod.trouble && !pod.trouble->waiting.empty() ? "is in " + pod.trouble->waiting : "is not ready";
   if (pod.isTerminating()) state = "is terminating";
   return pod.node.empty() ? pod.key.name + " is Pending" : fmt::format("{} on {} {}", pod.key.name, pod.node, state);
+}
+
+// Only the first nodes are asked, since this is done for every node.
+std::string exampleOfRefusal(FilterState& state, const ClusterSnapshot& cluster) {
+  constexpr std::size_t kMostAsked = 32;
+  std::string example;
+  std::pair least(true, std::numeric_limits<std::size_t>::max());
+  for (NodeIndex node = 0; node < std::min(cluster.size(), kMostAsked); ++node) {
+    if (cluster.summaries()[node].isGone) continue;
+    const FilterResult& result = state.on(node);
+    const std::pair distance(result.has<refusal::Cordoned, refusal::Untolerated, refusal::Unselected>(),
+                             result.reasons.size());
+    if (result.fits() || distance >= least) continue;
+    least = distance;
+    example = fmt::format("; on {}, {}", cluster[node].name, describe(result.reasons.front()));
+  }
+  return example;
 }
 
 bool isBeingDrained(const Record& node) {
@@ -112,49 +130,44 @@ Obstacles Drainer::budgetsAgainst(const std::vector<const PodInfo*>& pods) {
   return obstacles;
 }
 
-std::vector<const PodInfo*> Drainer::evacuate(NodeIndex node) {
+StrandedPods Drainer::evacuate(NodeIndex node) {
   constexpr std::size_t kMostStranded = 3;
   constexpr std::int64_t kExpendableBelow = -10;
   std::vector<const PodInfo*> pods = evictablePodsOn(cluster_[node]);
   std::erase_if(pods, [](const PodInfo* pod) { return pod->priority < kExpendableBelow; });
   std::ranges::stable_sort(pods, std::greater(), [](const PodInfo* pod) { return pod->requirements->amounts; });
   cluster_.retire(node);
-  std::vector<const PodInfo*> stranded;
+  StrandedPods stranded;
   for (const PodInfo* pod : pods) {
     PodInfo successor = *pod;
     renewEphemeralClaims(successor, cluster_.facts());
+    FilterState state(successor, cluster_);
     NodeIndex home = kNoNode;
-    {
-      FilterState state(successor, cluster_);
-      for (std::size_t tried = 0; tried < cluster_.size() && home == kNoNode; ++tried) {
-        next_ = (next_ + 1) % cluster_.size();
-        if (cluster_.summaries()[next_].freeResources.most.holds(pod->requirements->amounts) && state.admits(next_))
-          home = next_;
-      }
+    for (std::size_t tried = 0; tried < cluster_.size() && home == kNoNode; ++tried) {
+      next_ = (next_ + 1) % cluster_.size();
+      if (cluster_.summaries()[next_].freeResources.most.holds(pod->requirements->amounts) && state.admits(next_))
+        home = next_;
     }
     if (home != kNoNode) {
       cluster_.move(*pod, home);
     } else {
-      stranded.push_back(pod);
+      stranded.push_back({pod, exampleOfRefusal(state, cluster_)});
       if (stranded.size() == kMostStranded) break;
     }
   }
   return stranded;
 }
 
-std::vector<const PodInfo*> Drainer::strandedBy(NodeIndex node) {
+StrandedPods Drainer::strandedBy(NodeIndex node) {
   const ClusterSnapshot::WhatIf undo(cluster_);
   next_ = node;
   return evacuate(node);
 }
 
-Obstacle Drainer::noRoomFor(const std::vector<const PodInfo*>& stranded) const {
+Obstacle Drainer::noRoomFor(const StrandedPods& stranded) {
   Obstacle obstacle{"no-room-elsewhere"};
-  for (const PodInfo* pod : stranded) obstacle.pods.push_back(pod->title());
-  const Resources& requests = stranded.front()->requirements->requests;
-  obstacle.detail =
-      fmt::format("{} would take {}{}", cluster_.size() == 1 ? "there is no other node that" : "no other node",
-                  obstacle.pods.front(), requests.empty() ? "" : " (" + describe(requests) + ")");
+  for (const StrandedPod& one : stranded) obstacle.pods.push_back(one.pod->title());
+  obstacle.detail = fmt::format("no other node would take {}{}", obstacle.pods.front(), stranded.front().example);
   return obstacle;
 }
 
@@ -195,13 +208,14 @@ bool Drainer::fitsNewNode(const PodInfo& pod) {
   });
 }
 
-Obstacles Drainer::drainBlocksOf(NodeIndex node, std::vector<const PodInfo*> stranded) {
+Obstacles Drainer::drainBlocksOf(NodeIndex node, StrandedPods stranded) {
   const std::string& name = cluster_[node].name;
   Obstacles obstacles = budgetsAgainst(evictablePodsOn(cluster_[node]));
   addFinalizers(name, obstacles);
   // Nothing starts a bare Pod again, and a pool that may grow makes room.
-  std::erase_if(stranded,
-                [&](const PodInfo* pod) { return pod->workload->object->owner.kind.empty() || fitsNewNode(*pod); });
+  std::erase_if(stranded, [&](const StrandedPod& one) {
+    return one.pod->workload->object->owner.kind.empty() || fitsNewNode(*one.pod);
+  });
   if (stranded.empty()) return obstacles;
   obstacles.push_back(noRoomFor(stranded));
   obstacles.back().changes = {

@@ -14,6 +14,13 @@ struct Obstacle {
 };
 using Obstacles = std::vector<Obstacle>;
 
+// A pod that no other node would take.
+struct StrandedPod {
+  const PodInfo* pod;
+  std::string example;  // what one of the nodes that came nearest has against it
+};
+using StrandedPods = std::vector<StrandedPod>;
+
 // Works out what would come of emptying a node.
 class Drainer {
  public:
@@ -23,12 +30,12 @@ class Drainer {
   Obstacles budgetsAgainst(const std::vector<const PodInfo*>& pods);
   // Takes the node away, and moves its pods to the others. Returns the first few that fit none.
   // Call it within a ClusterSnapshot::WhatIf.
-  std::vector<const PodInfo*> evacuate(NodeIndex node);
+  StrandedPods evacuate(NodeIndex node);
   // The same, undone.
-  std::vector<const PodInfo*> strandedBy(NodeIndex node);
-  Obstacle noRoomFor(const std::vector<const PodInfo*>& stranded) const;
+  StrandedPods strandedBy(NodeIndex node);
+  static Obstacle noRoomFor(const StrandedPods& stranded);
   // `stranded` is the result of strandedBy.
-  Obstacles drainBlocksOf(NodeIndex node, std::vector<const PodInfo*> stranded);
+  Obstacles drainBlocksOf(NodeIndex node, StrandedPods stranded);
 
   void findBlockedDrains(Problems& problems);
 

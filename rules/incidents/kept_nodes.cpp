@@ -20,8 +20,8 @@ constexpr auto kAutoscalerReasons =
 
 // The cause, and the change that clears it.
 std::pair<std::string_view, std::string> wordsFor(DrainBlock::Cause cause, const std::string& controller) {
-  const std::string allow =
-      fmt::format("annotate the pods of {} with {}", controller, Annotation{kSafeToEvict, "true"}.text());
+  const std::string allow = fmt::format("annotate {}{} with {}", controller.starts_with("Pod ") ? "" : "the pods of ",
+                                        controller, Annotation{kSafeToEvict, "true"}.text());
   switch (cause) {
     case DrainBlock::Cause::NotSafeToEvict: return {"not-safe-to-evict", allow};
     case DrainBlock::Cause::NoController: return {"no-controller", allow};
@@ -138,9 +138,9 @@ class NodeKeeper {
       return !isKarpenters && hasLabel(pod->workload->evictionHints, kSafeToEvict, "true");
     });
     std::ranges::move(drainer_.budgetsAgainst(guarded), std::back_inserter(kept.staysBecause));
-    const std::vector<const PodInfo*> stranded = drainer_.strandedBy(node);
+    const StrandedPods stranded = drainer_.strandedBy(node);
     if (!stranded.empty()) {
-      kept.staysBecause.push_back(drainer_.noRoomFor(stranded));
+      kept.staysBecause.push_back(Drainer::noRoomFor(stranded));
       if (isKarpenters) kept.unchecked.emplace_back("whether a cheaper node could replace it");
     }
     kept.drainBlockedBy = drainer_.drainBlocksOf(node, stranded);

@@ -135,10 +135,11 @@ class MissingPodFinder {
     problem.problem = "not-created";
     problem.subject = shortage.lineage.back();
     problem.cause = causeOfRefusal(shortage.said);
-    problem.isStuck = true;
+    // A controller that is not in the input may have been deleted since.
+    problem.isStuck = history_.find(shortage.lineage.front()) != nullptr;
     if (problem.cause != "unknown") {
       describeRefusal(shortage);
-    } else if (!shortage.said.empty()) {
+    } else if (!shortage.said.empty() || shortage.controller == nullptr) {
       if (!byLimitRange(shortage)) problem.detail = shortage.said;
     } else if (byPriorityClass(shortage) || byServiceAccount(shortage) || byLimitRange(shortage) ||
                byPodSecurity(shortage) || byQuota(shortage)) {

@@ -105,7 +105,7 @@ def test_each_real_dump_gets_its_cause(name):
     found = titled(as_json("why", DUMPS / f"{name}.json"))
     assert set(found) == set(expected)
     text = podberth("why", DUMPS / f"{name}.json")
-    assert text.returncode == status
+    assert (text.returncode, text.stderr) == (status, "")
     for title, words in expected.items():
         assert words in found[title]["detail"] and words in text.stdout
         assert found[title]["remedies"]
@@ -248,6 +248,7 @@ def test_a_drain_may_wait_for_a_finalizer_or_for_room():
         "drain-blocked finalizer Node n1": ["default/db-0"],
         "drain-blocked no-room-elsewhere Node n1": ["default/db-1"],
     }
+    assert "on n2, needs 1 cpu" in found["drain-blocked no-room-elsewhere Node n1"]["detail"]
     assert problems(*nodes, member()) == {}
 
 
@@ -310,6 +311,22 @@ def test_a_saving_counts_only_nodes_that_can_go_together():
     ]
     (saving,) = as_json("why", "--nodes", write("dump.yaml", *objects))["savings"]
     assert len(saving["nodes"]) == 2
+
+
+def test_a_pod_that_is_safe_to_evict_still_has_its_budget():
+    budget = neighbour("PodDisruptionBudget", "db", "default", minAvailable=1, selector={"matchLabels": {"app": "db"}})
+    safe = member(metadata={"annotations": {SAFE_TO_EVICT: "true"}})
+    assert stays(machine("n1"), machine("n2"), safe, budget)["n1"] == {}
+    assert "but its drain would hang:\n  disruption-budget" in podberth("why", "--nodes", "dump.yaml").stdout
+
+
+def test_a_refusal_of_a_controller_that_is_not_in_the_input_is_told_and_fails_nothing():
+    refusal = event("FailedCreate", "exceeded quota: team", "Job", "etl")
+    assert list(problems(machine("n1"), refusal, event("FailedCreate", "", "Job", "mute"))) == [
+        "not-created quota Job etl",
+        "not-created unknown Job mute",
+    ]
+    assert podberth("why", "dump.yaml").returncode == 0
 
 
 def test_the_autoscalers_status_gives_a_pools_minimum():
