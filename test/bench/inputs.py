@@ -266,6 +266,14 @@ def incidents(nodes: int) -> Iterator[Object]:
         }
 
 
+def write_incidents(path: Path, nodes: int) -> Path:
+    with path.open("w") as out:
+        out.write('{"apiVersion": "v1", "items": [')
+        out.writelines((",\n" if i else "\n") + json.dumps(one) for i, one in enumerate(incidents(nodes)))
+        out.write('\n], "kind": "List"}\n')
+    return path
+
+
 def mixed_pools() -> Object:
     def pool(name: str, cpus: int, **more: object) -> Object:
         size = {"cpu": cpus, "memory": f"{cpus * 4}Gi", "pods": 110}

@@ -243,9 +243,7 @@ def ceiling(work: Path) -> None:
 
 def incidents(work: Path) -> None:
     heading("For 1,000 Nodes, 30,000 Pods and 50,000 Events", "Time", "Peak memory", "Against a quarter of that")
-    small, large = (
-        growth.write_list(work / f"incidents-{nodes}.json", inputs.incidents(nodes), None) for nodes in (250, 1000)
-    )
+    small, large = (inputs.write_incidents(work / f"incidents-{nodes}.json", nodes) for nodes in (250, 1000))
     for options in ([], ["--nodes"]):
         command: Command = [LINT[0], "why", "--format=json", *options]
         quarter = best_of_three([*command, small], work)[0]
