@@ -8,7 +8,7 @@ from support.cli import ROOT, as_json, podberth, write
 from support.manifests import SAFE_TO_EVICT, neighbour, thing, workload
 from support.pending import machine, pod
 
-DUMPS = ROOT / "test/data/incidents"
+DUMPS = ROOT / "test/data/dumps"
 SCALE_DOWN = ROOT / "test/data/scale-down"
 # What a real Cluster Autoscaler, of Kubernetes 1.31, gave as the first cause for each Node.
 AUTOSCALER = json.loads((SCALE_DOWN / "expected.json").read_text())
